@@ -1,0 +1,57 @@
+// Package chat holds the values that every layer uses to speak of a
+// conversation. Authority always rests on a UserID, never on a name.
+package chat
+
+import (
+	"strings"
+	"time"
+)
+
+// ID names one chat across all channels, as "channel:address".
+type ID string
+
+// NewID joins a channel's name and that channel's own address for a chat.
+func NewID(channel, address string) ID { return ID(channel + ":" + address) }
+
+// Channel is the name of the channel that serves the chat.
+func (id ID) Channel() string {
+	channel, _, _ := strings.Cut(string(id), ":")
+	return channel
+}
+
+// Address is what the chat's channel calls it.
+func (id ID) Address() string {
+	_, address, _ := strings.Cut(string(id), ":")
+	return address
+}
+
+// UserID is a platform's id for an account.
+type UserID string
+
+// Audience is whom a message speaks to, as far as the message itself shows.
+type Audience int
+
+// A message that mentions both the bot and a person is ToBot.
+const (
+	ToAnyone Audience = iota
+	ToSomeoneElse
+	ToBot
+)
+
+// Message is something that a person said.
+type Message struct {
+	Chat   ID
+	Direct bool // the chat holds only the sender and the bot
+
+	// Key is the platform's id for the message, the same on every redelivery.
+	Key string
+	// Thread is where an answer belongs: the Key of the thread's first message,
+	// which may be this one. It is empty outside threads.
+	Thread string
+
+	Sender     UserID
+	SenderName string
+	Audience   Audience
+	Text       string // plain text, without the mention of the bot
+	Time       time.Time
+}

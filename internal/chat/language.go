@@ -1,0 +1,38 @@
+package chat
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Language is a language that the bot's own words come in.
+type Language string
+
+// The languages of the bot's own words.
+const (
+	English Language = "en"
+	Chinese Language = "zh"
+)
+
+// LanguageOf guesses a text's language. It reports false if the text has no words.
+func LanguageOf(text string) (Language, bool) {
+	han, words := 0, 0
+	for field := range strings.FieldsSeq(text) {
+		latin := false
+		for _, r := range field {
+			if unicode.Is(unicode.Han, r) {
+				han++
+			} else if unicode.IsLetter(r) {
+				latin = true
+			}
+		}
+		if latin && !strings.Contains(field, "://") {
+			words++
+		}
+	}
+	// Chinese speakers mix in English terms far more than the reverse.
+	if han > 0 && han >= words {
+		return Chinese, true
+	}
+	return English, words > 0
+}

@@ -1,0 +1,83 @@
+// Package tools holds what the worker can do, and the one dispatcher that
+// every call passes: it asks the gates, writes the row, runs the call and
+// writes the outcome. A tool's failure is a result for the model, not an error.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"reins/internal/chat"
+	"reins/internal/toolcall"
+)
+
+// Scope is what a call may touch. It comes from the task, never from the model.
+type Scope struct {
+	Chat chat.ID
+}
+
+// Tool is a function that the model may ask for.
+type Tool struct {
+	Name        string
+	Description string
+	Effect      toolcall.Effect
+	Schema      json.RawMessage
+
+	run func(ctx context.Context, scope Scope, args string) (string, error)
+}
+
+// New makes a tool from a function over a struct. The schema comes from the
+// struct, and arguments are checked against it before run sees them. New
+// panics if the struct has no schema, which is a mistake in the program.
+func New[Args any](name, description string, effect toolcall.Effect, run func(context.Context, Scope, Args) (string, error)) Tool {
+	schema := must(jsonschema.For[Args](nil))
+	schema.AdditionalProperties = nil // a stray argument is not worth a round trip to the model
+	resolved := must(schema.Resolve(nil))
+	return Tool{
+		Name: name, Description: description, Effect: effect, Schema: must(json.Marshal(schema)),
+		run: func(ctx context.Context, scope Scope, raw string) (string, error) {
+			args, err := decodeArgs[Args](resolved, []byte(raw))
+			if err != nil {
+				return "", Fail(toolcall.BadArguments, "bad arguments: %w", err)
+			}
+			return run(ctx, scope, args)
+		},
+	}
+}
+
+func decodeArgs[Args any](schema *jsonschema.Resolved, raw []byte) (args Args, err error) {
+	var untyped any
+	if err := json.Unmarshal(raw, &untyped); err != nil {
+		return args, err
+	}
+	if err := schema.Validate(untyped); err != nil {
+		return args, err
+	}
+	err = json.Unmarshal(raw, &args)
+	return args, err
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// Failure is a tool's error with a reason that a member may be told. Its text
+// goes to the model and the log only.
+type Failure struct {
+	Reason toolcall.Reason
+	Err    error
+}
+
+func (f *Failure) Error() string { return f.Err.Error() }
+func (f *Failure) Unwrap() error { return f.Err }
+
+// Fail returns a Failure whose text is formatted as by fmt.Errorf.
+func Fail(reason toolcall.Reason, format string, args ...any) error {
+	return &Failure{Reason: reason, Err: fmt.Errorf(format, args...)}
+}
