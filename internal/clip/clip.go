@@ -1,0 +1,29 @@
+// Package clip shortens text to a number of characters, and shows that it did.
+package clip
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+const gap = " […] "
+
+// Middle keeps the start and the end of a text that is longer than limit.
+func Middle(text string, limit int) string {
+	if len(text) <= limit || utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	runes := []rune(text)
+	keep := max(0, limit-utf8.RuneCountInString(gap))
+	tail := keep / 4
+	return string(runes[:keep-tail]) + gap + string(runes[len(runes)-tail:])
+}
+
+// Line puts a text on one line of at most limit characters.
+func Line(text string, limit int) string {
+	line := strings.Join(strings.Fields(text), " ")
+	if utf8.RuneCountInString(line) <= limit {
+		return line
+	}
+	return string([]rune(line)[:max(0, limit-1)]) + "…"
+}

@@ -1,0 +1,98 @@
+package llm
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	openai "github.com/sashabaranov/go-openai"
+
+	"reins/internal/clip"
+)
+
+var (
+	errStalled  = errors.New("the model went silent; raise timeout_seconds if it is only slow")
+	errBrokeOff = errors.New("the reply broke off before its end")
+	errEndless  = errors.New("the reply did not end within the size limit")
+	errFiltered = errors.New("the provider's content filter stopped the reply")
+)
+
+// Kind is a class of failure.
+type Kind string
+
+// The kinds of failure. Only Outage and RateLimit are retried.
+const (
+	Outage    Kind = "outage"
+	RateLimit Kind = "rate_limit"
+	NoBalance Kind = "no_balance"
+	BadKey    Kind = "bad_key"
+	Refused   Kind = "refused" // this request will not be served as it is
+)
+
+func (k Kind) passes() bool { return k == Outage || k == RateLimit }
+
+// Error is a failed call. Its text is for the operator, never for a chat.
+type Error struct {
+	Kind Kind
+	text string
+	wait *backoff.RetryAfterError
+}
+
+func (e *Error) Error() string { return e.text }
+
+// Unwrap hands the provider's Retry-After to the retry loop.
+func (e *Error) Unwrap() error {
+	if e.wait == nil {
+		return nil
+	}
+	return e.wait
+}
+
+func classify(err error, x *exchange, endpoint Endpoint) *Error {
+	text := err.Error()
+	if api, ok := errors.AsType[*openai.APIError](err); ok && api.Code != nil {
+		text += fmt.Sprintf(" (%v)", api.Code)
+	}
+	kind := kindOf(err, x, strings.ToLower(text))
+	if len(endpoint.APIKey) >= 8 { // providers quote a bad key; a shorter one is a placeholder
+		text = strings.ReplaceAll(text, endpoint.APIKey, "[key]")
+	}
+	return &Error{Kind: kind, text: "model " + endpoint.Name + ": " + clip.Line(text, 600), wait: retryAfter(x.retryAfter)}
+}
+
+func kindOf(err error, x *exchange, text string) Kind {
+	switch status := x.status; {
+	case !x.sent || errors.Is(err, errEndless) || errors.Is(err, errFiltered):
+		return Refused
+	case status == http.StatusPaymentRequired || status/100 == 4 && saysUnpaid(text):
+		return NoBalance
+	case status == http.StatusTooManyRequests:
+		return RateLimit
+	case status == http.StatusUnauthorized:
+		return BadKey
+	case status/100 == 4 && status != http.StatusRequestTimeout:
+		return Refused
+	}
+	return Outage
+}
+
+func saysUnpaid(text string) bool {
+	return slices.ContainsFunc([]string{"insufficient_quota", "arrearage", "balance", "余额"},
+		func(word string) bool { return strings.Contains(text, word) })
+}
+
+// retryAfter reads the header in both its forms: seconds, and a date.
+func retryAfter(header string) *backoff.RetryAfterError {
+	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds >= 0 {
+		return &backoff.RetryAfterError{Duration: time.Duration(min(seconds, 1e6) * float64(time.Second))}
+	}
+	if at, err := http.ParseTime(header); err == nil {
+		return &backoff.RetryAfterError{Duration: max(0, time.Until(at))}
+	}
+	return nil
+}

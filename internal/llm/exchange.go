@@ -1,0 +1,99 @@
+package llm
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	maxReplyBytes = 64 << 20 // a stream spends some 300 bytes on each token
+	drainPatience = 50 * time.Millisecond
+)
+
+// exchange is go-openai's HTTP client for one call. It adds to the request and
+// keeps from the response what that library drops.
+type exchange struct {
+	client      *http.Client
+	messages    []Message
+	wantsStream bool
+	patience    time.Duration
+	watchdog    *time.Timer // ends the call as stalled when it fires
+	abandon     func()      // ends the call
+
+	sent       bool
+	status     int
+	retryAfter string
+	whole      []byte // a successful reply that did not come as a stream
+}
+
+func (x *exchange) Do(req *http.Request) (*http.Response, error) {
+	if slices.ContainsFunc(x.messages, Message.hasVendorFields) {
+		if err := x.rewrite(req); err != nil {
+			return nil, err
+		}
+	}
+	x.sent = true
+	resp, err := x.client.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	x.status, x.retryAfter = resp.StatusCode, resp.Header.Get("Retry-After")
+	resp.Body = &watchedBody{ReadCloser: resp.Body, x: x}
+	kind := resp.Header.Get("Content-Type")
+	streamed := x.wantsStream && !strings.HasPrefix(kind, "application/json") && !strings.HasPrefix(kind, "text/html")
+	if streamed || x.status >= http.StatusBadRequest {
+		return resp, nil
+	}
+	whole, err := io.ReadAll(resp.Body)
+	if err := errors.Join(err, resp.Body.Close()); err != nil {
+		return nil, err
+	}
+	x.whole, resp.Body = whole, http.NoBody
+	return resp, nil
+}
+
+func (x *exchange) rewrite(req *http.Request) error {
+	body, err := io.ReadAll(req.Body)
+	if err != nil {
+		return err
+	}
+	if body, err = restoreVendorFields(body, x.messages); err != nil {
+		return err
+	}
+	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	req.ContentLength = int64(len(body))
+	req.Body, err = req.GetBody()
+	return err
+}
+
+// watchedBody holds off the watchdog while bytes arrive, and caps their number.
+type watchedBody struct {
+	io.ReadCloser
+	x    *exchange
+	read int
+}
+
+func (b *watchedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	b.x.watchdog.Reset(b.x.patience)
+	if b.read += n; b.read > maxReplyBytes {
+		return n, errEndless
+	}
+	return n, err
+}
+
+// Close reads the few bytes behind a stream's last event, or the connection
+// could not be used again.
+func (b *watchedBody) Close() error {
+	if b.x.watchdog.Stop() {
+		giveUp := time.AfterFunc(drainPatience, b.x.abandon)
+		defer giveUp.Stop()
+		_, _ = io.CopyN(io.Discard, b.ReadCloser, 1024) // at worst the connection is lost
+	}
+	return b.ReadCloser.Close()
+}

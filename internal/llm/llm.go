@@ -1,0 +1,76 @@
+// Package llm talks to OpenAI-compatible models. A reply is whole or it is an
+// error: a stream that breaks off is retried, never passed on. What a provider
+// wants back on the next call, such as reasoning, is kept beside the text and
+// never inside it.
+package llm
+
+import "encoding/json"
+
+// Role is who a message is from.
+type Role string
+
+// The roles of Chat Completions.
+const (
+	System    Role = "system"
+	User      Role = "user"
+	Assistant Role = "assistant"
+	Tool      Role = "tool"
+)
+
+// Message is one turn of a conversation. Its JSON form is what is stored.
+type Message struct {
+	Role    Role   `json:"role"`
+	Content string `json:"content,omitempty"`
+	Calls   []Call `json:"calls,omitempty"`
+	CallID  string `json:"call_id,omitempty"` // for a Tool message: the call that it answers
+	Reasoning
+}
+
+// Reasoning holds the fields in which providers put a model's thoughts. Some
+// demand them back even when empty, so absent and empty differ.
+type Reasoning struct {
+	ReasoningContent *string           `json:"reasoning_content,omitempty"`
+	ReasoningText    *string           `json:"reasoning,omitempty"`
+	ReasoningDetails []json.RawMessage `json:"reasoning_details,omitempty"`
+}
+
+// Call is the model's request to run a tool.
+type Call struct {
+	ID    string          `json:"id"`
+	Name  string          `json:"name"`
+	Args  string          `json:"args"`
+	Extra json.RawMessage `json:"extra,omitempty"` // a provider's signature, to be replayed
+}
+
+// ToolSpec offers a tool to the model.
+type ToolSpec struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage
+}
+
+// Request is a conversation for the model to continue.
+type Request struct {
+	Messages []Message
+	Tools    []ToolSpec
+}
+
+// Usage is what a call cost, as the provider reported it.
+type Usage struct {
+	Model  string `json:"model,omitempty"`
+	Input  int64  `json:"input_tokens"`
+	Cached int64  `json:"cached_tokens"` // the part of Input that hit the provider's cache
+	Output int64  `json:"output_tokens"`
+}
+
+// Plus is the cost of two calls to one model.
+func (u Usage) Plus(next Usage) Usage {
+	return Usage{Model: next.Model, Input: u.Input + next.Input, Cached: u.Cached + next.Cached, Output: u.Output + next.Output}
+}
+
+// Reply is the model's turn.
+type Reply struct {
+	Message Message
+	CutOff  bool // it hit the model's length limit, so its end is missing
+	Usage   Usage
+}

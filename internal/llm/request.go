@@ -1,0 +1,84 @@
+package llm
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	openai "github.com/sashabaranov/go-openai"
+)
+
+func wireRequest(model string, req Request) openai.ChatCompletionRequest {
+	wire := openai.ChatCompletionRequest{Model: model, Messages: make([]openai.ChatCompletionMessage, len(req.Messages))}
+	for i, m := range req.Messages {
+		wire.Messages[i] = openai.ChatCompletionMessage{Role: string(m.Role), Content: m.Content, ToolCallID: m.CallID}
+		if m.Role == Tool {
+			wire.Messages[i].Content = cmp.Or(m.Content, "(no output)") // go-openai omits empty content
+		}
+		for _, call := range m.Calls {
+			wire.Messages[i].ToolCalls = append(wire.Messages[i].ToolCalls, wireCall(call))
+		}
+	}
+	for _, tool := range req.Tools {
+		wire.Tools = append(wire.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{
+			Name: tool.Name, Description: tool.Description, Parameters: tool.Schema,
+		}})
+	}
+	return wire
+}
+
+// wireCall mends a half-written call, for which providers refuse the whole request.
+func wireCall(call Call) openai.ToolCall {
+	if !strings.HasPrefix(strings.TrimSpace(call.Args), "{") || !json.Valid([]byte(call.Args)) {
+		call.Args = "{}"
+	}
+	return openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction,
+		Function: openai.FunctionCall{Name: cmp.Or(call.Name, "unnamed"), Arguments: call.Args}}
+}
+
+func (m Message) hasVendorFields() bool {
+	return m.ReasoningContent != nil || m.ReasoningText != nil || m.ReasoningDetails != nil ||
+		slices.ContainsFunc(m.Calls, func(c Call) bool { return c.Extra != nil })
+}
+
+// vendorTurn is an assistant's turn with the fields that go-openai cannot send.
+type vendorTurn struct {
+	Role      Role         `json:"role"`
+	Content   string       `json:"content"`
+	ToolCalls []vendorCall `json:"tool_calls,omitempty"`
+	Reasoning
+}
+
+type vendorCall struct {
+	openai.ToolCall
+	Extra json.RawMessage `json:"extra_content,omitempty"`
+}
+
+// restoreVendorFields rewrites those turns of an encoded request that have any.
+func restoreVendorFields(body []byte, messages []Message) (_ []byte, err error) {
+	var request map[string]json.RawMessage
+	var turns []json.RawMessage
+	if err := json.Unmarshal(body, &request); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(request["messages"], &turns); err != nil {
+		return nil, err
+	}
+	for i, m := range messages {
+		if !m.hasVendorFields() {
+			continue
+		}
+		turn := vendorTurn{Role: m.Role, Content: m.Content, Reasoning: m.Reasoning}
+		for _, call := range m.Calls {
+			turn.ToolCalls = append(turn.ToolCalls, vendorCall{wireCall(call), call.Extra})
+		}
+		if turns[i], err = json.Marshal(turn); err != nil {
+			return nil, err
+		}
+	}
+	if request["messages"], err = json.Marshal(turns); err != nil {
+		return nil, err
+	}
+	return json.Marshal(request)
+}
