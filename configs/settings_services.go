@@ -1,0 +1,71 @@
+package configs
+
+import (
+	"math"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// maxWorkers is far above any use, and low enough that a slip cannot exhaust memory.
+const maxWorkers = 100_000
+
+func readSearch(t table) Search {
+	s := Search{
+		Provider: strings.ToLower(t.text("provider", "")),
+		BaseURL:  t.baseURL("base_url", ""),
+		APIKey:   t.text("api_key", ""),
+	}
+	switch s.Provider {
+	case "":
+		if _, given := t.reader.doc.values[key{t.name, "provider"}]; t.filled && !given {
+			t.refuse("provider", `is missing; write "searxng" or "tavily", or "" for no search`)
+		}
+	case "searxng":
+		if s.BaseURL == "" {
+			t.refuse("base_url", `searxng needs its server's address, such as "http://127.0.0.1:8080"`)
+		}
+	case "tavily":
+		if s.APIKey == "" {
+			t.refuse("api_key", "tavily needs an API key")
+		}
+	default:
+		t.refuse("provider", `unknown search provider; write "searxng" or "tavily", or "" for no search`)
+	}
+	return s
+}
+
+func readLimits(t table) Limits {
+	return Limits{
+		MemberTasksPerHour: t.count("member_tasks_per_hour", 30),
+		DailyTokens:        t.positive("daily_tokens", 5_000_000, math.MaxInt64),
+		Workers:            int(t.positive("workers", 64, maxWorkers)),
+		TaskSteps:          t.count("task_steps", 20),
+		TaskTime:           t.seconds("task_seconds", 10*time.Minute),
+	}
+}
+
+// readEgress catches pasted URLs, while it can still name the line. Parsing the
+// entries is left to the gate that enforces them.
+func readEgress(t table) Egress {
+	allow := t.list("allow")
+	for i, entry := range allow {
+		if entry == "" || strings.Contains(entry, "://") {
+			t.refuse("allow", "entry %d must be host:port, a host, an IP address or a CIDR range, without http://", i+1)
+		}
+	}
+	return Egress{Allow: allow}
+}
+
+func readWeb(t table) Web {
+	listen := t.text("listen", "127.0.0.1:8765")
+	_, port, err := net.SplitHostPort(listen)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if err != nil {
+		t.refuse("listen", `must be host:port, such as "127.0.0.1:8765"`)
+	}
+	return Web{Listen: listen}
+}

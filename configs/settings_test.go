@@ -1,0 +1,220 @@
+package configs
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+)
+
+type variables map[string]string
+
+func (v variables) lookup(name string) (string, bool) {
+	value, ok := v[name]
+	return value, ok
+}
+
+func loadText(t *testing.T, text string, env variables, needs Need) (Settings, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "reins.toml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Load(Source{Path: path, LookupEnv: env.lookup}, needs)
+}
+
+func mustLoadText(t *testing.T, text string, env variables, needs Need) Settings {
+	t.Helper()
+	s, err := loadText(t, text, env, needs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func wantSame[T any](t *testing.T, got, want T) {
+	t.Helper()
+	sameZone := cmp.Comparer(func(a, b *time.Location) bool { return a.String() == b.String() })
+	if diff := cmp.Diff(want, got, sameZone); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func modelAt(baseURL, apiKey, name string) Model {
+	return Model{BaseURL: baseURL, APIKey: apiKey, Name: name, Stream: true, Timeout: 90 * time.Second}
+}
+
+func defaultSettings() Settings {
+	return Settings{
+		Zone:  time.Local,
+		Model: modelAt("", "", ""), Judge: modelAt("", "", ""),
+		Slack:  Slack{APIURL: "https://slack.com/api/"},
+		Limits: Limits{MemberTasksPerHour: 30, DailyTokens: 5_000_000, Workers: 64, TaskSteps: 20, TaskTime: 10 * time.Minute},
+		Web:    Web{Listen: "127.0.0.1:8765"},
+	}
+}
+
+const everyKey = `timezone = "UTC"
+[model]
+base_url = "https://models.example/v1/chat/completions/"
+api_key = "${KEY}"  # ${NOT_SET} in a comment does not count
+name = " big "
+stream = false
+timeout_seconds = 5
+[judge]
+base_url = "http://127.0.0.1:8081/v1/"
+api_key = ""
+name = "小"
+stream = true
+timeout_seconds = 6
+[slack]
+bot_token = "bot-$1-${PART}${PART}"
+app_token = "app"
+owner = "u012ab"
+allowed_groups = ["C1", " g0ab ", "CABCDEFGH"]
+api_url = "http://127.0.0.1:9/api"
+[search]
+provider = "SearXNG"
+base_url = "http://127.0.0.1:8080/"
+api_key = "search"
+[limits]
+member_tasks_per_hour = 1_000_000
+daily_tokens = 10_000_000_000
+workers = 2
+task_steps = 3
+task_seconds = 4
+[egress]
+allow = ["127.0.0.1:8080", "10.0.0.0/8"]
+[web]
+listen = "127.0.0.1:0"
+[database]
+url = "postgres://db.example/reins"
+`
+
+func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
+	want := Settings{
+		Zone:  time.UTC,
+		Model: Model{BaseURL: "https://models.example/v1", APIKey: `a"b$c${PART}`, Name: "big", Timeout: 5 * time.Second},
+		Judge: Model{BaseURL: "http://127.0.0.1:8081/v1", Name: "小", Stream: true, Timeout: 6 * time.Second},
+		Slack: Slack{
+			BotToken: "bot-$1-xx", AppToken: "app", Owner: "U012AB",
+			APIURL: "http://127.0.0.1:9/api/", AllowedGroups: []string{"C1", "G0AB", "CABCDEFGH"},
+		},
+		Search:   Search{Provider: "searxng", BaseURL: "http://127.0.0.1:8080", APIKey: "search"},
+		Limits:   Limits{MemberTasksPerHour: 1e6, DailyTokens: 1e10, Workers: 2, TaskSteps: 3, TaskTime: 4 * time.Second},
+		Egress:   Egress{Allow: []string{"127.0.0.1:8080", "10.0.0.0/8"}},
+		Web:      Web{Listen: "127.0.0.1:0"},
+		Database: Database{URL: "postgres://db.example/reins"},
+	}
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(everyKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range map[string]string{
+		"clean":        everyKey,
+		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(everyKey, "\n", "\r\n"),
+		"UTF-16":       utf16,
+	} {
+		t.Run(name, func(t *testing.T) {
+			env := variables{"KEY": "a\"b$c${PART}\n", "PART": "x"}
+			wantSame(t, mustLoadText(t, text, env, NeedModel|NeedSlack), want)
+		})
+	}
+}
+
+func TestEveryKeyIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	prefix := ""
+	for line := range strings.Lines(everyKey) {
+		if name, _, isKey := strings.Cut(line, " = "); !isKey {
+			prefix = strings.Trim(line, "[]\n") + "."
+		} else if !strings.Contains(string(page), "`"+prefix+name+"`") {
+			t.Errorf("docs/settings.md does not describe %s%s", prefix, name)
+		}
+	}
+}
+
+func TestExampleSettingsShowTheDefaults(t *testing.T) {
+	env := variables{"DEEPSEEK_API_KEY": "key", "SLACK_BOT_TOKEN": "xoxb-1", "SLACK_APP_TOKEN": "xapp-1"}
+	got, err := Load(Source{Path: "reins.example.toml", Required: true, LookupEnv: env.lookup}, NeedModel|NeedSlack)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := defaultSettings()
+	want.Zone = time.FixedZone("Asia/Shanghai", 8*60*60)
+	want.Model = modelAt("https://api.deepseek.com/v1", "key", "deepseek-chat")
+	want.Judge = want.Model
+	want.Slack.BotToken, want.Slack.AppToken = "xoxb-1", "xapp-1"
+	wantSame(t, got, want)
+	wantSame(t, got.Slack.Configured(), true)
+}
+
+func TestOnlyAnOptionalSettingsFileMayBeAbsent(t *testing.T) {
+	src := Source{Path: filepath.Join(t.TempDir(), "reins.toml"), LookupEnv: variables{}.lookup}
+	got, err := Load(src, NeedSlack)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantSame(t, got, defaultSettings())
+
+	_, err = Load(Source{Path: src.Path, Required: true}, 0)
+	wantProblem(t, err, src.Path)
+
+	if err := os.Symlink("nowhere", src.Path); err != nil {
+		t.Fatal(err)
+	}
+	_, err = Load(src, 0)
+	wantProblem(t, err, src.Path)
+}
+
+func TestModelFromTheEnvironment(t *testing.T) {
+	hosted := variables{"OPENAI_API_KEY": "key", "OPENAI_MODEL": "big"}
+	local := variables{"OPENAI_BASE_URL": "http://localhost:8080/v1/ ", "OPENAI_MODEL": "big"}
+
+	got := mustLoadText(t, "judge.name = 'small'", hosted, NeedModel)
+	wantSame(t, got.Model, modelAt("https://api.openai.com/v1", "key", "big"))
+	wantSame(t, got.Judge, modelAt("https://api.openai.com/v1", "key", "small"))
+
+	wantSame(t, mustLoadText(t, "", local, NeedModel).Model, modelAt("http://localhost:8080/v1", "", "big"))
+
+	got = mustLoadText(t, "[model]\nbase_url = 'https://other.example'\nname = 'own'", hosted, NeedModel)
+	wantSame(t, got.Model, modelAt("https://other.example", "", "own"))
+}
+
+func TestUnneededTablesMayLackTheirVariables(t *testing.T) {
+	const text = `model = {base_url = "${URL}", name = "big"}
+search = {provider = "tavily", api_key = "${SEARCH}"}
+slack = {bot_token = "${BOT}", app_token = "${APP}", owner = "${OWNER}", allowed_groups = ["${GROUP}"]}`
+	wantSame(t, mustLoadText(t, text, variables{"SEARCH": ""}, 0).Search.Provider, "tavily")
+
+	env := variables{"URL": "http://localhost", "SEARCH": "key"}
+	wantSame(t, mustLoadText(t, text, env, NeedModel).Slack.Configured(), false)
+
+	_, err := loadText(t, text, env, NeedModel|NeedSlack)
+	wantProblem(t, err, "reins.toml:3: slack.bot_token: the environment variable BOT is not set", "APP", "OWNER", "GROUP")
+}
+
+func TestZoneSpellings(t *testing.T) {
+	for typed, want := range map[string]string{
+		"america/new york": "America/New_York", "ASIA/SHANGHAI": "Asia/Shanghai", "utc": "UTC", "": "Local",
+	} {
+		if got := mustLoadText(t, "timezone = '"+typed+"'", nil, 0).Zone.String(); !strings.EqualFold(got, want) {
+			t.Errorf("%q loads %s, want %s", typed, got, want)
+		}
+	}
+}
+
+func TestEverySuggestibleZoneLoads(t *testing.T) {
+	for name := range strings.FieldsSeq(zoneNames) {
+		if _, err := time.LoadLocation(name); err != nil {
+			t.Error(err)
+		}
+	}
+}
