@@ -16,6 +16,7 @@ import (
 
 const (
 	maxFileBytes = 1 << 20
+	maxKeys      = 10_000
 	topLevel     = "" // the table of the keys above the first header, and of the tables themselves
 )
 
@@ -47,6 +48,10 @@ func readDocument(src Source) (*document, error) {
 	var err error
 	if doc.text, err = readText(src.Path); err != nil {
 		return nil, fmt.Errorf("read settings: %w", err)
+	}
+	// Decoding takes time quadratic in the keys: many seconds for a megabyte of them.
+	if bytes.Count(doc.text, []byte("="))+bytes.Count(doc.text, []byte("[")) > maxKeys {
+		return nil, fmt.Errorf("%s has too many keys to be a settings file", src.Path)
 	}
 	var root map[string]any
 	if err := toml.Unmarshal(doc.text, &root); err != nil {

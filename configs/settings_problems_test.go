@@ -84,6 +84,9 @@ func TestMistakesThatEveryCommandRefuses(t *testing.T) {
 		{"model.api_key = \"SECRET", "unterminated"},
 		{"[model]\napi_key = 'SECRET'\napi_key = 'SECRET'", ":3: not valid TOML: key api_key is already defined"},
 		{"# \xc4\xe3\xba\xc3", "save it as UTF-8"},
+		{"# settings\rtimezone = 'UTC'\r", "bare carriage return"},
+		{"```toml\ntimezone = 'UTC'\n```", "Markdown code fence"},
+		{strings.Repeat("a = 1\n", maxKeys+1), "too many keys"},
 		{strings.Repeat("#", maxFileBytes+1), "larger than 1 MB"},
 	} {
 		t.Run(c.want, func(t *testing.T) {

@@ -31,6 +31,12 @@ func likelyCause(line string, stop int) string {
 	if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
 		return "the file is not UTF-8 text; save it as UTF-8"
 	}
+	if strings.Contains(strings.TrimRight(line, "\r"), "\r") {
+		return "lines end in a bare carriage return; save the file with LF or CRLF line endings"
+	}
+	if strings.HasPrefix(line[stop:], "```") {
+		return "this is a Markdown code fence, pasted along with the settings; delete the ``` lines"
+	}
 	stopper, _ := utf8.DecodeRuneInString(line[stop:])
 	if cause := lookalike(stopper); cause != "" {
 		return cause
