@@ -1,0 +1,175 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+
+	"reins/internal/toolcall"
+	"reins/tasks/tools/page"
+)
+
+const (
+	fetchTimeout  = 20 * time.Second
+	maxFetchBytes = 10 << 20
+	maxTitleChars = 200
+	maxURLChars   = 2000
+)
+
+type fetchArgs struct {
+	URL    string `json:"url"`
+	Offset int    `json:"offset,omitempty"`
+}
+
+// WebFetch returns the web_fetch tool. The model chooses the URL, so client
+// should be an egress guard's.
+func WebFetch(client *http.Client) Tool {
+	return New("web_fetch", "Read a web page as text.", toolcall.Fetch, fetcher{client, page.NewReader()}.fetch)
+}
+
+type fetcher struct {
+	client *http.Client
+	pages  page.Reader
+}
+
+func (f fetcher) fetch(ctx context.Context, _ Scope, args fetchArgs) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	req, err := pageRequest(ctx, args.URL)
+	if err != nil {
+		return "", err
+	}
+	resp, body, err := download(f.client, req, "the site", maxFetchBytes, acceptPage) //nolint:bodyclose // download closes it
+	if err != nil {
+		return "", err
+	}
+	content, err := f.read(ctx, resp, body)
+	if err != nil {
+		return "", err
+	}
+	text, err := excerpt(content.Text, args.Offset)
+	if err != nil {
+		return "", err
+	}
+	heading := "URL: " + clipLine(resp.Request.URL.Redacted(), maxURLChars)
+	if content.Title != "" {
+		heading = "Title: " + clipLine(content.Title, maxTitleChars) + "\n" + heading
+	}
+	return heading + "\n\n" + text, nil
+}
+
+func pageRequest(ctx context.Context, address string) (*http.Request, error) {
+	address = strings.Trim(address, " \t\r\n<>")
+	if !hasScheme(address) {
+		address = "https://" + strings.TrimPrefix(address, "//")
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	switch {
+	case err == nil && req.URL.Scheme != "http" && req.URL.Scheme != "https":
+		return nil, Fail(toolcall.NotAllowed, "only http and https URLs can be fetched")
+	case err != nil || req.URL.Hostname() == "":
+		return nil, Fail(toolcall.BadArguments, "not a valid URL; give one like https://example.com/page")
+	}
+	req.URL.RawQuery = escapeLikeABrowser(req.URL.RawQuery)
+	req.Header.Set("Accept", "text/html,application/xhtml+xml,text/*;q=0.9,*/*;q=0.8")
+	return req, nil
+}
+
+// hasScheme tells "mailto:x" from "example.com:8080".
+func hasScheme(address string) bool {
+	scheme, rest, found := strings.Cut(address, ":")
+	startsWithPort := rest != "" && unicode.IsDigit(rune(rest[0]))
+	return found && !startsWithPort && !strings.ContainsAny(scheme, "/.?#[")
+}
+
+// escapeLikeABrowser encodes spaces and non-ASCII text, which net/http would
+// send as they are and many servers reject.
+func escapeLikeABrowser(query string) string {
+	var out strings.Builder
+	for _, r := range query {
+		if r == ' ' || r > unicode.MaxASCII {
+			out.WriteString(url.PathEscape(string(r)))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+func acceptPage(resp *http.Response) error {
+	if code := resp.StatusCode; code/100 != 2 {
+		reason := toolcall.Refused
+		if code == http.StatusNotFound || code == http.StatusGone {
+			reason = toolcall.NotFound
+		}
+		return Fail(reason, "the site answered %s", statusLine(code))
+	}
+	// net/http asks only for gzip, and removes this header when it undoes that.
+	if coding := strings.ToLower(resp.Header.Get("Content-Encoding")); slices.Contains([]string{"br", "zstd", "deflate"}, coding) {
+		return Fail(toolcall.Unreadable, "cannot read content compressed as %s", coding)
+	}
+	if declared := declaredType(resp); declared != "" {
+		return requireText(declared)
+	}
+	return nil
+}
+
+// declaredType is empty if the server does not know what it serves.
+func declaredType(resp *http.Response) string {
+	if declared := mediaType(resp.Header.Get("Content-Type")); declared != "application/octet-stream" {
+		return declared
+	}
+	return ""
+}
+
+func mediaType(contentType string) string {
+	name, _, _ := strings.Cut(contentType, ";")
+	return strings.ToLower(strings.TrimSpace(name))
+}
+
+func requireText(mediaType string) error {
+	kind, subtype, _ := strings.Cut(mediaType, "/")
+	format := subtype[strings.LastIndexAny(subtype, "+-")+1:] // "atom+xml" is XML, "x-yaml" is YAML
+	textFormats := []string{"json", "ndjson", "xml", "yaml", "toml", "markdown", "javascript", "sh"}
+	if kind == "text" || kind == "application" && slices.Contains(textFormats, format) {
+		return nil
+	}
+	return Fail(toolcall.Unreadable, "cannot read %s; only web pages and text", clipLine(mediaType, 100))
+}
+
+func (f fetcher) read(ctx context.Context, resp *http.Response, body []byte) (page.Page, error) {
+	kind := cmp.Or(declaredType(resp), mediaType(http.DetectContentType(body)))
+	if err := requireText(kind); err != nil {
+		return page.Page{}, err
+	}
+	text, err := decodeBody(body, resp.Header.Get("Content-Type"))
+	switch {
+	case err != nil:
+		return page.Page{}, Fail(toolcall.Unreadable, "cannot decode the text: %w", err)
+	case strings.TrimSpace(text) == "":
+		return page.Page{}, Fail(toolcall.Unreadable, "the page is empty")
+	case kind != "text/html" && kind != "application/xhtml+xml":
+		return page.Page{Text: text}, nil
+	}
+	content, err := f.pages.Read(ctx, text, resp.Request.URL)
+	if err != nil {
+		return page.Page{}, cmp.Or(contextFailure(ctx), Fail(toolcall.Unreadable, "%w", err))
+	}
+	return content, nil
+}
+
+func decodeBody(body []byte, contentType string) (text string, err error) {
+	// The library sees only the first kilobyte, and takes ASCII there for Windows-1252.
+	if encoding, name, certain := charset.DetermineEncoding(body, contentType); certain || name != "windows-1252" || !utf8.Valid(body) {
+		body, err = encoding.NewDecoder().Bytes(body)
+	}
+	return strings.TrimPrefix(strings.ToValidUTF8(string(body), "\ufffd"), "\ufeff"), err
+}

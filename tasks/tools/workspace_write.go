@@ -1,0 +1,102 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"runtime"
+	"strings"
+
+	"reins/internal/toolcall"
+)
+
+const (
+	maxWriteBytes = 1 << 20
+	// partialFilePrefix marks a file that is being written, or that a crash left.
+	partialFilePrefix = ".reins-partial-"
+)
+
+type writeFileArgs struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+// WriteFile returns the write_file tool.
+func (w Workspaces) WriteFile() Tool {
+	return New("write_file", "Create or replace a text file in this chat's workspace.", toolcall.Write, w.write)
+}
+
+func (w Workspaces) write(ctx context.Context, scope Scope, args writeFileArgs) (string, error) {
+	name, err := workspacePath(args.Path)
+	if err := cmp.Or(contextFailure(ctx), err); err != nil {
+		return "", err
+	}
+	if name == "." || strings.TrimRight(args.Path, `/\`) != args.Path {
+		return "", Fail(toolcall.BadArguments, "the path must end in a file name, such as notes.md")
+	}
+	if len(args.Content) > maxWriteBytes {
+		return "", Fail(toolcall.TooLarge, "the content has %d bytes; the limit is %d MB", len(args.Content), maxWriteBytes>>20)
+	}
+	if err := os.MkdirAll(w.folder(scope.Chat), 0o700); err != nil {
+		return "", fileFailure(name, err)
+	}
+	err = w.within(scope.Chat, name, func(root *os.Root) error {
+		return replaceFile(root, name, strings.NewReader(args.Content))
+	})
+	if err != nil {
+		return "", err
+	}
+	lines := 0
+	for range strings.Lines(args.Content) {
+		lines++
+	}
+	return fmt.Sprintf("wrote %s (bytes: %d, lines: %d)", name, len(args.Content), lines), nil
+}
+
+// replaceFile writes beside name and then renames, so that name holds the old
+// content or the new, whatever fails.
+func replaceFile(root *os.Root, name string, content io.Reader) error {
+	switch info, err := root.Stat(name); {
+	case err == nil && info.IsDir():
+		return Fail(toolcall.BadArguments, "%s is a folder", name)
+	case err != nil && !errors.Is(err, os.ErrNotExist):
+		return err
+	}
+	folder := path.Dir(name)
+	if err := root.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	partial := path.Join(folder, partialFilePrefix+rand.Text())
+	file, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = root.Rename(partial, name)
+	}
+	if err != nil {
+		return errors.Join(err, root.Remove(partial))
+	}
+	return syncFolders(root, folder)
+}
+
+// syncFolders makes new entries durable, from folder up to the root.
+func syncFolders(root *os.Root, folder string) error {
+	if runtime.GOOS == "windows" { // it cannot sync a folder
+		return nil
+	}
+	dir, err := root.Open(folder)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(dir.Sync(), dir.Close()); err != nil || folder == "." {
+		return err
+	}
+	return syncFolders(root, path.Dir(folder))
+}
