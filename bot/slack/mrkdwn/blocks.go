@@ -1,0 +1,176 @@
+package mrkdwn
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	east "github.com/yuin/goldmark/extension/ast"
+)
+
+const (
+	quoteMark  = "> "
+	listIndent = "    "
+)
+
+// block is rendered text that should stay within one message if it can.
+type block struct {
+	gap    string // parts it from the block before, within one message
+	text   string
+	code   bool // wants fences
+	quoted bool // its lines start with quoteMark
+}
+
+// nesting is what surrounds a block. Slack has one level of quotes and no real lists.
+type nesting struct {
+	quoted bool
+	indent string
+	marker string // stands in for the last step of indent on an item's first line
+}
+
+type blockWriter struct {
+	source []byte
+	blocks []block
+	gap    string // for the next block
+}
+
+func layOut(markdown string) []block {
+	markdown = strings.ReplaceAll(strings.ReplaceAll(markdown, "\r\n", "\n"), "\r", "\n")
+	w := blockWriter{source: []byte(markdown)}
+	for n := parse(w.source).FirstChild(); n != nil; n = n.NextSibling() {
+		w.gap = "\n\n"
+		w.write(n, nesting{})
+	}
+	return w.blocks
+}
+
+func (w *blockWriter) write(node ast.Node, in nesting) {
+	switch n := node.(type) {
+	case *ast.Blockquote:
+		in.quoted = true
+		for child := n.FirstChild(); child != nil; child = child.NextSibling() {
+			if child.Kind() == ast.KindParagraph && child != n.FirstChild() && w.gap == "\n" {
+				w.gap = "\n>\n"
+			}
+			w.write(child, in)
+		}
+	case *ast.List:
+		w.list(n, in)
+	case *ast.FencedCodeBlock:
+		// One word is a language, which Slack cannot use. More is the writer's text.
+		if n.Info != nil && bytes.ContainsAny(n.Info.Value(w.source), " \t") {
+			w.prose(escape(string(n.Info.Value(w.source))), in)
+		}
+		w.code(n)
+	case *ast.CodeBlock:
+		w.code(n)
+	case *ast.ThematicBreak:
+		w.prose("———", in)
+	case *east.Table:
+		w.prose(w.table(n), in)
+	case *ast.Heading:
+		w.prose(renderInline(w.source, n, bold), in)
+	default:
+		w.prose(renderInline(w.source, n, ""), in)
+	}
+}
+
+func (w *blockWriter) add(b block) {
+	if strings.TrimSpace(b.text) != "" {
+		b.gap, w.gap = w.gap, "\n"
+		w.blocks = append(w.blocks, b)
+	}
+}
+
+func (w *blockWriter) prose(text string, in nesting) {
+	lead := in.indent
+	if in.quoted {
+		lead = quoteMark + lead
+	}
+	first := lead
+	if in.marker != "" {
+		first = strings.TrimSuffix(lead, listIndent) + in.marker + " "
+	}
+	text = first + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+lead)
+	w.add(block{text: strings.TrimRight(text, " "), quoted: in.quoted})
+}
+
+// code ignores its nesting: an indent or a quote mark would become part of the code.
+func (w *blockWriter) code(n ast.Node) {
+	text := strings.TrimSuffix(string(n.Lines().Value(w.source)), "\n")
+	w.add(block{text: escape(text), code: true})
+}
+
+func (w *blockWriter) list(list *ast.List, in nesting) {
+	bullet := "•"
+	if in.indent != "" {
+		bullet = "◦"
+	}
+	in.indent += listIndent
+	number := list.Start - 1
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		marker := bullet
+		if list.IsOrdered() {
+			number = w.itemNumber(item, list.Start, number+1)
+			marker = strconv.Itoa(number) + "."
+		}
+		w.item(item, marker, in)
+	}
+}
+
+// itemNumber keeps the writer's number, which may be a rank or a year, unless
+// it only repeats the first one and so asks to be counted.
+func (w *blockWriter) itemNumber(item ast.Node, first, next int) int {
+	rest := bytes.TrimLeft(w.source[item.Pos():], " \t")
+	digits := rest[:len(rest)-len(bytes.TrimLeft(rest, "0123456789"))]
+	if written, err := strconv.Atoi(string(digits)); err == nil && written != first {
+		return written
+	}
+	return next
+}
+
+func (w *blockWriter) item(item ast.Node, marker string, in nesting) {
+	marked := in
+	marked.marker = marker
+	child := item.FirstChild()
+	switch child.(type) {
+	case *ast.TextBlock, *ast.Paragraph, *ast.Heading:
+		w.write(child, marked)
+		child = child.NextSibling()
+	default:
+		w.prose("", marked)
+	}
+	for ; child != nil; child = child.NextSibling() {
+		w.write(child, in)
+	}
+}
+
+func (w *blockWriter) table(table *east.Table) string {
+	var rows []string
+	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+		style := ""
+		if row.Kind() == east.KindTableHeader {
+			style = bold
+		}
+		var cells []string
+		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
+			// A pipe is escaped for the table's sake, even inside code.
+			cells = append(cells, strings.ReplaceAll(renderInline(w.source, cell, style), `\|`, "|"))
+		}
+		if surplus := w.surplus(row.LastChild()); surplus != "" {
+			cells = append(cells, surplus)
+		}
+		rows = append(rows, strings.Join(cells, " | "))
+	}
+	return strings.Join(rows, "\n")
+}
+
+// surplus recovers the cells that the parser drops from a row wider than its header.
+func (w *blockWriter) surplus(lastCell ast.Node) string {
+	if lastCell == nil || lastCell.Lines().Len() == 0 {
+		return ""
+	}
+	rest, _, _ := bytes.Cut(w.source[lastCell.Lines().At(0).Stop:], []byte("\n"))
+	return escape(string(bytes.Trim(rest, "| \t")))
+}
