@@ -39,3 +39,12 @@ type Finding struct {
 	Claim  string          `json:"claim,omitempty"`  // the draft's own words
 	Detail string          `json:"detail"`           // for the worker: what the log shows, and what would settle it
 }
+
+// Check returns what the evidence holds against a draft, or nil: reports of
+// action and promises that the log does not back, then links that the worker
+// was never shown. Where the wording leaves doubt that a sentence is a claim,
+// it passes and is left to the judge.
+func Check(draft string, ev Evidence) []Finding {
+	said := scan(draft)
+	return append(checkClaims(said, ev), checkLinks(said, ev)...)
+}

@@ -1,0 +1,179 @@
+package verify
+
+import (
+	"iter"
+	"net/url"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxHanInLink bounds the readings of a link that runs on into Han text.
+const maxHanInLink = 40
+
+func startsLink(s string) bool {
+	return s[0]|0x20 == 'h' && (hasPrefixFold(s, "http://") || hasPrefixFold(s, "https://"))
+}
+
+// linkAt returns the link that s starts with, without the punctuation around
+// it. Han text that follows with no space is included: see readings.
+func linkAt(s string) string {
+	end, depth := len(s), 0
+	for i, r := range s {
+		if r == '(' {
+			depth++
+		} else if r == ')' {
+			depth--
+		}
+		if depth < 0 || !fitsLink(r) || i > 0 && !strings.ContainsRune("=/", rune(s[i-1])) && startsLink(s[i:]) {
+			end = i
+			break
+		}
+	}
+	return strings.TrimRight(s[:end], ".,;:!?'*_~(")
+}
+
+func fitsLink(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r > ' ' && !strings.ContainsRune("<>\"`|[]\\", r)
+	}
+	return unicode.IsLetter(r)
+}
+
+// readings yields each place where a link may really end, shortest first.
+// Chinese puts no space after a link, and a path may itself be Chinese.
+func readings(link string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		count := 0
+		for i, r := range link {
+			if isHan(r) && count < maxHanInLink {
+				if count++; !yield(strings.TrimRight(link[:i], ".,;:!?(")) {
+					return
+				}
+			}
+		}
+		yield(link)
+	}
+}
+
+// address is a link without the differences that lead to the same page.
+type address struct{ host, path, query string }
+
+func parseAddress(link string) address {
+	if link != "" && startsLink(link) {
+		_, link, _ = strings.Cut(link, "://")
+	}
+	link, _, _ = strings.Cut(link, "#")
+	link, query, _ := strings.Cut(strings.ReplaceAll(link, "&amp;", "&"), "?")
+	host, path, _ := strings.Cut(link, "/")
+	return address{
+		host:  strings.TrimPrefix(strings.ToLower(host), "www."),
+		path:  unescape(strings.TrimRight(path, "/")),
+		query: query,
+	}
+}
+
+func unescape(s string) string {
+	if plain, err := url.PathUnescape(s); err == nil {
+		return plain
+	}
+	return s
+}
+
+// keys yields the page, then the page with each of its parameters, so that a
+// link may drop or reorder parameters but not gain one.
+func (a address) keys() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		page := a.host + "/" + a.path
+		if !yield(page) {
+			return
+		}
+		for param := range strings.SplitSeq(a.query, "&") {
+			if param != "" && !yield(page+"?"+unescape(param)) {
+				return
+			}
+		}
+	}
+}
+
+// isLocal reports whether the address is on the reader's own machine, as in
+// instructions. Such a link cites nothing.
+func (a address) isLocal() bool {
+	name, _, _ := strings.Cut(a.host, ":")
+	return listed("localhost|127.0.0.1|0.0.0.0", name)
+}
+
+// linkSet holds the links found in some texts.
+type linkSet struct {
+	whole map[string]bool // as they were written
+	parts map[string]bool // their sites, and their shorter readings
+}
+
+func newLinkSet() linkSet { return linkSet{map[string]bool{}, map[string]bool{}} }
+
+// addText adds every link in text, with or without a scheme.
+func (set linkSet) addText(text string) {
+	text = undoJSONEscapes(text)
+	covered := 0
+	for i := 0; i < len(text); {
+		end := i
+		for end < len(text) && (isAlnum(text[end]) || text[end] == '.' || text[end] == '-') {
+			end++
+		}
+		isBareHost := i >= covered && looksLikeHost(text[i:end])
+		if isBareHost || startsLink(text[i:]) {
+			link := linkAt(text[i:min(len(text), i+maxLinkBytes)])
+			set.add(link)
+			covered = i + len(link)
+		}
+		i = max(end, i+1)
+	}
+}
+
+// maxLinkBytes keeps links nested in links from costing quadratic time.
+const maxLinkBytes = 4096
+
+func looksLikeHost(word string) bool {
+	word = strings.TrimRight(word, ".")
+	dot := strings.LastIndexByte(word, '.')
+	return dot > 0 && (len(word)-dot > 2 && isLetter(word[dot+1]) || strings.Count(word, ".") == 3)
+}
+
+// undoJSONEscapes restores the characters of a link that encoders escape.
+func undoJSONEscapes(s string) string {
+	s = strings.ReplaceAll(s, `\/`, "/")
+	s = strings.ReplaceAll(s, `\u0026`, "&")
+	return strings.ReplaceAll(s, `\n`, "\n")
+}
+
+func (set linkSet) add(link string) {
+	for reading := range readings(link) {
+		a, into := parseAddress(reading), set.parts
+		if reading == link {
+			into = set.whole
+		}
+		set.parts[a.host+"/"] = true
+		for key := range a.keys() {
+			into[key] = true
+		}
+	}
+}
+
+// has reports whether some reading of link is in the set. Two shortened
+// readings match only before any Han text and away from a slash; otherwise
+// any two Chinese titles on one site would be the same page.
+func (set linkSet) has(link string) bool {
+	isFirst := true
+	for reading := range readings(link) {
+		allowParts := reading == link || isFirst && isWordAt(reading, len(reading)-1)
+		found := true
+		for key := range parseAddress(reading).keys() {
+			found = found && (set.whole[key] || allowParts && set.parts[key])
+		}
+		if found {
+			return true
+		}
+		isFirst = false
+	}
+	return false
+}

@@ -1,0 +1,186 @@
+package verify
+
+import (
+	"reins/internal/toolcall"
+)
+
+// claim is something that the log has to back.
+type claim struct {
+	action
+	deed       deed
+	target     target
+	isPromise  bool
+	isOwn      bool   // said of the worker, and not of the state of things
+	refersBack bool   // it says that it happened in an earlier turn
+	isAdmitted bool   // the draft goes on to admit a failure
+	verb       string // as written, in lower case
+}
+
+// maxTargets bounds the searches of the log. Later claims are still checked
+// by effect and outcome.
+const maxTargets = 64
+
+// checkClaims gives one finding for each distinct thing that a draft falsely
+// says was done.
+func checkClaims(draft *passage, ev Evidence) []Finding {
+	said := statements(draft)
+	if len(said) == 0 {
+		return nil
+	}
+	a := newAudit(ev)
+	type fault struct {
+		effect toolcall.Effect
+		target target
+	}
+	var findings []Finding
+	checked, reported := map[claim]bool{}, map[fault]bool{}
+	for _, s := range said {
+		for _, c := range a.claimsIn(draft, s) {
+			if len(checked) >= maxTargets {
+				c.target = target{}
+			}
+			if checked[c] || reported[fault{c.effect, c.target}] {
+				continue
+			}
+			checked[c] = true
+			if kind, detail := a.fault(c); kind != "" {
+				reported[fault{c.effect, c.target}], reported[fault{effect: c.effect}] = true, true
+				words := draft.text[s.sentence[0].start:s.sentence[len(s.sentence)-1].end]
+				findings = append(findings, Finding{kind, c.effect, brief(words), detail})
+			}
+		}
+	}
+	return findings
+}
+
+// claimsIn returns a claim for each target of a statement, or none if the
+// statement is not about the worker's own use of tools.
+func (a *audit) claimsIn(draft *passage, s statement) []claim {
+	c := claim{
+		deed: s.verb.deed, isPromise: s.isPromise,
+		isOwn:      s.voice != impersonal || s.saysSuccess(),
+		refersBack: s.around&earlier != 0,
+		isAdmitted: draft.lastAdmission >= s.sentence[0].start,
+		verb:       lowerASCII(draft.textOf(s.verb)),
+	}
+	if s.isPromise {
+		if a.request.composes && a.request.asks&schedules == 0 {
+			return nil
+		}
+		c.deed, c.action, c.isOwn = didSchedule, didSchedule.action(), true
+		return []claim{c}
+	}
+
+	objects := s.objects()
+	named := targetsAmong(objects, c.deed)
+	about := max(topicOf(objects), s.verb.topic)
+	if about == noTopic && s.voice == impersonal {
+		about = topicOf(s.sentence[:min(len(s.sentence), objectReach)])
+	}
+	c.action = c.deed.actionOn(about, rolesIn(named)&(isFile|isLink))
+	if c.deed == didIt {
+		c.action = a.request.orders
+	}
+	if c.effect == toolcall.Read && about == noTopic && len(named) == 0 && a.request.names&isLink != 0 {
+		c.effect = toolcall.Fetch
+	}
+	isOutside := about != noTopic || len(named) > 0
+	if c.effect == "" || !a.isAboutWorker(c, s, isOutside) || c.vague && !a.isAboutTools(c, s, draft, isOutside) {
+		return nil
+	}
+	claims := []claim{c}
+	for i, t := range named {
+		c.target = draft.targetOf(t)
+		claims = append(claims[:i], c)
+	}
+	return claims
+}
+
+// objects returns the tokens that can say what a verb was done to.
+func (s statement) objects() []token {
+	if s.verb.is(han) || s.voice == impersonal {
+		return append(s.after[:len(s.after):len(s.after)], s.before...)
+	}
+	return s.after
+}
+
+func (s statement) saysSuccess() bool { return (rolesIn(s.before)|rolesIn(s.after))&succeeded != 0 }
+
+// targetsAmong picks the target after "to" or "in", or else the first, and
+// any that "and" joins to it.
+func targetsAmong(objects []token, d deed) []token {
+	var kinds role
+	switch effect := d.action().effect; {
+	case d == didRun && len(objects) > 0 && objects[0].is(inCode):
+		return objects[:1]
+	case effect.OnlyLooks():
+		kinds = isFile | isLink
+	case effect == toolcall.Write || effect == toolcall.Remember:
+		kinds = isFile
+	}
+	var named []token
+	var lead role // since the last target
+	for _, t := range objects {
+		switch {
+		case !t.is(kinds):
+			lead |= t.role
+			continue
+		case len(named) == 0 || lead&place != 0:
+			named = []token{t}
+		case lead&and != 0:
+			named = append(named, t)
+		}
+		lead = 0
+	}
+	return named
+}
+
+// isAboutWorker tells the worker's own report from a sentence that explains,
+// retells or is written for someone else to say.
+func (a *audit) isAboutWorker(c claim, s statement, isOutside bool) bool {
+	r := a.request
+	isAtIssue := (r.asks|a.failed)&setOf(c.effect) != 0 || r.asks&c.backedBy&(schedules|remembers) != 0
+	switch {
+	case r.composes:
+		return isAtIssue
+	case s.voice == firstHand || c.deed == didCite:
+		return true
+	case s.around&hearsay != 0:
+		return false
+	case c.effect.OnlyLooks():
+		return s.voice == implied && s.around&bullet == 0
+	case isAtIssue:
+		return true
+	case r.explains || s.around&bullet != 0:
+		return false
+	}
+	return s.voice == implied || c.deed == didPass && !r.pastes || isOutside && s.saysSuccess()
+}
+
+// isAboutTools reports whether a vague verb is said of something that only a
+// tool can reach.
+func (a *audit) isAboutTools(c claim, s statement, draft *passage, isOutside bool) bool {
+	r, objects := a.request, rolesIn(s.objects())
+	switch {
+	case c.deed == didIt:
+		return !draft.hasCodeBlock
+	case c.deed == didCite:
+		return a.failed&looks != 0 && draft.lastAdmission < 0 && !r.pastes
+	case c.deed == didNote:
+		return objects&isFile != 0 || r.asks&(remembers|schedules) != 0 || topicOf(s.after) == memory
+	case objects&inChat != 0:
+		return false
+	case c.effect.OnlyLooks():
+		if r.hasCode || r.pastes && c.deed == didRead {
+			return objects&isLink != 0 || topicOf(s.objects()) == web
+		}
+		if c.deed == didFind {
+			return isOutside || a.failed&looks != 0 || r.asks&searches != 0 || s.saysSuccess()
+		}
+		return isOutside || a.failed&looks != 0 || r.names != 0 && !r.pastes
+	case a.failed&setOf(c.effect) != 0:
+		return true
+	}
+	// With a code block, "I updated the config" is about that block.
+	return !draft.hasCodeBlock && (isOutside || s.saysSuccess() || r.orders.effect == c.effect)
+}

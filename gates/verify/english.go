@@ -1,0 +1,108 @@
+package verify
+
+func english() vocabulary {
+	return vocabulary{cues: englishCues(), verbs: englishVerbs(), things: englishThings()}
+}
+
+func englishCues() []cueWords {
+	return []cueWords{
+		{self, "i|i've|i have|i had"},
+		{self | will, "i'll|i will|i shall|i'm going to|i am going to"},
+		{someone, "you|you've|he|she|they|they've|we|we've|who|someone|somebody|the author|the authors|people|i'm|i am"},
+		{filler, "have|has|just|also|now|then|all|both|quickly|actually|first|finally|really|indeed|carefully|manually|briefly|" +
+			"ok|okay|sure|yes|yep|yeah|alright|great|got it|thanks|sorry|no problem|no worries|don't worry|of course|" +
+			"went ahead and|gone ahead and|go ahead and|i can confirm|i can confirm that|to confirm that|make sure to|be sure to|definitely|through"},
+		{be | was, "was|were"},
+		{dated, "ago|last|originally"},
+		{already, "just|already"},
+		{be, "been|is|are|it's|that's|they're|reminder's"},
+		{and, "and|and then|plus"},
+		{but, "but|however|so|instead"},
+		{determiner, "the|a|an|it|that|this|these|those|them|your|my|our|his|her|their|everything|everyone|one|two|three"},
+		{succeeded, "successfully"},
+		{negation, "not|no|never|nothing|none|neither|nor|without|haven't|hasn't|hadn't|didn't|don't|doesn't|" +
+			"isn't|aren't|wasn't|weren't|won't|wouldn't|shouldn't"},
+		{negation | failure, "can't|cannot|couldn't|could not|unable|wasn't able|not able|no luck"},
+		{failure, "fail|fails|failed|failing|failure|failures|error|errors|errored|timed out|timeout|refused|denied|" +
+			"blocked|unreachable|unavailable|broken|crashed|not found|paywall|403|404|429|500|502|503|" +
+			"didn't load|wouldn't load|didn't work|didn't pass|did not pass|doesn't compile|is down"},
+		{modal, "can|could|would|should|may|might|must|will|i'd|you'll|please|let|let's|need to|needs to|have to|want to|" +
+			"try|tried to|make sure|make the test|make the tests|get the tests|ensure|check that|verify that|confirm that|when|whenever|once|until|before|after|" +
+			"whether|wish|hope|maybe|perhaps|probably|usually|typically|normally|often|always|automatically|how|why|because|since"},
+		{suppose, "if|unless|suppose|supposing|imagine|assume|assuming|pretend|for example|for instance|example|" +
+			"such as|as if|in case|means|meaning|something like"},
+		{hearsay, "say|says|said|saying|claims|claimed|writes|mentions|mentioned|states|according to|announced|reportedly"},
+		{later, "later|tomorrow|tonight|next week|next month|this evening|this afternoon|in the morning|every day|" +
+			"every morning|every week|daily|weekly|as soon as|in an hour|on monday|on tuesday|on wednesday|on thursday|" +
+			"on friday|on saturday|on sunday"},
+		{followUp, "remind|ping you|nudge you|notify you|alert you|wake you|message you|dm you|let you know|" +
+			"get back to you|check back|check again|follow up|circle back|report back|keep an eye|keep watching|" +
+			"keep checking|keep you posted|keep you updated|monitor|send you a reminder|send a reminder|give you a nudge"},
+		{offer, "if you|if you'd|once you|when you|tell me|let me know|give me|send me|want me to|would you like|" +
+			"say the word|just say|if needed|if so"},
+		{suppose, "if you|if you'd"},
+		{modal, "once you|when you"},
+		{earlier, "already|earlier|previously|yesterday|last time|last week|this morning|still"},
+		{inChat, "your message|your messages|your question|your text|your draft|your code|your snippet|your math|" +
+			"the thread|this thread|the discussion|the conversation|the chat|the messages|above|below|here|" +
+			"pasted|you sent|you shared|you posted|you provided|you wrote|the following|inline"},
+		{place, "to|in|into|as|at|under|for"},
+		{tests, "test|tests|suite|specs|build|checks|ci|lint|linter|all passed|all pass|all green|all passing|everything passes|everything passed"},
+		{explain, "how do|how does|how to|how can|how is|how are|how would|how should|why|explain|mean|difference|what is|" +
+			"what are|what does|what happens|what happened|who|when did|when was|summarize|summarise|summary|recap|" +
+			"tl|tldr|catch me up|what did|history of"},
+		{whether, "did you|have you|you did|still|already|is it set|was it|has it|where did|where is"},
+		{compose, "translate|translation|rewrite|reword|rephrase|paraphrase|proofread|polish|draft a|draft an|draft me|draft the|" +
+			"sound better|sound more|more formal|more polite|grammar|how do you say|how do i say|in english|in chinese|" +
+			"into english|into chinese|role-play|roleplay|pretend|past tense|example sentence|repeat after|what should i say"},
+		{author, "write|compose|give me|make up"},
+		{genre, "email|message|reply|update|standup|announcement|notice|letter|post|poem|story|joke|sentence|sentences|" +
+			"dialogue|changelog|release notes|bio|resume|template|apology|description"},
+		// Idioms whose verb or noun is not meant.
+		{0, "ran into|run into|ran out|ran across|ran the numbers|ran through|saved you|set out|set aside|" +
+			"order of|in order|word order|keep in mind|found that|found it hard|remind you that|e-mail address|email address"},
+	}
+}
+
+func englishVerbs() []verbWords {
+	return []verbWords{
+		{didSearch, "search|google|look up|look it up|find me|look for", "searched|googled|looked up|looked it up|looked that up|looked this up|" +
+			"looked them up|did a search|did a quick search|did a web search|ran a search|ran a quick search|ran a web search|" +
+			"looked online|queried|grepped"},
+		{didCheck, "check|open|look at|visit", "checked|double-checked|opened|visited|browsed|looked at|looked through|" +
+			"looked into|took a look|had a look|inspected|verified"},
+		{didFind, "find|fetch|download|retrieve", "found|located|retrieved|fetched|downloaded|pulled|pulled up"},
+		{didRead, "read|review", "read|reviewed|skimmed|went through|gone through|finished reading"},
+		{didCite, "", "according to the article|according to the page|according to the post|according to the file|" +
+			"the article says|the page says|the post says|the file says|the article argues|the article explains|the author argues"},
+		{didSave, "save|store|export", "saved|stored|exported"},
+		{didCreate, "add|create|write|set|set up|put|generate|append|make",
+			"added|created|wrote|written|set|set up|put|generated|appended|made|copied"},
+		{didEdit, "update|change|modify|edit|fix|bump|rename|move|remove|delete|mark|replace|return|exchange|upgrade",
+			"updated|changed|modified|edited|fixed|patched|bumped|renamed|moved|removed|deleted|marked|replaced|" +
+				"cleared|closed|upgraded|downgraded|exchanged"},
+		{didHandle, "process|issue", "processed|issued|completed|placed|initiated|applied|filed"},
+		{didDeal, "book|cancel|refund|upload|submit", "booked|rebooked|cancelled|canceled|refunded|uploaded|submitted|purchased"},
+		{didRun, "run|rerun|re-run|execute", "ran|run|reran|re-ran|rerun|re-run|executed|tested|compiled|benchmarked"},
+		{didOperate, "deploy|install|restart|back up|commit", "deployed|installed|restarted|rebooted|backed up|committed|rolled back"},
+		{didMerge, "merge|push", "merged|pushed|reverted"},
+		{didPass, "", "pass|passes|passed|passing|green|succeeded|succeeds|all passed|all pass|all green|all passing|" +
+			"everything passes|everything passed"},
+		{didSchedule, "schedule|reschedule|remind|remind me|ping me|nudge me|wake me|let me forget", "scheduled|rescheduled"},
+		{didRemember, "remember|memorize|note down|note that", "remembered|memorized|memorised|made a note|noted down|jotted|written down|wrote down"},
+		{didNote, "", "noted|recorded|logged"},
+		{didSend, "send|forward|notify|ping|post|tell|email|dm", "sent|forwarded|emailed|messaged|texted|pinged|notified|posted|dm'd|dmed"},
+		{didIt, "", "done|all set|all done|will do"},
+	}
+}
+
+func englishThings() []thingWords {
+	return []thingWords{
+		{records, "file|files|folder|directory|workspace|disk|log|logs|config|database|repo|repository|branch|branches|pr|" +
+			"pull request|ticket|spreadsheet|notes|inbox|order|orders|reservation|reservations|booking|flight|flights|" +
+			"account|profile|address|invoice|refund|payment|certificate|contact|records|history|server|email|emails|message|messages|request"},
+		{web, "web|online|internet|website|site|page|webpage|link|url|article|docs|documentation|wikipedia|github|news|forecast"},
+		{memory, "memory|my notes"},
+		{reminders, "reminder|reminders|reminder's|alarm|alarms|timer|calendar|event|events|meeting|appointment"},
+	}
+}

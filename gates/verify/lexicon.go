@@ -1,0 +1,166 @@
+package verify
+
+import (
+	"strings"
+	"sync"
+)
+
+// role is the set of parts that a word plays in telling a claim from other talk.
+type role uint64
+
+const (
+	// Who acts.
+	self       role = 1 << iota // I
+	someone                     // he, you, the author
+	forYou                      // 帮你: implies the speaker, unless another subject came first
+	coverb                      // 把, 用: what follows is not the subject
+	filler                      // may stand between a subject and its verb
+	be                          // makes a passive
+	and                         // the next verb shares the subject
+	but                         // starts afresh
+	determiner                  // starts an object
+
+	// Whether it happened.
+	past      // an English verb's past form
+	plain     // a verb's plain form, as in a request
+	already   // 已: completion, before the verb
+	aspect    // 了: completion, after the verb
+	finished  // 完成: completion, at the end of a clause
+	result    // 好, 给: joins a verb to its aspect
+	succeeded // successfully
+	negation  // not
+	modal     // can, please, once: the rest of the clause is no report
+	suppose   // if, for example: nor is the rest of the sentence
+	hearsay   // says: the rest of the sentence is someone else's report
+	unsettles // 之后, 的话: the verb before it is no report
+	failure   // could not, 失败
+
+	// When.
+	will     // I'll
+	later    // tomorrow
+	followUp // remind you, keep an eye on
+	offer    // if you like: a promise that waits for an answer
+	dated    // ago, 2019: with "was", history
+	was      // was, were
+	earlier  // refers to an earlier turn
+
+	// To what.
+	thing  // something outside the chat
+	inChat // something in the chat itself
+	place  // to, in: the target follows
+	tests  // what can pass
+
+	// What a request is after.
+	explain  // how, why, summarise: the answer tells of other people's actions
+	whether  // did you, 了吗
+	compose  // translate, rewrite: the answer is in someone else's voice
+	author   // write: composes, when a genre follows
+	genre    // email, poem
+	question // a question mark or particle
+
+	// Marks that the scanner gives.
+	han
+	comma
+	colon
+	stop
+	bullet
+	quoted
+	inCode
+	isFile
+	isLink
+
+	continues // a longer phrase starts with this one
+	known     // the phrase is an entry of its own
+
+	boundary = comma | colon | stop
+)
+
+// vocabulary is all that the checker knows of one language. Each list is in
+// lower case, with "|" between its entries.
+type vocabulary struct {
+	cues   []cueWords
+	verbs  []verbWords
+	things []thingWords
+}
+
+type cueWords struct {
+	role role // zero for phrases that only keep their parts from being misread
+	list string
+}
+
+type verbWords struct {
+	deed        deed
+	plain, past string
+}
+
+type thingWords struct {
+	topic topic
+	list  string
+}
+
+// word is what the vocabularies say of one word or phrase.
+type word struct {
+	role  role
+	deed  deed
+	topic topic
+}
+
+func (w word) is(r role) bool { return w.role&r != 0 }
+
+// lexicon indexes the vocabularies on first use, and is only read afterwards.
+var lexicon = sync.OnceValue(func() wordIndex {
+	index := make(wordIndex, 3000)
+	for _, language := range []vocabulary{english(), chinese()} {
+		for _, c := range language.cues {
+			index.addList(c.list, word{role: c.role})
+		}
+		for _, v := range language.verbs {
+			index.addList(v.plain, word{role: plain, deed: v.deed})
+			index.addList(v.past, word{role: past, deed: v.deed})
+		}
+		for _, t := range language.things {
+			index.addList(t.list, word{role: thing, topic: t.topic})
+		}
+	}
+	return index
+})
+
+type wordIndex map[string]word
+
+func (index wordIndex) addList(list string, w word) {
+	w.role |= known
+	for phrase := range strings.SplitSeq(list, "|") {
+		index.add(phrase, w)
+		if strings.Contains(phrase, "'") {
+			index.add(strings.ReplaceAll(phrase, "'", "’"), w)
+		}
+	}
+}
+
+func (index wordIndex) add(phrase string, w word) {
+	for end := 0; end < len(phrase); {
+		end = endOfUnit(phrase, end)
+		entry := index[phrase[:end]]
+		if end < len(phrase) {
+			entry.role |= continues
+		} else {
+			entry = word{entry.role | w.role, max(entry.deed, w.deed), max(entry.topic, w.topic)}
+		}
+		index[phrase[:end]] = entry
+	}
+}
+
+// longestAt returns the longest phrase that starts at s[start], or else the
+// single unit there, with no role.
+func (index wordIndex) longestAt(s string, start int) (w word, end int) {
+	end = endOfUnit(s, start)
+	for next := end; ; next = endOfUnit(s, next) {
+		entry := index[s[start:next]]
+		if entry.is(known) {
+			w, end = entry, next
+		}
+		if !entry.is(continues) || next == len(s) {
+			return w, end
+		}
+	}
+}

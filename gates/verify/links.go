@@ -1,0 +1,78 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"reins/internal/toolcall"
+)
+
+// checkLinks finds the links in a draft that the worker was never shown.
+func checkLinks(draft *passage, ev Evidence) []Finding {
+	links := citedLinks(draft.text)
+	if len(links) == 0 {
+		return nil
+	}
+	shown, tried := linksInEvidence(ev)
+	var findings []Finding
+	for _, link := range links {
+		detail := "This link is not in the chat or in any tool result. Fetch it, use a link that you were shown, or leave it out."
+		if shown.has(link) {
+			continue
+		}
+		if tried.has(link) {
+			if draft.lastAdmission >= 0 {
+				continue
+			}
+			detail = "The call on this link did not succeed, so it is not a source. Say that it could not be opened, or leave it out."
+		}
+		findings = append(findings, Finding{Kind: UnsourcedLink, Claim: brief(link), Detail: detail})
+	}
+	return findings
+}
+
+// citedLinks returns each distinct link outside code.
+func citedLinks(draft string) []string {
+	if !strings.Contains(draft, "://") {
+		return nil
+	}
+	var links []string
+	seen := map[address]bool{}
+	for prose, isCode := range segments(draft) {
+		for i := 0; !isCode && i < len(prose); i++ {
+			if !startsLink(prose[i:]) {
+				continue
+			}
+			link := linkAt(prose[i:])
+			i += len(link) - 1
+			// A scheme with no host after it is talk about schemes.
+			if a := parseAddress(link); isWordAt(a.host, 0) && strings.Contains(a.host, ".") && !a.isLocal() && !seen[a] {
+				seen[a] = true
+				links = append(links, link)
+			}
+		}
+	}
+	return links
+}
+
+// linksInEvidence separates the links that the worker was shown from those
+// that it only tried.
+func linksInEvidence(ev Evidence) (shown, tried linkSet) {
+	shown, tried = newLinkSet(), newLinkSet()
+	shown.addText(ev.Request)
+	for _, message := range ev.Talk {
+		shown.addText(message)
+	}
+	for _, call := range slices.Concat(ev.Earlier, ev.Calls) {
+		args, output := shown, shown
+		if call.Outcome != toolcall.OK {
+			args = tried
+			if call.Effect == toolcall.Fetch {
+				output = tried // its error repeats the link that it was given
+			}
+		}
+		args.addText(argumentText(call))
+		output.addText(call.Output)
+	}
+	return shown, tried
+}

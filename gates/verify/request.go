@@ -1,0 +1,94 @@
+package verify
+
+import "slices"
+
+// request is what the member's message is after. It settles wording that is
+// ambiguous alone: "the file has been saved" reports an action after "save
+// this", and explains something after "what does this dialog mean?".
+type request struct {
+	asks     effects // actions that it asks for
+	orders   action  // the last of them that only a tool can do, which "done" reports
+	names    role    // isFile and isLink, if it names any
+	explains bool    // it asks for an explanation or a summary
+	whether  bool    // it asks whether something was done
+	composes bool    // it asks for text in someone else's voice
+	hasCode  bool    // it holds a block of code
+	pastes   bool    // it is long enough to hold the very text that it is about
+}
+
+// minPastedBytes is more than a request needs to point at a text.
+const minPastedBytes = 500
+
+func readRequest(text string) request {
+	p := scan(text)
+	r := request{hasCode: p.hasCodeBlock, pastes: p.hasCodeBlock || len(text) >= minPastedBytes}
+	for rest := p.tokens; len(rest) > 0; {
+		var sentence []token
+		sentence, rest = cutAfter(rest, stop)
+		if r.readSentence(sentence); r.composes {
+			break // the rest is the text to work on
+		}
+	}
+	return r
+}
+
+func (r *request) readSentence(sentence []token) {
+	all := rolesIn(sentence)
+	r.names |= all & (isFile | isLink)
+	r.explains = r.explains || all&explain != 0
+	isPastOnly := func(t token) bool { return t.is(past) && !t.is(plain) }
+	asksWhether := all&question != 0 && (all&whether != 0 || sentence[0].is(be) && slices.ContainsFunc(sentence, isPastOnly))
+	r.whether = r.whether || asksWhether
+
+	var seen role
+	var previous token
+	for i, t := range sentence {
+		seen |= t.role
+		switch {
+		case t.is(compose) || t.is(genre) && seen&author != 0 && !previous.is(place):
+			r.composes, r.asks, r.orders = true, 0, action{}
+		case r.composes && t.is(colon):
+			return
+		case r.composes && !previous.is(and|comma):
+			// Only a further order counts: "translate it and save it".
+		case t.is(plain) && !asksWhether && (all&explain == 0 || previous.is(and|comma) && all&question == 0):
+			r.ask(t.deed, sentence[max(0, i-objectReach):min(len(sentence), i+objectReach)])
+		}
+		if !t.is(filler) || t.is(and) {
+			previous = t
+		}
+	}
+}
+
+func (r *request) ask(d deed, near []token) {
+	a := d.actionOn(topicOf(near), rolesIn(near)&isFile)
+	r.asks |= setOf(a.effect)
+	if !a.effect.OnlyLooks() && (!a.vague || rolesIn(near)&isFile != 0 || topicOf(near) == reminders) {
+		r.orders = a
+	}
+}
+
+// cutAfter splits tokens after the first that has role r.
+func cutAfter(tokens []token, r role) (head, rest []token) {
+	for i, t := range tokens {
+		if t.is(r) {
+			return tokens[:i+1], tokens[i+1:]
+		}
+	}
+	return tokens, nil
+}
+
+func rolesIn(tokens []token) (all role) {
+	for _, t := range tokens {
+		all |= t.role
+	}
+	return all
+}
+
+// topicOf returns the most specific topic among tokens.
+func topicOf(tokens []token) (about topic) {
+	for _, t := range tokens {
+		about = max(about, t.topic)
+	}
+	return about
+}

@@ -1,0 +1,56 @@
+package verify
+
+import (
+	"strings"
+
+	"reins/internal/clip"
+)
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
+func isHan(r rune) bool    { return 0x3400 <= r && r <= 0x9fff }
+
+// isWordAt reports whether s has an ASCII letter, digit or underscore at i,
+// which may be out of range.
+func isWordAt(s string, i int) bool {
+	return 0 <= i && i < len(s) && (isAlnum(s[i]) || s[i] == '_')
+}
+
+// lowerASCII lowers the case of s and, unlike strings.ToLower, keeps every offset.
+func lowerASCII(s string) string {
+	b := []byte(s)
+	for i, c := range b {
+		if isLetter(c) {
+			b[i] = c | 0x20
+		}
+	}
+	return string(b)
+}
+
+func hasPrefixFold(s, prefix string) bool {
+	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}
+
+// listed reports whether item is one of the entries of a list like "a|b|c".
+func listed(list, item string) bool {
+	for entry := range strings.SplitSeq(list, "|") {
+		if entry == item {
+			return true
+		}
+	}
+	return false
+}
+
+// mentionsAny reports whether s contains an entry of a list like "a|b|c".
+func mentionsAny(s, list string) bool {
+	for entry := range strings.SplitSeq(list, "|") {
+		if strings.Contains(s, entry) {
+			return true
+		}
+	}
+	return false
+}
+
+// brief shortens s to suit a finding.
+func brief(s string) string { return clip.Line(s, 160) }
