@@ -108,9 +108,10 @@ func Each[T any](tx *Tx, columns Columns[T], yield func(T) error, query string, 
 	return rows.Err()
 }
 
-// All returns every row of a query.
-func All[T any](tx *Tx, columns Columns[T], query string, args ...any) (all []T, err error) {
-	err = Each(tx, columns, func(row T) error {
+// All returns every row of a query. The slice is never nil, so its JSON is a list.
+func All[T any](tx *Tx, columns Columns[T], query string, args ...any) ([]T, error) {
+	all := []T{}
+	err := Each(tx, columns, func(row T) error {
 		all = append(all, row)
 		return nil
 	}, query, args...)

@@ -1,0 +1,98 @@
+package slack
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+	"github.com/slack-go/slack/slackevents"
+
+	"reins/bot/slack/mrkdwn"
+	"reins/internal/chat"
+)
+
+const slackbot = "USLACKBOT" // posts reminders and canned replies with no bot_id
+
+// post is what the two kinds of event have in common. One mention arrives as
+// both, in either order, so both must give the same message.
+type post struct {
+	channel, user, botID, ts, threadTS, text string
+	direct                                   bool
+	files                                    []slack.File
+}
+
+func postOf(event any) (post, bool) {
+	switch e := event.(type) {
+	case *slackevents.MessageEvent:
+		p := post{channel: e.Channel, user: e.User, botID: e.BotID, ts: e.TimeStamp, threadTS: e.ThreadTimeStamp, text: e.Text, direct: e.ChannelType == "im"}
+		if e.Message != nil {
+			p.files = e.Message.Files
+		}
+		return p, slices.Contains([]string{"", "file_share", "thread_broadcast", "me_message"}, e.SubType)
+	case *slackevents.AppMentionEvent:
+		p := post{channel: e.Channel, user: e.User, botID: e.BotID, ts: e.TimeStamp, threadTS: e.ThreadTimeStamp, text: e.Text, files: e.Files}
+		return p, !strings.HasPrefix(e.Channel, "D") // a DM must come by the way that vets its sender
+	}
+	return post{}, false
+}
+
+// message returns what a person said, or false for any other event.
+func (l *listener) message(event any) (chat.Message, bool) {
+	p, ok := postOf(event)
+	byPerson := p.botID == "" && p.user != "" && p.user != l.self.UserID && p.user != slackbot
+	allowed := p.direct || len(l.settings.AllowedGroups) == 0 || slices.Contains(l.settings.AllowedGroups, p.channel)
+	if !ok || !byPerson || !allowed || p.ts == "" {
+		return chat.Message{}, false
+	}
+	text, audience := withoutMention(p.text, l.self.UserID)
+	text = mrkdwn.Plain(text)
+	for _, file := range p.files {
+		text += "\n[attached: " + file.Name + "; reins cannot open attachments]"
+	}
+	m := chat.Message{
+		Chat: chat.NewID(name, p.channel), Direct: p.direct, Key: p.ts, Thread: cmp.Or(p.threadTS, p.ts),
+		Sender: chat.UserID(p.user), SenderName: p.user, Audience: audience, Text: strings.TrimSpace(text), Time: timeOf(p.ts),
+	}
+	if p.direct {
+		m.Thread = p.threadTS // a DM is answered in line
+	}
+	return m, true
+}
+
+// withoutMention drops a leading mention of the bot, and spells out any other.
+func withoutMention(text, self string) (string, chat.Audience) {
+	var rest strings.Builder
+	audience := chat.ToAnyone
+	if strings.Contains(text, "<@") || strings.Contains(text, "<!") && !strings.Contains(text, "<!date^") {
+		audience = chat.ToSomeoneElse
+	}
+	for {
+		before, tail, found := strings.Cut(text, "<@")
+		rest.WriteString(before)
+		if !found {
+			return rest.String(), audience
+		}
+		inside, after, closed := strings.Cut(tail, ">")
+		if user, _, _ := strings.Cut(inside, "|"); !closed || user != self {
+			rest.WriteString("<@")
+			text = tail
+			continue
+		}
+		if strings.TrimSpace(rest.String()) != "" {
+			rest.WriteString("@reins")
+		}
+		text, audience = after, chat.ToBot
+	}
+}
+
+func timeOf(ts string) time.Time {
+	whole, _, _ := strings.Cut(ts, ".")
+	seconds, err := strconv.ParseInt(whole, 10, 64)
+	if err != nil {
+		return time.Now()
+	}
+	return time.Unix(seconds, 0)
+}

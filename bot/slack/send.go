@@ -1,0 +1,124 @@
+package slack
+
+import (
+	"context"
+	"errors"
+	"net/http/httptrace"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"reins/bot"
+	"reins/bot/slack/mrkdwn"
+)
+
+const (
+	replyEvent = "reins_reply" // the type of the metadata by which a post is found again
+	clockSkew  = 10 * time.Minute
+	pageSize   = 200
+	maxPages   = 50
+)
+
+// Render implements bot.Channel.
+func (c *Channel) Render(markdown string) []string { return mrkdwn.Render(markdown) }
+
+// Pace implements bot.Paced. Slack takes one post a second in a channel, and short bursts.
+func (c *Channel) Pace() (time.Duration, int) { return time.Second, 5 }
+
+// Send implements bot.Channel.
+func (c *Channel) Send(ctx context.Context, part bot.Part) error {
+	text := part.Text
+	if part.Addressee != "" {
+		text = "<@" + string(part.Addressee) + "> " + text
+	}
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	_, _, err := c.api.PostMessageContext(ctx, part.Chat.Address(),
+		slack.MsgOptionText(text, false), slack.MsgOptionTS(part.Thread),
+		slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
+		slack.MsgOptionMetadata(slack.SlackMetadata{EventType: replyEvent, EventPayload: map[string]any{"id": part.Key}}))
+	if err != nil && !connected.Load() {
+		return &bot.NotSentError{Err: err}
+	}
+	return classify(err)
+}
+
+// Find implements bot.Finder.
+func (c *Channel) Find(ctx context.Context, part bot.Part, since time.Time) (bool, error) {
+	channel, err := c.conversation(ctx, part.Chat.Address())
+	if err != nil {
+		return false, classify(err)
+	}
+	isPart := func(m slack.Message) bool {
+		return m.BotID != "" && m.Metadata.EventType == replyEvent && m.Metadata.EventPayload["id"] == part.Key
+	}
+	oldest, cursor := strconv.FormatInt(since.Add(-clockSkew).Unix(), 10), ""
+	for range maxPages {
+		var page []slack.Message
+		if page, cursor, err = c.history(ctx, channel, part.Thread, oldest, cursor); err != nil {
+			return false, classify(err)
+		}
+		if found := slices.ContainsFunc(page, isPart); found || cursor == "" {
+			return found, nil
+		}
+	}
+	return false, &bot.RefusedError{Err: errors.New("too much has been said since to look it up")}
+}
+
+// conversation resolves a user's id, which serves for posting but not for reading.
+func (c *Channel) conversation(ctx context.Context, address string) (string, error) {
+	if !strings.HasPrefix(address, "U") && !strings.HasPrefix(address, "W") {
+		return address, nil
+	}
+	dm, _, _, err := c.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{address}})
+	if err != nil {
+		return "", err
+	}
+	return dm.ID, nil
+}
+
+func (c *Channel) history(ctx context.Context, channel, thread, oldest, cursor string) (page []slack.Message, next string, err error) {
+	if thread != "" {
+		page, _, next, err = c.api.GetConversationRepliesContext(ctx, &slack.GetConversationRepliesParameters{
+			ChannelID: channel, Timestamp: thread, Oldest: oldest, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true,
+		})
+		return page, next, err
+	}
+	history, err := c.api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{
+		ChannelID: channel, Oldest: oldest, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true,
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	return history.Messages, history.ResponseMetaData.NextCursor, nil
+}
+
+// classify says what a Web API error means for delivery. What it leaves as it
+// is may have had its effect.
+func classify(err error) error {
+	if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
+		return &bot.NotSentError{Err: err, RetryAfter: limited.RetryAfter}
+	}
+	refusal, ok := errors.AsType[slack.SlackErrorResponse](err)
+	if !ok {
+		return err
+	}
+	switch refusal.Err {
+	case "ratelimited", "rate_limited",
+		"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive": // a new token mends these
+		return &bot.NotSentError{Err: err}
+	}
+	if isPassing(refusal.Err) {
+		return err
+	}
+	return &bot.RefusedError{Err: err}
+}
+
+// isPassing reports whether an error code is trouble on Slack's side.
+func isPassing(code string) bool {
+	return slices.Contains([]string{"internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited"}, code)
+}

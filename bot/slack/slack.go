@@ -1,0 +1,85 @@
+// Package slack is the Slack channel, over Socket Mode. An event is
+// acknowledged only once it is stored or known to be of no use, and nothing
+// that it posts can ping anyone but the asker, or unfurl a link.
+package slack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/slack-go/slack"
+	"github.com/slack-go/slack/socketmode"
+	"golang.org/x/sync/errgroup"
+
+	"reins/bot"
+	"reins/configs"
+	"reins/internal/chat"
+)
+
+const (
+	name        = "slack"
+	authTimeout = 15 * time.Second
+)
+
+// Channel is one Slack workspace. It is a bot.Channel, bot.Finder and bot.Paced.
+type Channel struct {
+	settings configs.Slack
+	api      *slack.Client
+	log      *slog.Logger
+}
+
+// New returns the channel. It makes no call.
+func New(settings configs.Slack, client *http.Client, log *slog.Logger) *Channel {
+	api := slack.New(settings.BotToken, slack.OptionAppLevelToken(settings.AppToken),
+		slack.OptionAPIURL(settings.APIURL), slack.OptionHTTPClient(client))
+	return &Channel{settings: settings, api: api, log: log}
+}
+
+// Name implements bot.Channel.
+func (c *Channel) Name() string { return name }
+
+// OwnerChat is the DM with the owner, if one is configured.
+func (c *Channel) OwnerChat() (chat.ID, bool) {
+	return chat.NewID(name, c.settings.Owner), c.settings.Owner != ""
+}
+
+// Run implements bot.Channel. It outlasts network failures, and returns an
+// error only if Slack refuses a token.
+func (c *Channel) Run(ctx context.Context, receive bot.Receiver) error {
+	socket := socketmode.New(c.api)
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return fmt.Errorf("connecting to Slack: %w; check slack.app_token", socket.RunContext(running))
+	})
+	group.Go(func() error {
+		self, err := c.identify(running)
+		if err != nil {
+			return fmt.Errorf("signing in to Slack: %w; check slack.bot_token", err)
+		}
+		newListener(c, socket, self, receive).run(running)
+		return nil
+	})
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func (c *Channel) identify(ctx context.Context) (*slack.AuthTestResponse, error) {
+	return backoff.Retry(ctx, func() (*slack.AuthTestResponse, error) {
+		ctx, cancel := context.WithTimeout(ctx, authTimeout)
+		defer cancel()
+		self, err := c.api.AuthTestContext(ctx)
+		if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok && !isPassing(refusal.Err) {
+			err = backoff.Permanent(err)
+		}
+		return self, err
+	}, backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, wait time.Duration) {
+		c.log.Warn("cannot reach Slack; retrying", "in", wait.Round(time.Millisecond), "err", err)
+	}))
+}

@@ -1,0 +1,67 @@
+package terminal
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"reins/internal/chat"
+)
+
+const (
+	name        = "terminal"
+	longestName = 40
+
+	owner        chat.UserID = "owner"
+	memberPrefix             = "member/" // so that no --as can make the owner
+
+	// OwnerChat is the owner's DM in the terminal.
+	OwnerChat chat.ID = name + ":dm/" + chat.ID(owner)
+)
+
+// Place is who is speaking, and in which chat.
+type Place struct {
+	Chat   chat.ID
+	Sender chat.UserID
+	name   string
+	direct bool
+}
+
+// NewPlace seats a member, or the owner if member is nil, in a room, or in
+// their DM if room is nil. Names that differ only in case or width are one name.
+func NewPlace(room, member *string) (Place, error) {
+	place := Place{Sender: owner, name: string(owner), direct: room == nil}
+	if member != nil {
+		id, err := idOf("--as", *member)
+		if err != nil {
+			return Place{}, err
+		}
+		place.Sender, place.name = chat.UserID(memberPrefix+id), id
+	}
+	if room == nil {
+		place.Chat = chat.NewID(name, "dm/"+string(place.Sender))
+		return place, nil
+	}
+	id, err := idOf("--room", *room)
+	place.Chat = chat.NewID(name, "room/"+id)
+	return place, err
+}
+
+func idOf(flag, typed string) (string, error) {
+	id := strings.ToLower(strings.TrimSpace(norm.NFKC.String(typed)))
+	if id == "" || utf8.RuneCountInString(id) > longestName || !utf8.ValidString(typed) || strings.ContainsFunc(id, unicode.IsControl) {
+		return "", fmt.Errorf("%s needs a name of 1 to %d characters, on one line", flag, longestName)
+	}
+	return id, nil
+}
+
+// Greeting tells a person at the keyboard where they are.
+func (p Place) Greeting() string {
+	if p.direct {
+		return fmt.Sprintf("You are %s, in a DM with reins. Ctrl-D leaves.", p.name)
+	}
+	return fmt.Sprintf("You are %s, in %s. Write %s to ask. Ctrl-D leaves.", p.name, p.Chat.Address(), mention)
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"reins/configs"
+	"reins/internal/store"
+)
+
+// options are the flags that every command takes.
+type options struct {
+	data, config, logLevel, logFormat string
+}
+
+func addOptions(root *cobra.Command) *options {
+	o, flags := &options{}, root.PersistentFlags()
+	flags.StringVar(&o.data, "data", "", "data folder (default $REINS_DATA, or ~/.reins)")
+	flags.StringVar(&o.config, "config", "", "settings file (default reins.toml in the data folder)")
+	flags.StringVar(&o.logLevel, "log-level", "", "debug, info, warn or error (default info for run, else warn)")
+	flags.StringVar(&o.logFormat, "log-format", "text", "text or json")
+	return o
+}
+
+// app is what every command starts from.
+type app struct {
+	settings configs.Settings
+	db       *store.DB
+	log      *slog.Logger
+}
+
+// with opens the app for the length of use. Bad settings stop it before anything is created.
+func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level, use func(*app) error) error {
+	log, err := o.logger(cmd, level)
+	if err != nil {
+		return err
+	}
+	dir, err := o.dataDir()
+	if err != nil {
+		return err
+	}
+	path := cmp.Or(o.config, filepath.Join(dir, "reins.toml"))
+	settings, err := configs.Load(configs.Source{Path: path, Required: o.config != "", LookupEnv: os.LookupEnv}, needs)
+	if err != nil {
+		return err
+	}
+	if settings.Database.URL != "" {
+		return fmt.Errorf("%s: database.url: only SQLite is supported; leave it empty", path)
+	}
+	db, err := store.Open(cmd.Context(), dir, log)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(&app{settings: settings, db: db, log: log}), db.Close())
+}
+
+func (o *options) dataDir() (string, error) {
+	if dir := cmp.Or(o.data, os.Getenv("REINS_DATA")); dir != "" {
+		return dir, nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("%w; name a data folder with --data", err)
+	}
+	return filepath.Join(home, ".reins"), nil
+}
+
+func (o *options) logger(cmd *cobra.Command, level slog.Level) (*slog.Logger, error) {
+	if o.logLevel != "" && level.UnmarshalText([]byte(o.logLevel)) != nil {
+		return nil, fmt.Errorf("--log-level is %q; use debug, info, warn or error", o.logLevel)
+	}
+	handling := &slog.HandlerOptions{Level: level}
+	switch strings.ToLower(o.logFormat) {
+	case "text":
+		return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), handling)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), handling)), nil
+	}
+	return nil, fmt.Errorf("--log-format is %q; use text or json", o.logFormat)
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/width"
+
+	"reins/bot/terminal"
+	"reins/internal/clip"
+	"reins/internal/store"
+	"reins/tasks"
+)
+
+func newTasks(opts *options) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "tasks", Short: "Look at tasks",
+		Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	asJSON := cmd.PersistentFlags().Bool("json", false, "print one JSON object a line")
+	cmd.AddCommand(newTasksList(opts, asJSON), newTasksShow(opts, asJSON))
+	return cmd
+}
+
+func newTasksList(opts *options, asJSON *bool) *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List tasks, oldest first", Args: cobra.NoArgs}
+	typedStatus := cmd.Flags().String("status", "", "only those that are queued, running, done or failed")
+	last := cmd.Flags().Uint32("last", 0, "only the newest `N`")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		status := tasks.Status(strings.ToLower(*typedStatus))
+		if !slices.Contains([]tasks.Status{"", tasks.Queued, tasks.Running, tasks.Done, tasks.Failed}, status) {
+			return fmt.Errorf("--status is %q; use queued, running, done or failed", *typedStatus)
+		}
+		return opts.report(cmd, func(tx *store.Tx, out io.Writer, zone *time.Location) error {
+			return tasks.List(tx, status, int64(*last), func(t tasks.Task) error {
+				if *asJSON {
+					return writeJSON(out, t)
+				}
+				_, err := fmt.Fprintf(out, "%-6d %-7s  %s  %-22s %s\n", t.ID, t.Status,
+					t.CreatedAt.In(zone).Format("2006-01-02 15:04"), t.Chat, terminal.Printable(clip.Line(t.Request, 50)))
+				return err
+			})
+		})
+	}
+	return cmd
+}
+
+func newTasksShow(opts *options, asJSON *bool) *cobra.Command {
+	return &cobra.Command{
+		Use:   "show ID",
+		Short: "Show one task's whole trail",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			id, err := strconv.ParseInt(strings.Trim(width.Fold.String(args[0]), "# "), 10, 64)
+			if err != nil {
+				return fmt.Errorf("%q is not a task's number; see `reins tasks list`", args[0])
+			}
+			return opts.report(cmd, func(tx *store.Tx, out io.Writer, zone *time.Location) error {
+				trail, found, err := tasks.TrailOf(tx, id)
+				switch {
+				case err != nil:
+					return err
+				case !found:
+					return fmt.Errorf("there is no task %d; see `reins tasks list`", id)
+				case *asJSON:
+					return writeJSON(out, trail)
+				}
+				_, err = io.WriteString(out, terminal.Printable(trailText(trail, zone)))
+				return err
+			})
+		},
+	}
+}
+
+// report runs a command that only reads.
+func (o *options) report(cmd *cobra.Command, write func(*store.Tx, io.Writer, *time.Location) error) error {
+	return o.with(cmd, 0, slog.LevelWarn, func(a *app) error {
+		out := bufio.NewWriter(cmd.OutOrStdout())
+		err := a.db.Read(cmd.Context(), func(tx *store.Tx) error { return write(tx, out, a.settings.Zone) })
+		return errors.Join(err, out.Flush())
+	})
+}
+
+func writeJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

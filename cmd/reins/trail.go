@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"reins/gates/verify"
+	"reins/internal/clip"
+	"reins/internal/store"
+	"reins/tasks"
+)
+
+const shownOutput = 600 // characters of a call's arguments or output; --json has all
+
+// trailPage lays a task's trail out as a timeline.
+type trailPage struct {
+	strings.Builder
+	zone *time.Location
+}
+
+func trailText(t tasks.Trail, zone *time.Location) string {
+	page := &trailPage{zone: zone}
+	fmt.Fprintf(page, "Task %d: %s, in %s, %s\n\n", t.ID, t.Status, t.Chat, t.CreatedAt.In(zone).Format("2006-01-02 MST"))
+	page.event(t.CreatedAt, "request from "+t.SenderName, t.Request)
+	for _, step := range t.Steps {
+		page.step(step)
+		for _, call := range t.Calls {
+			if call.Step == step.Seq {
+				page.call(call)
+			}
+		}
+	}
+	if !t.EndedAt.IsZero() {
+		page.event(t.EndedAt, string(t.Status), t.Cause)
+	}
+	for _, letter := range t.Letters {
+		title := "reply: " + string(letter.Status)
+		if letter.Cause != "" {
+			title += fmt.Sprintf(" (%d failed tries; the last: %s)", letter.Failures, letter.Cause)
+		}
+		page.event(letter.EndedAt, title, letter.Text)
+	}
+	return page.String()
+}
+
+func (p *trailPage) step(step tasks.Step) {
+	title := string(step.Kind)
+	var lines []string
+	if step.Verdict != "" {
+		title += ": " + string(step.Verdict)
+	}
+	if u := step.Usage; u.Model != "" {
+		title += fmt.Sprintf(" (%s: %d tokens in, %d of them cached, %d out)", u.Model, u.Input, u.Cached, u.Output)
+	}
+	if step.Message != nil {
+		lines = append(lines, verify.Clean(step.Message.Content))
+	}
+	for _, f := range step.Findings {
+		if f.Claim != "" {
+			f.Detail = fmt.Sprintf("%q: %s", f.Claim, f.Detail)
+		}
+		lines = append(lines, string(f.Kind)+": "+f.Detail)
+	}
+	p.event(step.At, title, strings.Join(lines, "\n"))
+}
+
+func (p *trailPage) call(call tasks.Call) {
+	title := fmt.Sprintf("%s %s: %s", call.Tool, clip.Line(call.Args, shownOutput), call.Outcome)
+	p.event(call.StartedAt, title, clip.Middle(call.Output, shownOutput))
+}
+
+func (p *trailPage) event(at store.Time, title, body string) {
+	clock := ""
+	if !at.IsZero() {
+		clock = at.In(p.zone).Format(time.TimeOnly)
+	}
+	fmt.Fprintf(p, "%-8s  %s\n", clock, title)
+	for line := range strings.Lines(body) {
+		fmt.Fprintf(p, "%12s%s\n", "", strings.TrimSuffix(line, "\n"))
+	}
+}

@@ -1,0 +1,14 @@
+package configs
+
+import _ "embed" // for the prompts
+
+// WorkerPrompt is the worker's system prompt. It holds nothing that varies, so
+// that providers' prefix caches hit.
+//
+//go:embed prompts/worker.txt
+var WorkerPrompt string
+
+// JudgePrompt is the judge's system prompt.
+//
+//go:embed prompts/judge.txt
+var JudgePrompt string

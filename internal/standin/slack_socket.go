@@ -1,0 +1,128 @@
+package standin
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+
+	"github.com/gorilla/websocket"
+)
+
+// Said is a message by a person.
+type Said struct {
+	Channel, User, Thread, Text string
+	Extra                       map[string]any // further fields of the event
+}
+
+// Event is a message as it was sent to the bot.
+type Event struct {
+	TS        string
+	envelopes []*envelope
+}
+
+type envelope struct {
+	id    string
+	event object
+	acked bool
+}
+
+// Say sends a message as Slack does: a mention in a channel comes twice.
+func (s *Slack) Say(said Said) (e Event) {
+	s.update(func() {
+		e.TS = s.nextTS()
+		event := object{"type": "message", "channel": said.Channel, "user": said.User, "text": said.Text, "ts": e.TS, "channel_type": "channel"}
+		if said.Thread != "" {
+			event["thread_ts"] = said.Thread
+		}
+		direct := strings.HasPrefix(said.Channel, "D")
+		if direct {
+			event["channel_type"] = "im"
+		}
+		maps.Copy(event, said.Extra)
+		e.envelopes = append(e.envelopes, s.publish(event))
+		if !direct && strings.Contains(said.Text, Mention) {
+			mention := maps.Clone(event)
+			mention["type"] = "app_mention"
+			e.envelopes = append(e.envelopes, s.publish(mention))
+		}
+	})
+	return e
+}
+
+// Redeliver sends a message again, as after a lost acknowledgement.
+func (s *Slack) Redeliver(old Event) Event {
+	again := Event{TS: old.TS}
+	s.update(func() {
+		for _, e := range old.envelopes {
+			again.envelopes = append(again.envelopes, s.publish(e.event))
+		}
+	})
+	return again
+}
+
+// Acked waits until the bot has acknowledged a message.
+func (s *Slack) Acked(e Event) Event {
+	s.t.Helper()
+	for _, envelope := range e.envelopes {
+		s.await("the acknowledgement of "+e.TS, func() bool { return envelope.acked })
+	}
+	return e
+}
+
+// IsAcked reports whether the bot has acknowledged any copy of a message yet.
+func (s *Slack) IsAcked(e Event) (acked bool) {
+	s.update(func() {
+		for _, envelope := range e.envelopes {
+			acked = acked || envelope.acked
+		}
+	})
+	return acked
+}
+
+func (s *Slack) publish(event object) *envelope {
+	e := &envelope{id: fmt.Sprint("envelope-", len(s.envelopes)), event: event}
+	s.envelopes = append(s.envelopes, e)
+	s.transmit(e)
+	return e
+}
+
+func (s *Slack) transmit(e *envelope) {
+	if s.conn != nil { // if the write fails, the next connection gets it
+		_ = s.conn.WriteJSON(object{"type": "events_api", "envelope_id": e.id,
+			"payload": object{"type": "event_callback", "team_id": Team, "event_id": e.id, "event": e.event}})
+	}
+}
+
+func (s *Slack) serveSocket(w http.ResponseWriter, r *http.Request) {
+	upgrader := websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return true }}
+	conn, err := upgrader.Upgrade(w, r, nil)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	s.update(func() {
+		s.conn = conn
+		_ = conn.WriteJSON(object{"type": "hello", "num_connections": 1})
+		for _, e := range s.envelopes {
+			if !e.acked {
+				s.transmit(e)
+			}
+		}
+	})
+	for {
+		var ack struct {
+			ID string `json:"envelope_id"`
+		}
+		if conn.ReadJSON(&ack) != nil {
+			return
+		}
+		var n int
+		if _, err := fmt.Sscanf(ack.ID, "envelope-%d", &n); err != nil {
+			s.t.Errorf("an acknowledgement of %q, which was never sent", cmp.Or(ack.ID, "nothing"))
+			return
+		}
+		s.update(func() { s.envelopes[n].acked = true })
+	}
+}

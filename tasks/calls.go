@@ -1,0 +1,47 @@
+package tasks
+
+import (
+	"reins/internal/store"
+	"reins/internal/toolcall"
+)
+
+// Call is a row of tool_use_log.
+type Call struct {
+	Step     int `json:"step"`
+	Position int `json:"position"` // among the calls of its step
+	toolcall.Record
+	StartedAt store.Time `json:"started_at,omitzero"`
+	EndedAt   store.Time `json:"ended_at,omitzero"`
+}
+
+// SaveCall writes a call's row, or the outcome of one that is running. A final
+// outcome is never changed.
+func SaveCall(tx *store.Tx, task int64, c Call) error {
+	return tx.Exec(`
+		INSERT INTO tool_use_log (task_id, step, position, call_id, tool, effect, args, outcome, reason, output, started_at, ended_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+		ON CONFLICT (task_id, step, position) DO UPDATE SET outcome = $8, reason = $9, output = $10, ended_at = $12
+		WHERE tool_use_log.outcome = 'running'`,
+		task, c.Step, c.Position, c.ID, c.Tool, c.Effect, c.Args, c.Outcome, c.Reason, c.Output, c.StartedAt, c.EndedAt)
+}
+
+// InterruptOpenCalls closes the calls whose end nobody saw.
+func InterruptOpenCalls(tx *store.Tx, task int64) error {
+	return tx.Exec(`UPDATE tool_use_log SET outcome = 'interrupted', ended_at = $2 WHERE task_id = $1 AND outcome = 'running'`, task, store.Now())
+}
+
+// Calls returns a task's log, in the order in which the calls were asked for.
+func Calls(tx *store.Tx, task int64) ([]Call, error) {
+	return store.All(tx, func(c *Call) []any {
+		return []any{&c.Step, &c.Position, &c.ID, &c.Tool, &c.Effect, &c.Args, &c.Outcome, &c.Reason, &c.Output, &c.StartedAt, &c.EndedAt}
+	}, `SELECT step, position, call_id, tool, effect, args, outcome, reason, output, started_at, ended_at
+		FROM tool_use_log WHERE task_id = $1 ORDER BY step, position`, task)
+}
+
+// Deeds returns a task's log without the outputs, which can be large.
+func Deeds(tx *store.Tx, task int64) ([]toolcall.Record, error) {
+	return store.All(tx, func(r *toolcall.Record) []any {
+		return []any{&r.ID, &r.Tool, &r.Effect, &r.Args, &r.Outcome, &r.Reason}
+	},
+		`SELECT call_id, tool, effect, args, outcome, reason FROM tool_use_log WHERE task_id = $1 ORDER BY step, position`, task)
+}

@@ -1,0 +1,56 @@
+package tasks
+
+import (
+	"reins/internal/chat"
+	"reins/internal/store"
+)
+
+const outboxTopic store.Topic = "outbox"
+
+// Delivery is where a letter stands.
+type Delivery string
+
+// All but Pending and Sending are final.
+const (
+	Pending Delivery = "pending"
+	Sending Delivery = "sending"
+	Sent    Delivery = "sent"
+	Refused Delivery = "refused" // the platform will never take it
+	Expired Delivery = "expired"
+	Unknown Delivery = "unknown" // it may have landed, and the platform cannot say
+)
+
+// Letter is a row of the outbox. A chat's letters go out in order, one at a time.
+type Letter struct {
+	ID          int64       `json:"id"`
+	Task        int64       `json:"-"`
+	Chat        chat.ID     `json:"chat"`
+	Thread      string      `json:"thread,omitempty"`
+	Addressee   chat.UserID `json:"addressee,omitempty"`
+	Text        string      `json:"text"` // Markdown
+	Status      Delivery    `json:"status"`
+	PartsSent   int         `json:"parts_sent"`
+	Failures    int         `json:"failures,omitempty"`
+	UnsureSince store.Time  `json:"unsure_since,omitzero"` // when a send began that may have landed
+	Cause       string      `json:"cause,omitempty"`
+	CreatedAt   store.Time  `json:"created_at"`
+	DueAt       store.Time  `json:"-"`
+	EndedAt     store.Time  `json:"ended_at,omitzero"`
+}
+
+const selectLetters = `SELECT id, task_id, chat, thread, addressee, text, status, parts_sent,
+	failures, unsure_since, cause, created_at, due_at, ended_at FROM outbox `
+
+func letterColumns(l *Letter) []any {
+	return []any{&l.ID, &l.Task, &l.Chat, &l.Thread, &l.Addressee, &l.Text, &l.Status, &l.PartsSent,
+		&l.Failures, &l.UnsureSince, &l.Cause, &l.CreatedAt, &l.DueAt, &l.EndedAt}
+}
+
+// Post puts a letter in the outbox, due at once.
+func Post(tx *store.Tx, l Letter) error {
+	tx.Wake(outboxTopic)
+	return tx.Exec(`
+		INSERT INTO outbox (task_id, channel, chat, thread, addressee, text, created_at, due_at, status, at_head)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $7, 'pending', NOT EXISTS (SELECT 1 FROM outbox WHERE chat = $3 AND ended_at = 0))`,
+		l.Task, l.Chat.Channel(), l.Chat, l.Thread, l.Addressee, l.Text, store.Now())
+}

@@ -1,0 +1,107 @@
+package tasks
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"reins/internal/chat"
+	"reins/internal/store"
+)
+
+const leaseTopic store.Topic = "leases"
+
+// Process is one of the processes that work on a data folder. What a process
+// holds is taken back as soon as it has ended, and never before.
+type Process struct {
+	db   *store.DB
+	seat *store.Seat
+	only chat.ID
+	log  *slog.Logger
+	stop func()
+}
+
+// Join enters this process, and takes back what ended ones left. If only is
+// not empty, the process claims nothing but that chat's tasks and outbox.
+func Join(ctx context.Context, db *store.DB, only chat.ID, log *slog.Logger) (*Process, error) {
+	seat, err := db.TakeSeat()
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{db: db, seat: seat, only: only, log: log}
+	if p.stop, err = db.Follow(ctx, leaseTopic, p.reclaim); err != nil {
+		_ = seat.Leave() // the first error is the one to report
+		return nil, err
+	}
+	return p, nil
+}
+
+// Leave ends the process's membership. Its workers must have returned.
+func (p *Process) Leave() error {
+	p.stop()
+	return p.seat.Leave()
+}
+
+func (p *Process) reclaim(tx *store.Tx) error {
+	holders, err := store.All(tx, store.Value[store.Holder], `
+		SELECT holder FROM bot_tasks WHERE at_head AND holder > '' AND holder <> $1
+		UNION SELECT holder FROM outbox WHERE at_head AND holder > '' AND holder <> $1`, p.seat.Holder)
+	if err != nil {
+		return err
+	}
+	for _, holder := range holders {
+		gone, err := p.seat.Gone(holder)
+		if err != nil {
+			return err
+		}
+		if !gone {
+			tx.WakeAt(leaseTopic, time.Now().Add(store.PollInterval/2))
+		} else if err := p.takeBack(tx, holder); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Process) takeBack(tx *store.Tx, holder store.Holder) error {
+	tx.AfterCommit(func() { p.log.Info("resuming the work of a process that ended", "holder", holder) })
+	tx.Wake(queueTopic)
+	tx.Wake(outboxTopic)
+	err := tx.Exec(`UPDATE bot_tasks SET status = 'queued', holder = '', crashes = crashes + 1 WHERE at_head AND holder = $1`, holder)
+	if err != nil {
+		return err
+	}
+	// Taking a letter sets due_at. One that was unsure already was only being looked up.
+	return tx.Exec(`UPDATE outbox SET status = 'pending', holder = '', unsure_since = COALESCE(NULLIF(unsure_since, 0), due_at)
+		WHERE at_head AND holder = $1`, holder)
+}
+
+// AwaitIdle returns once the process's chat has nothing due. It does not wait
+// for what another process is doing for somebody other than sender.
+func (p *Process) AwaitIdle(ctx context.Context, sender chat.UserID) error {
+	return p.db.Await(ctx, func(tx *store.Tx) (bool, error) {
+		busy, err := store.Exists(tx, `
+			SELECT 1 FROM bot_tasks WHERE at_head AND chat = $1 AND (holder IN ('', $2) OR sender = $3)
+			UNION ALL SELECT 1 FROM outbox WHERE at_head AND chat = $1 AND due_at <= $4`,
+			p.only, p.seat.Holder, sender, store.Now())
+		return !busy, err
+	})
+}
+
+// persist repeats a write until the database takes it or ctx ends. Giving up
+// sooner would leave a row held by a live process that has forgotten it.
+func (p *Process) persist(ctx context.Context, write func() error) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := write()
+		if errors.Is(err, ErrLeaseLost) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, wait time.Duration) {
+		p.log.Error("cannot record an outcome; retrying", "in", wait.Round(time.Millisecond), "err", err)
+	}))
+	return err
+}

@@ -1,0 +1,83 @@
+package tasks
+
+import (
+	"context"
+
+	"reins/internal/chat"
+	"reins/internal/store"
+)
+
+// Sender takes one channel's letters from the outbox.
+type Sender struct {
+	Process *Process
+	Channel string
+	AtOnce  int
+
+	// NotBefore is asked just before a letter is taken. It returns the zero
+	// time to let the letter go, or else when to ask again.
+	NotBefore func(chat.ID) store.Time
+	// Deliver makes one attempt, and returns the letter as it then stands. The
+	// letter is on disk as Sending, so a crash meanwhile leaves it unsure.
+	Deliver func(context.Context, Letter) Letter
+}
+
+// Run sends until ctx ends, and returns when the attempts in progress have.
+func (s *Sender) Run(ctx context.Context) error {
+	p := s.Process
+	return store.Serve(ctx, p.db, outboxTopic, s.claim, func(letter Letter) {
+		letter = s.Deliver(ctx, letter)
+		err := p.persist(ctx, func() error {
+			return p.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error { return settle(tx, letter) })
+		})
+		if err != nil {
+			p.log.Error("a delivery was not recorded; the next start will look it up", "letter", letter.ID, "err", err)
+		}
+	})
+}
+
+func (s *Sender) claim(tx *store.Tx) (taken []Letter, err error) {
+	p, now := s.Process, store.Now()
+	busy, _, err := store.One(tx, store.Value[int],
+		`SELECT count(*) FROM outbox WHERE at_head AND holder = $1 AND channel = $2`, p.seat.Holder, s.Channel)
+	if err != nil {
+		return nil, err
+	}
+	for busy+len(taken) < s.AtOnce {
+		letter, found, err := store.One(tx, letterColumns, selectLetters+
+			`WHERE at_head AND holder = '' AND channel = $1 AND ($2 = '' OR chat = $2) ORDER BY due_at LIMIT 1`, s.Channel, p.only)
+		if err != nil || !found {
+			return taken, err
+		}
+		if letter.DueAt.After(now.Time) {
+			tx.WakeAt(outboxTopic, letter.DueAt.Time)
+			break
+		}
+		if later := s.NotBefore(letter.Chat); later.After(now.Time) {
+			err = tx.Exec(`UPDATE outbox SET due_at = $2 WHERE id = $1`, letter.ID, later)
+		} else {
+			letter.Status, letter.DueAt = Sending, now
+			taken = append(taken, letter)
+			err = tx.Exec(`UPDATE outbox SET status = 'sending', holder = $2, due_at = $3 WHERE id = $1`, letter.ID, p.seat.Holder, now)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return taken, nil
+}
+
+func settle(tx *store.Tx, l Letter) error {
+	open := l.Status == Pending
+	if !open {
+		l.EndedAt = store.Now()
+	}
+	tx.Wake(outboxTopic)
+	err := tx.Exec(`
+		UPDATE outbox SET holder = '', status = $2, at_head = $3, parts_sent = $4, failures = $5,
+			unsure_since = $6, cause = $7, due_at = $8, ended_at = $9 WHERE id = $1`,
+		l.ID, l.Status, open, l.PartsSent, l.Failures, l.UnsureSince, l.Cause, l.DueAt, l.EndedAt)
+	if err != nil || open {
+		return err
+	}
+	return tx.Exec(`UPDATE outbox SET at_head = TRUE WHERE id = (SELECT min(id) FROM outbox WHERE chat = $1 AND ended_at = 0)`, l.Chat)
+}

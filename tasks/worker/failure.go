@@ -1,0 +1,69 @@
+package worker
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"reins/configs"
+	"reins/gates/verify"
+	"reins/internal/llm"
+	"reins/internal/toolcall"
+	"reins/tasks"
+)
+
+func (a *attempt) phrases() configs.Phrases { return configs.PhrasesIn(a.lease.Language) }
+
+// giveUp ends the task with one line of the bot's own, and what the log shows.
+func (a *attempt) giveUp(line string, cause error) tasks.Result {
+	p := a.phrases()
+	reply := line + p.Space + fmt.Sprintf(p.Task, a.lease.ID) + account(p, a.records())
+	return tasks.Result{Status: tasks.Failed, Reply: reply, Cause: cause.Error()}
+}
+
+func (a *attempt) modelFailed(failure *llm.Error) tasks.Result {
+	p := a.phrases()
+	result := a.giveUp(p.ModelDown, failure)
+	result.Trouble = tasks.Trouble{Name: "model " + string(failure.Kind), Notice: fmt.Sprintf(p.ModelNotice, p.Causes[failure.Kind], a.lease.ID)}
+	return result
+}
+
+func (a *attempt) judgeFailed(err error) tasks.Result {
+	p := a.phrases()
+	cause := p.Incoherent
+	if failure, ok := errors.AsType[*llm.Error](err); ok {
+		cause = p.Causes[failure.Kind]
+	}
+	result := a.giveUp(p.NoVerdict, fmt.Errorf("the judge gave no verdict: %w", err))
+	result.Trouble = tasks.Trouble{Name: "judge", Notice: fmt.Sprintf(p.JudgeNotice, cause, a.lease.ID)}
+	return result
+}
+
+// withheld ends a task whose repairs have run out. It says which of the last
+// draft's claims the log does not back, without repeating any of them.
+func (a *attempt) withheld() tasks.Result {
+	p, findings := a.phrases(), a.last().Findings
+	var notDone, unsourced, details []string
+	lead := p.NoAnswer
+	for _, finding := range findings {
+		details = append(details, finding.Detail)
+		if finding.Kind != verify.NotAnAnswer {
+			lead = p.Unconfirmed
+		}
+		if finding.Kind == verify.UnsourcedLink {
+			unsourced = []string{p.NoSource}
+		} else if line, ok := p.NotDone[finding.Effect]; ok && !slices.Contains(notDone, line) && !a.mayHaveDone(finding.Effect) {
+			notDone = append(notDone, line)
+		}
+	}
+	line := strings.Join(slices.Concat(notDone, []string{lead}, unsourced), p.Space)
+	return a.giveUp(line, fmt.Errorf("the verifier failed %d drafts; the last: %s", maxRepairs+1, strings.Join(details, " ")))
+}
+
+// mayHaveDone reports whether a flat "it was not done" could be untrue.
+func (a *attempt) mayHaveDone(effect toolcall.Effect) bool {
+	return slices.ContainsFunc(a.calls, func(c tasks.Call) bool {
+		return c.Effect == effect && (c.Outcome == toolcall.OK || c.Outcome == toolcall.Interrupted)
+	})
+}

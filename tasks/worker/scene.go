@@ -1,0 +1,68 @@
+package worker
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"reins/configs"
+	"reins/internal/clip"
+	"reins/internal/llm"
+	"reins/internal/store"
+	"reins/internal/toolcall"
+	"reins/memory"
+	"reins/tasks"
+)
+
+// scene is what the worker is shown before its first turn. The verifier gets
+// the same, as evidence.
+type scene struct {
+	opening []llm.Message
+	talk    []string
+	earlier []toolcall.Record
+	now     string
+}
+
+// loadScene lays the talk out as alternating turns that begin with a user's,
+// which strict chat templates demand. The clock comes last, to spare the cache.
+func loadScene(tx *store.Tx, task tasks.Task, zone *time.Location) (scene, error) {
+	recent, err := memory.Recent(tx, task.Chat, task.Thread, task.Message)
+	if err != nil {
+		return scene{}, err
+	}
+	s := scene{
+		opening: []llm.Message{{Role: llm.System, Content: configs.WorkerPrompt}},
+		now:     task.CreatedAt.In(zone).Format("Monday 2006-01-02 15:04 -07:00"),
+	}
+	for _, m := range recent {
+		if m.Role != memory.Answer {
+			line := m.SentAt.In(zone).Format("[01-02 15:04] ") + clip.Line(m.SenderName, 64) + ": " + indented(m.Text)
+			s.talk, s.opening = append(s.talk, line), withTurn(s.opening, llm.User, line)
+			continue
+		}
+		if len(s.opening) == 1 {
+			s.opening = withTurn(s.opening, llm.User, "(earlier messages are not shown)")
+		}
+		s.talk, s.opening = append(s.talk, "reins: "+indented(m.Text)), withTurn(s.opening, llm.Assistant, m.Text)
+		deeds, err := tasks.Deeds(tx, m.Task)
+		if err != nil {
+			return scene{}, err
+		}
+		s.earlier = append(s.earlier, deeds...)
+	}
+	request := cmp.Or(task.Request, "(only a mention: respond to what was said just before)")
+	s.opening = withTurn(s.opening, llm.User, "Request from "+clip.Line(task.SenderName, 64)+", "+s.now+":\n"+request)
+	return s, nil
+}
+
+// indented keeps a member's later lines from passing as somebody else's.
+func indented(text string) string { return strings.ReplaceAll(text, "\n", "\n  ") }
+
+// withTurn appends text, to the last turn if that has the same role.
+func withTurn(turns []llm.Message, role llm.Role, text string) []llm.Message {
+	if last := &turns[len(turns)-1]; last.Role == role {
+		last.Content += "\n" + text
+		return turns
+	}
+	return append(turns, llm.Message{Role: role, Content: text})
+}
