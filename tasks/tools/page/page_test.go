@@ -58,6 +58,7 @@ func TestMarkdown(t *testing.T) {
 		{`<A HREF=/1>one<A HREF=/2>two`, "[one](https://news.test/1)[two](https://news.test/2)"},
 		{`Sales <img alt="rose" src="data:image/png;base64,AAAA"><img src="dot.gif">`, "Sales rose"},
 		{`<body hidden>seen<p hidden>no<p style="DISPLAY: none">no</p><!-- no -->`, "seen"},
+		{`<p><font>one<br>two</font>`, "one  \ntwo"},
 		{`<s>90</s> 70`, "~~90~~ 70"},
 		{"<pre><code class=language-go>if a &lt; b {\n\tf()\n}</code></pre>", "```go\nif a < b {\n\tf()\n}\n```"},
 		{`<table><tr><th>Day<th>Fare<tr><td rowspan=2>Mon<td>3<tr><td>4</table>`, "| Day | Fare |\n|---|---|\n| Mon | 3 |\n|  | 4 |"},
