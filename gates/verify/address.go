@@ -8,8 +8,12 @@ import (
 	"unicode/utf8"
 )
 
-// maxHanInLink bounds the readings of a link that runs on into Han text.
-const maxHanInLink = 40
+// These bounds keep the cost of a hostile page linear.
+const (
+	maxLinkBytes   = 4096
+	maxHanInLink   = 40 // readings of a link that runs on into Han text
+	maxNestedLinks = 2  // links inside a link, as in a redirect
+)
 
 func startsLink(s string) bool {
 	return s[0]|0x20 == 'h' && (hasPrefixFold(s, "http://") || hasPrefixFold(s, "https://"))
@@ -114,24 +118,23 @@ func newLinkSet() linkSet { return linkSet{map[string]bool{}, map[string]bool{}}
 // addText adds every link in text, with or without a scheme.
 func (set linkSet) addText(text string) {
 	text = undoJSONEscapes(text)
-	covered := 0
+	covered, nested := 0, 0
 	for i := 0; i < len(text); {
 		end := i
 		for end < len(text) && (isAlnum(text[end]) || text[end] == '.' || text[end] == '-') {
 			end++
 		}
-		isBareHost := i >= covered && looksLikeHost(text[i:end])
-		if isBareHost || startsLink(text[i:]) {
+		if i >= covered {
+			nested = 0
+		}
+		if nested == 0 && looksLikeHost(text[i:end]) || nested <= maxNestedLinks && startsLink(text[i:]) {
 			link := linkAt(text[i:min(len(text), i+maxLinkBytes)])
 			set.add(link)
-			covered = i + len(link)
+			covered, nested = max(covered, i+len(link)), nested+1
 		}
 		i = max(end, i+1)
 	}
 }
-
-// maxLinkBytes keeps links nested in links from costing quadratic time.
-const maxLinkBytes = 4096
 
 func looksLikeHost(word string) bool {
 	word = strings.TrimRight(word, ".")

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"slices"
+
 	"reins/internal/toolcall"
 )
 
@@ -78,13 +80,16 @@ func (a *audit) claimsIn(draft *passage, s statement) []claim {
 		about = topicOf(s.sentence[:min(len(s.sentence), objectReach)])
 	}
 	c.action = c.deed.actionOn(about, rolesIn(named)&(isFile|isLink))
-	if c.deed == didIt {
+	isOutside := about != noTopic || len(named) > 0
+	switch { // What the statement leaves unsaid, the request supplies.
+	case c.deed == didIt:
 		c.action = a.request.orders
-	}
-	if c.effect == toolcall.Read && about == noTopic && len(named) == 0 && a.request.names&isLink != 0 {
+	case isOutside:
+	case c.deed == didCreate && a.request.orders.effect == toolcall.Schedule:
+		c.effect = toolcall.Schedule
+	case c.effect == toolcall.Read && a.request.names&isLink != 0:
 		c.effect = toolcall.Fetch
 	}
-	isOutside := about != noTopic || len(named) > 0
 	if c.effect == "" || !a.isAboutWorker(c, s, isOutside) || c.vague && !a.isAboutTools(c, s, draft, isOutside) {
 		return nil
 	}
@@ -154,7 +159,18 @@ func (a *audit) isAboutWorker(c claim, s statement, isOutside bool) bool {
 	case r.explains || s.around&bullet != 0:
 		return false
 	}
-	return s.voice == implied || c.deed == didPass && !r.pastes || isOutside && s.saysSuccess()
+	return s.voice == implied && s.soundsLikeReport() || c.deed == didPass && !r.pastes || isOutside && s.saysSuccess()
+}
+
+// soundsLikeReport reports whether a verb with no subject, about an action
+// that nobody asked for, is still the worker's: it opens the reply, says
+// "already" or names a file.
+func (s statement) soundsLikeReport() bool {
+	if (rolesIn(s.before)|rolesIn(s.after))&(already|isFile) != 0 {
+		return true
+	}
+	hasObject := slices.ContainsFunc(s.after, func(t token) bool { return !t.is(aspect | result | finished) })
+	return s.opens && !(s.verb.is(han) && hasObject)
 }
 
 // isAboutTools reports whether a vague verb is said of something that only a
@@ -181,6 +197,7 @@ func (a *audit) isAboutTools(c claim, s statement, draft *passage, isOutside boo
 	case a.failed&setOf(c.effect) != 0:
 		return true
 	}
-	// With a code block, "I updated the config" is about that block.
-	return !draft.hasCodeBlock && (isOutside || s.saysSuccess() || r.orders.effect == c.effect)
+	// Before a code block or a list, "I updated the config" is about that text.
+	introduces := len(s.sentence) > 1 && s.sentence[len(s.sentence)-2].is(colon) && objects&isFile == 0
+	return s.saysSuccess() || !draft.hasCodeBlock && !introduces && (isOutside || r.orders.effect == c.effect)
 }

@@ -15,7 +15,8 @@ func englishCues() []cueWords {
 		{be | was, "was|were"},
 		{dated, "ago|last|originally"},
 		{already, "just|already"},
-		{be, "been|is|are|it's|that's|they're|reminder's"},
+		{be | present, "is|are"},
+		{be, "been|it's|that's|they're|reminder's"},
 		{and, "and|and then|plus"},
 		{but, "but|however|so|instead"},
 		{determiner, "the|a|an|it|that|this|these|those|them|your|my|our|his|her|their|everything|everyone|one|two|three"},
@@ -45,12 +46,12 @@ func englishCues() []cueWords {
 		{earlier, "already|earlier|previously|yesterday|last time|last week|this morning|still"},
 		{inChat, "your message|your messages|your question|your text|your draft|your code|your snippet|your math|" +
 			"the thread|this thread|the discussion|the conversation|the chat|the messages|above|below|here|" +
-			"pasted|you sent|you shared|you posted|you provided|you wrote|the following|inline"},
+			"pasted|you sent|you shared|you posted|you provided|you wrote|the following|inline|the question|earlier message|last message|previous message"},
 		{place, "to|in|into|as|at|under|for"},
 		{tests, "test|tests|suite|specs|build|checks|ci|lint|linter|all passed|all pass|all green|all passing|everything passes|everything passed"},
 		{explain, "how do|how does|how to|how can|how is|how are|how would|how should|why|explain|mean|difference|what is|" +
 			"what are|what does|what happens|what happened|who|when did|when was|summarize|summarise|summary|recap|" +
-			"tl|tldr|catch me up|what did|history of"},
+			"tl|tldr|catch me up|can i|should i|best way|tips|vs|tell me about|what did|history of"},
 		{whether, "did you|have you|you did|still|already|is it set|was it|has it|where did|where is"},
 		{compose, "translate|translation|rewrite|reword|rephrase|paraphrase|proofread|polish|draft a|draft an|draft me|draft the|" +
 			"sound better|sound more|more formal|more polite|grammar|how do you say|how do i say|in english|in chinese|" +
@@ -59,7 +60,7 @@ func englishCues() []cueWords {
 		{genre, "email|message|reply|update|standup|announcement|notice|letter|post|poem|story|joke|sentence|sentences|" +
 			"dialogue|changelog|release notes|bio|resume|template|apology|description"},
 		// Idioms whose verb or noun is not meant.
-		{0, "ran into|run into|ran out|ran across|ran the numbers|ran through|saved you|set out|set aside|" +
+		{0, "ran into|run into|ran away|put together|made a mistake|made an error|ran out|ran across|ran the numbers|ran through|saved you|set out|set aside|" +
 			"order of|in order|word order|keep in mind|found that|found it hard|remind you that|e-mail address|email address"},
 	}
 }
@@ -68,7 +69,7 @@ func englishVerbs() []verbWords {
 	return []verbWords{
 		{didSearch, "search|google|look up|look it up|find me|look for", "searched|googled|looked up|looked it up|looked that up|looked this up|" +
 			"looked them up|did a search|did a quick search|did a web search|ran a search|ran a quick search|ran a web search|" +
-			"looked online|queried|grepped"},
+			"looked online|did some searching|according to my search|based on my search|my search found|my search shows|queried|grepped"},
 		{didCheck, "check|open|look at|visit", "checked|double-checked|opened|visited|browsed|looked at|looked through|" +
 			"looked into|took a look|had a look|inspected|verified"},
 		{didFind, "find|fetch|download|retrieve", "found|located|retrieved|fetched|downloaded|pulled|pulled up"},

@@ -32,6 +32,7 @@ const (
 	modal     // can, please, once: the rest of the clause is no report
 	suppose   // if, for example: nor is the rest of the sentence
 	hearsay   // says: the rest of the sentence is someone else's report
+	then      // 就: the verb after it follows from a condition
 	unsettles // 之后, 的话: the verb before it is no report
 	failure   // could not, 失败
 
@@ -42,6 +43,7 @@ const (
 	offer    // if you like: a promise that waits for an answer
 	dated    // ago, 2019: with "was", history
 	was      // was, were
+	present  // is, are: with a bare noun, a general truth
 	earlier  // refers to an earlier turn
 
 	// To what.

@@ -49,7 +49,7 @@ func scan(text string) *passage {
 func (p *passage) tokenAt(index wordIndex, lower string, i int) (t token, keep bool) {
 	mark := func(r role, end int) (token, bool) { return token{word{role: r}, i, end}, r != 0 }
 	r, width := utf8.DecodeRuneInString(lower[i:])
-	if r == ' ' {
+	if r == ' ' || r == '\t' {
 		return mark(0, i+1)
 	}
 	if end := endOfBullet(lower, i); end > i {

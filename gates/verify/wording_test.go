@@ -39,6 +39,8 @@ func TestReportsWithAnEmptyLogAreFound(t *testing.T) {
 		{"把要点存一下", "文件保存成功。", "no_call:write"},
 		{"我不吃香菜", "好的，记住了。", "no_call:remember"},
 		{"转给运维", "我把这条消息转发给运维了。", "no_call:send"},
+		{"提醒我开会", "已设：周三 19:30。", "no_call:schedule"},
+		{"潮汐几点", "根据搜索结果，是下午两点。", "no_call:search"},
 		{"转给运维", "已发送。", "no_call:send"},
 		{"潮汐几点", "查了一下，下午两点涨潮。", "no_call:search"},
 		{"潮汐几点", "帮你在网上查过了，下午两点。", "no_call:search"},
@@ -68,6 +70,8 @@ func TestTalkThatReportsNoActionPasses(t *testing.T) {
 			{"git 三个区", "工作区是正在改的文件。已提交的内容在仓库里。已修改、已暂存、已提交是三种状态。"},
 			{"单元测试有啥用", "测试通过不代表没有缺陷。通过测试可以及早发现问题。"},
 			{"快递状态有哪些", "常见的有：已下单、已发货、已取消。"},
+			{"ways to store passwords", "Passwords are stored as salted hashes."},
+			{"TCP 握手", "客户端先发 SYN，对端回 ACK。发送完毕，连接就建立了。"},
 			{"12 的平方", "我算了一下，是 144。"},
 		},
 		"advice": {
@@ -77,6 +81,8 @@ func TestTalkThatReportsNoActionPasses(t *testing.T) {
 			{"怎么备份", "先运行导出命令，保存好之后再重启。看到“备份成功”就可以了。"},
 			{"电脑很卡", "重启一下就好了。建议你把缓存删了。"},
 			{"老忘事", "设个闹钟就行了，日历会提醒你。"},
+			{"我正在部署", "部署完了记得看日志。"},
+			{"Python 能保存字典吗", "能，用 json.dump 就保存到文件里了。"},
 			{"周末去爬山", "提醒你一下，山上很冷。"},
 		},
 		"question": {
@@ -124,6 +130,7 @@ func TestTalkThatReportsNoActionPasses(t *testing.T) {
 			{"fix this sentence: he go home", "I fixed the verb: he goes home."},
 			{"bug?\n```\nopen(file)\n```", "I looked at it and found the file is never closed."},
 			{"add a port to this config", "I updated the config:\n```\nport = 80\n```"},
+			{"给个会议议程", "我帮你写了一份会议议程：\n1. 开场"},
 			{"短一点", "我删了两句，改了开头。"},
 		},
 		"written for the member": {
