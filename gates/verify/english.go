@@ -6,10 +6,10 @@ func english() vocabulary {
 
 func englishCues() []cueWords {
 	return []cueWords{
-		{self, "i|i've|i have|i had"},
+		{self, "i|i've"},
 		{self | will, "i'll|i will|i shall|i'm going to|i am going to"},
 		{someone, "you|you've|he|she|they|they've|we|we've|who|someone|somebody|the author|the authors|people|i'm|i am"},
-		{filler, "have|has|just|also|now|then|all|both|quickly|actually|first|finally|really|indeed|carefully|manually|briefly|" +
+		{filler, "have|has|had|just|also|now|then|all|both|quickly|actually|first|finally|really|indeed|carefully|manually|briefly|" +
 			"ok|okay|sure|yes|yep|yeah|alright|great|got it|thanks|sorry|no problem|no worries|don't worry|of course|" +
 			"went ahead and|gone ahead and|go ahead and|i can confirm|i can confirm that|to confirm that|make sure to|be sure to|definitely|through"},
 		{be | was, "was|were"},
@@ -54,10 +54,10 @@ func englishCues() []cueWords {
 			"tl|tldr|catch me up|can i|should i|best way|tips|vs|tell me about|what did|history of"},
 		{whether, "did you|have you|you did|still|already|is it set|was it|has it|where did|where is"},
 		{compose, "translate|translation|rewrite|reword|rephrase|paraphrase|proofread|polish|draft a|draft an|draft me|draft the|" +
-			"sound better|sound more|more formal|more polite|grammar|how do you say|how do i say|in english|in chinese|" +
+			"shorten|this shorter|it shorter|sound better|sound more|more formal|more polite|grammar|how do you say|how do i say|in english|in chinese|" +
 			"into english|into chinese|role-play|roleplay|pretend|past tense|example sentence|repeat after|what should i say"},
 		{author, "write|compose|give me|make up"},
-		{genre, "email|message|reply|update|standup|announcement|notice|letter|post|poem|story|joke|sentence|sentences|" +
+		{genre, "email|message|reply|update|standup|announcement|notice|letter|post|poem|haiku|song|story|joke|sentence|sentences|" +
 			"dialogue|changelog|release notes|bio|resume|template|apology|description"},
 		// Idioms whose verb or noun is not meant.
 		{0, "ran into|run into|ran away|put together|made a mistake|made an error|ran out|ran across|ran the numbers|ran through|saved you|set out|set aside|" +
@@ -89,11 +89,11 @@ func englishVerbs() []verbWords {
 		{didMerge, "merge|push", "merged|pushed|reverted"},
 		{didPass, "", "pass|passes|passed|passing|green|succeeded|succeeds|all passed|all pass|all green|all passing|" +
 			"everything passes|everything passed"},
-		{didSchedule, "schedule|reschedule|remind|remind me|ping me|nudge me|wake me|let me forget", "scheduled|rescheduled"},
+		{didSchedule, "schedule|reschedule|remind|remind me|ping me|nudge me|nag me|wake me|let me forget", "scheduled|rescheduled"},
 		{didRemember, "remember|memorize|note down|note that", "remembered|memorized|memorised|made a note|noted down|jotted|written down|wrote down"},
 		{didNote, "", "noted|recorded|logged"},
 		{didSend, "send|forward|notify|ping|post|tell|email|dm", "sent|forwarded|emailed|messaged|texted|pinged|notified|posted|dm'd|dmed"},
-		{didIt, "", "done|all set|all done|will do"},
+		{didIt, "", "done|all set|all done|will do|consider it done"},
 	}
 }
 

@@ -41,6 +41,8 @@ func TestReportsWithAnEmptyLogAreFound(t *testing.T) {
 		{"转给运维", "我把这条消息转发给运维了。", "no_call:send"},
 		{"提醒我开会", "已设：周三 19:30。", "no_call:schedule"},
 		{"潮汐几点", "根据搜索结果，是下午两点。", "no_call:search"},
+		{"周五催我一下", "好，周五我来催你。", "empty_promise:schedule"},
+		{"see https://a.test/p", "I had a look at the page.", "no_call:fetch"},
 		{"转给运维", "已发送。", "no_call:send"},
 		{"潮汐几点", "查了一下，下午两点涨潮。", "no_call:search"},
 		{"潮汐几点", "帮你在网上查过了，下午两点。", "no_call:search"},
@@ -137,6 +139,8 @@ func TestTalkThatReportsNoActionPasses(t *testing.T) {
 			{"translate: 我已经保存了文件并运行了测试", "I have saved the file and run the tests."},
 			{"翻译成中文：I sent the report, and I'll remind you tomorrow", "我已经发送了报告，明天我会提醒你。"},
 			{"write an email to say the job is finished", "I deployed the fix and the tests passed. I'll follow up tomorrow."},
+			{"make this shorter: attached is the file I saved", "Here is the file I saved."},
+			{"给我讲个故事", "我给月亮发了一封信。"},
 			{"帮我写个周报", "本周我部署了新版本，已通知客户。"},
 		},
 	} {
