@@ -181,7 +181,7 @@ func TestEachWayOfNotBeingDeliveredIsRecorded(t *testing.T) {
 }
 
 func TestEveryPartLandsOnceAndInOrderWhateverFails(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	standin.Property(t, 30, func(r *rapid.T) {
 		faults := rapid.SliceOfN(rapid.SampledFrom([]string{"", "not sent", "lost", "landed"}), 0, 6).Draw(r, "faults")
 		sizes := rapid.SliceOfN(rapid.IntRange(1, 3), 1, 3).Draw(r, "parts")
 		channel := &wire{fail: func(bot.Part) (bool, error) {

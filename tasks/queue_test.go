@@ -91,7 +91,7 @@ func hangs(ctx context.Context, _ *tasks.Lease) (tasks.Result, error) {
 }
 
 func TestLanesKeepTheirOrderAndWorkersTheirNumber(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	standin.Property(t, 30, func(r *rapid.T) {
 		workers := rapid.IntRange(1, 4).Draw(r, "workers")
 		lanes := rapid.SliceOfN(rapid.IntRange(0, 4), 1, 12).Draw(r, "lanes")
 		seconds := rapid.SliceOfN(rapid.IntRange(0, 3), len(lanes), len(lanes)).Draw(r, "seconds")

@@ -31,7 +31,7 @@ func LanguageOf(text string) (Language, bool) {
 		}
 	}
 	// Chinese speakers mix in English terms far more than the reverse.
-	if han > 0 && han >= words {
+	if 2*han > words {
 		return Chinese, true
 	}
 	return English, words > 0

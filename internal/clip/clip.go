@@ -1,4 +1,4 @@
-// Package clip shortens text to a number of characters, and shows that it did.
+// Package clip shortens text to a number of characters.
 package clip
 
 import (
@@ -19,11 +19,22 @@ func Middle(text string, limit int) string {
 	return string(runes[:keep-tail]) + gap + string(runes[len(runes)-tail:])
 }
 
-// Line puts a text on one line of at most limit characters.
+// Line puts a text on one line of at most limit characters and an ellipsis.
 func Line(text string, limit int) string {
 	line := strings.Join(strings.Fields(text), " ")
-	if utf8.RuneCountInString(line) <= limit {
-		return line
+	if first := First(line, limit); len(first) < len(line) {
+		return first + "…"
 	}
-	return string([]rune(line)[:max(0, limit-1)]) + "…"
+	return line
+}
+
+// First is a text's first n characters, with no mark of the cut.
+func First(text string, n int) string {
+	for i := range text {
+		if n == 0 {
+			return text[:i]
+		}
+		n--
+	}
+	return text
 }

@@ -81,7 +81,7 @@ func TestAPlainReplyToAStreamRequestIsRead(t *testing.T) {
 }
 
 func TestCallsAreAssembledHoweverTheyAreSplitAndLabelled(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	standin.Property(t, 300, func(r *rapid.T) {
 		style := rapid.SampledFrom([]string{"id and index", "id on every piece", "no index", "no id", "index always 0", "neither"}).Draw(r, "style")
 		want := rapid.SliceOfN(rapid.StringMatching(`\{"q":"[a-z学习 ]{0,12}"\}`), 1, 4).Draw(r, "arguments")
 		var events []string

@@ -3,14 +3,11 @@ package tools
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"reins/internal/chat"
 	"reins/internal/toolcall"
@@ -75,14 +72,3 @@ func answerWith(status int, contentType, body string) http.HandlerFunc {
 type offlineTransport func(*http.Request) (*http.Response, error)
 
 func (f offlineTransport) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
-
-// checkSeeded runs the same cases every time, unless -rapid.seed is given.
-func checkSeeded(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			t.Fatal(err)
-		}
-	}
-	rapid.Check(t, property)
-}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"reins/internal/clip"
 	"reins/internal/toolcall"
 )
 
@@ -24,8 +25,8 @@ func excerpt(text string, offset int) (string, error) {
 	if offset < 0 || offset >= total {
 		return "", Fail(toolcall.BadArguments, "offset %d is outside the text, which has %d characters", offset, total)
 	}
-	rest := text[len(firstChars(text, offset)):]
-	part := firstChars(rest, excerptChars)
+	rest := text[len(clip.First(text, offset)):]
+	part := clip.First(rest, excerptChars)
 	if len(part) == len(rest) {
 		return fmt.Sprintf("%s\n[characters %d-%d of %d; this is the end]", part, offset, total, total), nil
 	}
@@ -43,23 +44,4 @@ func endAtBreak(part string) string {
 		}
 	}
 	return part
-}
-
-func firstChars(text string, n int) string {
-	for i := range text {
-		if n == 0 {
-			return text[:i]
-		}
-		n--
-	}
-	return text
-}
-
-// clipLine makes text one line of at most limit characters and an ellipsis.
-func clipLine(text string, limit int) string {
-	line := strings.Join(strings.Fields(text), " ")
-	if clipped := firstChars(line, limit); len(clipped) < len(line) {
-		return clipped + "…"
-	}
-	return line
 }

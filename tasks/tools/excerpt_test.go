@@ -7,13 +7,16 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"reins/internal/clip"
+	"reins/internal/standin"
 )
 
 func TestExcerptsAddUpToTheText(t *testing.T) {
-	checkSeeded(t, func(t *rapid.T) {
+	standin.Property(t, 100, func(t *rapid.T) {
 		unit := rapid.StringOfN(rapid.RuneFrom([]rune("a学🙂 \n")), 1, 9, -1).Draw(t, "unit")
 		total := excerptChars + rapid.IntRange(1, 3*excerptChars).Draw(t, "extra")
-		text := firstChars(strings.Repeat(unit, total), total)
+		text := clip.First(strings.Repeat(unit, total), total)
 		var read string
 		for offset := 0; offset < total; {
 			output := must(excerpt(text, offset))

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"reins/internal/clip"
 	"reins/internal/toolcall"
 	"reins/tasks/tools/page"
 )
@@ -59,9 +60,9 @@ func (f fetcher) fetch(ctx context.Context, _ Scope, args fetchArgs) (string, er
 	if err != nil {
 		return "", err
 	}
-	heading := "URL: " + clipLine(resp.Request.URL.Redacted(), maxURLChars)
+	heading := "URL: " + clip.Line(resp.Request.URL.Redacted(), maxURLChars)
 	if content.Title != "" {
-		heading = "Title: " + clipLine(content.Title, maxTitleChars) + "\n" + heading
+		heading = "Title: " + clip.Line(content.Title, maxTitleChars) + "\n" + heading
 	}
 	return heading + "\n\n" + text, nil
 }
@@ -142,7 +143,7 @@ func requireText(mediaType string) error {
 	if kind == "text" || kind == "application" && slices.Contains(textFormats, format) {
 		return nil
 	}
-	return Fail(toolcall.Unreadable, "cannot read %s; only web pages and text", clipLine(mediaType, 100))
+	return Fail(toolcall.Unreadable, "cannot read %s; only web pages and text", clip.Line(mediaType, 100))
 }
 
 func (f fetcher) read(ctx context.Context, resp *http.Response, body []byte) (page.Page, error) {

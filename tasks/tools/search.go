@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"reins/internal/clip"
 	"reins/internal/toolcall"
 )
 
@@ -58,7 +59,7 @@ func listSearchResults(results []SearchResult) string {
 		}
 		listed[result.URL] = true
 		entry := fmt.Sprintf("%d. %s\n%s\n%s", len(entries)+1,
-			clipLine(result.Title, maxTitleChars), clipLine(result.URL, maxURLChars), clipLine(result.Snippet, maxSnippetChars))
+			clip.Line(result.Title, maxTitleChars), clip.Line(result.URL, maxURLChars), clip.Line(result.Snippet, maxSnippetChars))
 		if entries = append(entries, strings.TrimSpace(entry)); len(entries) == maxSearchResults {
 			break
 		}

@@ -6,6 +6,8 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+
+	"reins/internal/clip"
 )
 
 // maxFolderBytes stays under every file system's limit of 255.
@@ -43,7 +45,7 @@ func folderName(text string) string {
 		name += "=" + capitals.Text(16)
 	}
 	if len(name) > maxFolderBytes {
-		return fmt.Sprintf("%s==%x", firstChars(name, 40), sha256.Sum256([]byte(text)))
+		return fmt.Sprintf("%s==%x", clip.First(name, 40), sha256.Sum256([]byte(text)))
 	}
 	return name
 }

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
+
+	"reins/internal/standin"
 )
 
 // These names are on users' disks: a change here loses their files.
@@ -23,7 +25,7 @@ func TestFolderNames(t *testing.T) {
 }
 
 func TestFolderNamesArePortableAndReversible(t *testing.T) {
-	checkSeeded(t, func(t *rapid.T) {
+	standin.Property(t, 100, func(t *rapid.T) {
 		text := rapid.OneOf(rapid.String(), rapid.StringN(50, 300, -1)).Draw(t, "text")
 		name := folderName(text)
 		if name == "" || len(name) > maxFolderBytes || strings.ContainsAny(name, "<>:\"/\\|?*.~ \x00\n") {
@@ -42,7 +44,7 @@ func TestFolderNamesArePortableAndReversible(t *testing.T) {
 
 func TestLookalikeAddressesGetDifferentFolders(t *testing.T) {
 	pieces := []string{"a", "A", "/", "+", "%2B", "%2b", "=1", "=", "é", "e\u0301", "É", "k", "\u212a", "\u8c48", "\uf900", "."}
-	checkSeeded(t, func(t *rapid.T) {
+	standin.Property(t, 100, func(t *rapid.T) {
 		owners := map[string]string{}
 		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 3), 100, 100).Draw(t, "addresses") {
 			text := strings.Join(parts, "")

@@ -15,6 +15,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"reins/internal/standin"
+
 	"reins/internal/toolcall"
 )
 
@@ -129,7 +131,7 @@ func TestAnyPathIsWrittenInsideOrRefused(t *testing.T) {
 	w := NewWorkspaces(t.TempDir())
 	read, write := w.ReadFile(), w.WriteFile()
 	piece := rapid.SampledFrom([]string{"a", "b.md", "学", "..", ".", "/", "/", `\`, " ", "~", "C:"})
-	checkSeeded(t, func(property *rapid.T) {
+	standin.Property(t, 100, func(property *rapid.T) {
 		path := strings.Join(rapid.SliceOfN(piece, 0, 6).Draw(property, "path"), "")
 		var failure *Failure
 		if err := callTool(t, write, writeFileArgs{path, "<" + path}).err; err != nil {

@@ -59,10 +59,10 @@ func describe(p configs.Phrases, call toolcall.Record) string {
 // target names a call's file or site. Arguments are the model's unchecked
 // text, so only a short, plain name is shown.
 func target(call toolcall.Record) string {
-	var args struct{ Path, URL string }
-	if call.Effect == toolcall.Other || json.Unmarshal([]byte(call.Args), &args) != nil {
+	if call.Effect == toolcall.Other {
 		return ""
 	}
+	args := argumentsOf(call)
 	name := args.Path
 	if link, err := url.Parse(args.URL); call.Effect == toolcall.Fetch && err == nil {
 		name = link.Hostname()
@@ -74,4 +74,11 @@ func target(call toolcall.Record) string {
 		return ""
 	}
 	return " `" + name + "`"
+}
+
+type arguments struct{ Path, URL string }
+
+func argumentsOf(call toolcall.Record) (args arguments) {
+	_ = json.Unmarshal([]byte(call.Args), &args) // a malformed call names nothing
+	return args
 }

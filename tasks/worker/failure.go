@@ -18,8 +18,16 @@ func (a *attempt) phrases() configs.Phrases { return configs.PhrasesIn(a.lease.L
 // giveUp ends the task with one line of the bot's own, and what the log shows.
 func (a *attempt) giveUp(line string, cause error) tasks.Result {
 	p := a.phrases()
-	reply := line + p.Space + fmt.Sprintf(p.Task, a.lease.ID) + account(p, a.records())
+	reply := line + p.Space + fmt.Sprintf(p.Task, a.lease.ID) + account(p, a.standing())
 	return tasks.Result{Status: tasks.Failed, Reply: reply, Cause: cause.Error()}
+}
+
+// standing is the log without the writes whose file is not there.
+func (a *attempt) standing() []toolcall.Record {
+	return slices.DeleteFunc(a.records(), func(call toolcall.Record) bool {
+		path := argumentsOf(call).Path
+		return call.Effect == toolcall.Write && call.Outcome == toolcall.OK && path != "" && !a.FileExists(a.lease.Chat, path)
+	})
 }
 
 func (a *attempt) modelFailed(failure *llm.Error) tasks.Result {
@@ -44,26 +52,27 @@ func (a *attempt) judgeFailed(err error) tasks.Result {
 // draft's claims the log does not back, without repeating any of them.
 func (a *attempt) withheld() tasks.Result {
 	p, findings := a.phrases(), a.last().Findings
-	var notDone, unsourced, details []string
+	var notDone, details []string
 	lead := p.NoAnswer
 	for _, finding := range findings {
 		details = append(details, finding.Detail)
 		if finding.Kind != verify.NotAnAnswer {
 			lead = p.Unconfirmed
 		}
-		if finding.Kind == verify.UnsourcedLink {
-			unsourced = []string{p.NoSource}
-		} else if line, ok := p.NotDone[finding.Effect]; ok && !slices.Contains(notDone, line) && !a.mayHaveDone(finding.Effect) {
+		if line, ok := p.NotDone[finding.Effect]; ok && !slices.Contains(notDone, line) && !a.mayHaveDone(finding.Effect) {
 			notDone = append(notDone, line)
 		}
 	}
-	line := strings.Join(slices.Concat(notDone, []string{lead}, unsourced), p.Space)
+	if len(notDone) == 0 && slices.ContainsFunc(findings, func(f verify.Finding) bool { return f.Kind == verify.UnsourcedLink }) {
+		lead += p.Space + p.NoSource
+	}
+	line := strings.Join(append(notDone, lead), p.Space)
 	return a.giveUp(line, fmt.Errorf("the verifier failed %d drafts; the last: %s", maxRepairs+1, strings.Join(details, " ")))
 }
 
 // mayHaveDone reports whether a flat "it was not done" could be untrue.
 func (a *attempt) mayHaveDone(effect toolcall.Effect) bool {
-	return slices.ContainsFunc(a.calls, func(c tasks.Call) bool {
+	return slices.ContainsFunc(a.standing(), func(c toolcall.Record) bool {
 		return c.Effect == effect && (c.Outcome == toolcall.OK || c.Outcome == toolcall.Interrupted)
 	})
 }

@@ -1,0 +1,68 @@
+package terminal
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"reins/internal/chat"
+	"reins/internal/standin"
+)
+
+// play returns what happened, in order: each message, and "idle" for each wait.
+func play(t *testing.T, input string, piped bool) (events []string, err error) {
+	channel := &Channel{In: strings.NewReader(input), Piped: piped, Idle: func(context.Context, chat.UserID) error {
+		events = append(events, "idle")
+		return nil
+	}}
+	err = channel.Run(t.Context(), func(_ context.Context, messages ...chat.Message) error {
+		events = append(events, messages[0].Text)
+		return nil
+	})
+	return events, err
+}
+
+func TestInputReadsTheSameHoweverItWasSaved(t *testing.T) {
+	for _, input := range []string{"a\n字\n", "a\n字", "\ufeffa\r\n\r\n\u3000字 \r\n", "\xff\xfea\x00\n\x00\x57\x5b"} {
+		if events, err := play(t, input, true); fmt.Sprint(events) != "[a idle 字 idle idle]" || err != nil {
+			t.Errorf("%q: %q, %v", input, events, err)
+		}
+	}
+}
+
+func TestAPersonAtTheKeyboardDoesNotWaitBetweenLines(t *testing.T) {
+	if events, err := play(t, "a\nb\n", false); fmt.Sprint(events) != "[a b idle]" || err != nil {
+		t.Errorf("%q, %v", events, err)
+	}
+}
+
+func TestAHugeLineIsRefusedByNumber(t *testing.T) {
+	events, err := play(t, "a\n"+strings.Repeat("x", 2<<20), false)
+	if fmt.Sprint(events) != "[a idle]" || err == nil || !strings.Contains(err.Error(), "line 2 is longer than 1 MB") {
+		t.Errorf("%.20q, %v", events, err)
+	}
+}
+
+func TestAMentionIsFoundAmongAnyWords(t *testing.T) {
+	words := rapid.StringMatching(`[a-z@学习，. ]{0,8}`)
+	standin.Property(t, 500, func(r *rapid.T) {
+		before, after := words.Draw(r, "before"), words.Draw(r, "after")
+		typed := rapid.SampledFrom([]string{"@reins", "@REINS", "＠ｒｅｉｎｓ"}).Draw(r, "mention")
+		gap := rapid.SampledFrom([]string{" ", "\u2005", "吗"}).Draw(r, "gap")
+		if _, audience := withoutMention(before + gap + typed + gap + after); audience != chat.ToBot {
+			r.Error("a mention was missed")
+		}
+		if _, audience := withoutMention(before + "x" + typed + gap + typed + "x" + after); audience == chat.ToBot {
+			r.Error("part of a longer name was taken for a mention")
+		}
+	})
+}
+
+func TestTextCannotDriveTheTerminal(t *testing.T) {
+	if got := (&Channel{}).Render("a\x1b[2J\r\u009bb\n\tc")[0]; got != "a[2Jb\n\tc" {
+		t.Errorf("got %q", got)
+	}
+}
