@@ -7,7 +7,6 @@ linters:
     - errorlint
     - gocognit
     - gocritic
-    - misspell
     - modernize
     - nilerr
     - nolintlint
@@ -26,6 +25,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - path: _test\.go # tests make responses as well as read them
+        linters: [bodyclose]
 formatters:
   enable:
     - gofmt

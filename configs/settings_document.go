@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -114,7 +115,7 @@ func (d *document) locate(path []string, node *unstable.Node) []string {
 			d.offsets[k] = int(parts.Node().Raw.Offset)
 			d.order = append(d.order, k)
 		}
-		path = append(path[:len(path):len(path)], k.name)
+		path = append(slices.Clip(path), k.name)
 	}
 	if len(path) == 1 && node.Kind == unstable.KeyValue && node.Value().Kind == unstable.InlineTable {
 		for members := node.Value().Children(); members.Next(); {

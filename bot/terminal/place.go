@@ -15,8 +15,9 @@ const (
 	name        = "terminal"
 	longestName = 40
 
-	owner        chat.UserID = "owner"
-	memberPrefix             = "member/" // so that no --as can make the owner
+	memberPrefix = "member/" // so that no --as can make the owner
+
+	owner chat.UserID = "owner"
 
 	// OwnerChat is the owner's DM in the terminal.
 	OwnerChat chat.ID = name + ":dm/" + chat.ID(owner)

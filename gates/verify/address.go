@@ -24,9 +24,10 @@ func startsLink(s string) bool {
 func linkAt(s string) string {
 	end, depth := len(s), 0
 	for i, r := range s {
-		if r == '(' {
+		switch r {
+		case '(':
 			depth++
-		} else if r == ')' {
+		case ')':
 			depth--
 		}
 		if depth < 0 || !fitsLink(r) || i > 0 && !strings.ContainsRune("=/", rune(s[i-1])) && startsLink(s[i:]) {

@@ -104,7 +104,7 @@ func (a *audit) claimsIn(draft *passage, s statement) []claim {
 // objects returns the tokens that can say what a verb was done to.
 func (s statement) objects() []token {
 	if s.verb.is(han) || s.voice == impersonal {
-		return append(s.after[:len(s.after):len(s.after)], s.before...)
+		return append(slices.Clip(s.after), s.before...)
 	}
 	return s.after
 }
@@ -170,7 +170,7 @@ func (s statement) soundsLikeReport() bool {
 		return true
 	}
 	hasObject := slices.ContainsFunc(s.after, func(t token) bool { return !t.is(aspect | result | finished) })
-	return s.opens && !(s.verb.is(han) && hasObject)
+	return s.opens && (!s.verb.is(han) || !hasObject)
 }
 
 // isAboutTools reports whether a vague verb is said of something that only a

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"reins/internal/clip"
@@ -148,8 +149,8 @@ func (a *assembly) extend(f *fragment, callFor func(callFragment) *growingCall) 
 // indexes, or repeat them, so a piece joins the latest call that nothing in it
 // contradicts.
 func (a *assembly) callFor(piece callFragment) *growingCall {
-	for i := len(a.calls) - 1; i >= 0; i-- {
-		call := a.calls[i]
+	for _, call := range slices.Backward(a.calls) {
+
 		otherID := piece.ID != "" && call.ID != "" && piece.ID != call.ID
 		otherIndex := piece.Index != nil && call.index != nil && *piece.Index != *call.index
 		if otherID || otherIndex {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -143,8 +144,8 @@ func TestWhatProvidersWantBackSurvivesStorage(t *testing.T) {
 
 func TestPassingFailuresAreRetriedAfterTheRightWait(t *testing.T) {
 	const backoff = 500 * time.Millisecond
-	fails := func(make func() *http.Response) transport {
-		return func(*http.Request) (*http.Response, error) { return make(), nil }
+	fails := func(response func() *http.Response) transport {
+		return func(*http.Request) (*http.Response, error) { return response(), nil }
 	}
 	for name, c := range map[string]struct {
 		first transport
@@ -193,7 +194,7 @@ func TestASlowStreamThatKeepsComingIsNoStall(t *testing.T) {
 		}()
 		got, err := complete(t, true, func(r *http.Request) (*http.Response, error) {
 			context.AfterFunc(r.Context(), func() { _ = body.Close() })
-			return &http.Response{StatusCode: 200, Body: body}, nil
+			return &http.Response{StatusCode: http.StatusOK, Body: body}, nil
 		})
 		if err != nil || got.Message.Content != "hello" {
 			t.Errorf("got %+v, %v", got, err)
@@ -251,5 +252,23 @@ func TestStreamsShareOneConnection(t *testing.T) {
 	}
 	if n := connections.Load(); n > 5 { // a stalled machine may lose a few
 		t.Errorf("100 calls opened %d connections", n)
+	}
+}
+
+func TestAConnectionThatTheServerDroppedCostsNoRetry(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if requests.Add(1) == 2 {
+			panic(http.ErrAbortHandler)
+		}
+		_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"hello"}}]}`)
+	}))
+	defer server.Close()
+	var log strings.Builder
+	client := llm.New(llm.Endpoint{BaseURL: server.URL, Name: "m", Timeout: time.Minute}, server.Client(), slog.New(slog.NewTextHandler(&log, nil)))
+	for range 2 {
+		if _, err := client.Complete(t.Context(), llm.Request{}); err != nil || log.Len() > 0 {
+			t.Fatal(err, log.String())
+		}
 	}
 }

@@ -37,6 +37,9 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
+	// llama.cpp closes the connection after a stream without saying so. This
+	// header is never sent; it lets net/http redial at once when that happens.
+	req.Header["Idempotency-Key"] = nil
 	x.sent = true
 	resp, err := x.client.Do(req)
 	if err != nil {

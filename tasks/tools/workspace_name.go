@@ -29,10 +29,10 @@ func folderName(text string) string {
 		switch {
 		case char == "/":
 			spelled.WriteByte('+')
-		case strings.Contains("ABCDEFGHIJKLMNOPQRSTUVWXYZ", char):
+		case 'A' <= char[0] && char[0] <= 'Z':
 			capitals.SetBit(capitals, i, 1)
 			spelled.WriteString(char)
-		case strings.Contains("abcdefghijklmnopqrstuvwxyz0123456789-_@", char), isCommonHan([]rune(char)[0]):
+		case strings.ContainsAny(char, "abcdefghijklmnopqrstuvwxyz0123456789-_@"), isCommonHan([]rune(char)[0]):
 			spelled.WriteString(char)
 		default:
 			for _, b := range []byte(char) {

@@ -118,7 +118,7 @@ func cut(b block, room, capacity int) (head, tail string) {
 func cutInLine(line string, end int, startsMessage bool) int {
 	end = outsideMarkup(line, end)
 	near := max(0, end-lookBack)
-	at := end
+	var at int
 	if i := strings.LastIndexAny(line[near:end], " 。！？；，、"); i >= 0 {
 		_, size := utf8.DecodeRuneInString(line[near+i:])
 		at = near + i + size
