@@ -35,7 +35,7 @@ type (
 
 // site is a data folder with a model and a Slack workspace of its own.
 type site struct {
-	*testing.T
+	testing.TB
 	dir   string
 	model *standin.Model
 	slack *standin.Slack
@@ -43,7 +43,11 @@ type site struct {
 
 func newSite(t *testing.T, worker, judge standin.Script) *site {
 	t.Parallel()
-	s := &site{T: t, dir: t.TempDir(), model: standin.StartModel(t, worker, judge), slack: standin.StartSlack(t)}
+	return startSite(t, worker, judge)
+}
+
+func startSite(t testing.TB, worker, judge standin.Script) *site {
+	s := &site{TB: t, dir: t.TempDir(), model: standin.StartModel(t, worker, judge), slack: standin.StartSlack(t)}
 	s.configure("")
 	return s
 }

@@ -13,7 +13,7 @@ func TestARealModelUsesATool(t *testing.T) {
 	if os.Getenv("OPENAI_MODEL") == "" {
 		t.Skip("set OPENAI_BASE_URL, OPENAI_API_KEY and OPENAI_MODEL to talk to a real model")
 	}
-	s, word := &site{T: t, dir: t.TempDir()}, rand.Text()[:10]
+	s, word := &site{TB: t, dir: t.TempDir()}, rand.Text()[:10]
 	t.Log(s.chat("Save exactly this text to the file code.txt: " + word))
 	out := s.chat("Read code.txt again with your tool, and tell me what it holds.")
 	t.Log(out)

@@ -80,8 +80,8 @@ func (r *sentenceReader) reportsInEnglish(s statement) bool {
 		initial := r.text[s.after[0].start]
 		return s.after[0].is(determiner|place|isFile|isLink|inCode|succeeded|filler) || 'A' <= initial && initial <= 'Z' || isDigit(initial)
 	}
-	for i, v := range slices.Backward(s.before) {
-		if t := v; !t.is(filler|succeeded|earlier) || t.is(be) {
+	for i, t := range slices.Backward(s.before) {
+		if !t.is(filler|succeeded|earlier) || t.is(be) {
 			isHeadline := t.is(thing|isFile) && i <= 1 && (len(s.after) == 0 || s.after[0].is(place|succeeded))
 			isHistory := t.is(was) && s.around&dated != 0
 			isGeneral := t.is(present) && rolesIn(s.before)&(determiner|isFile) == 0 && topicOf(s.before) != reminders

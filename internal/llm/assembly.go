@@ -150,7 +150,6 @@ func (a *assembly) extend(f *fragment, callFor func(callFragment) *growingCall) 
 // contradicts.
 func (a *assembly) callFor(piece callFragment) *growingCall {
 	for _, call := range slices.Backward(a.calls) {
-
 		otherID := piece.ID != "" && call.ID != "" && piece.ID != call.ID
 		otherIndex := piece.Index != nil && call.index != nil && *piece.Index != *call.index
 		if otherID || otherIndex {

@@ -91,7 +91,7 @@ func (s *Slack) SetUser(id string, fields map[string]any) { s.update(func() { s.
 func (s *Slack) Posts(n int) (posts []Post) {
 	s.t.Helper()
 	s.await(fmt.Sprintf("%d posts", n), func() bool {
-		posts = slices.Clone(s.posts)
+		posts = slices.Clip(s.posts) // only ever appended to
 		return len(posts) >= n
 	})
 	return posts
