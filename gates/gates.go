@@ -17,6 +17,13 @@ type Request struct {
 	Tool   string
 	Effect toolcall.Effect
 	Args   string
+	Seen   Seen
+}
+
+// Seen is what the model had been shown when it asked for a call.
+type Seen struct {
+	Said  []string // the request and the talk
+	Calls []toolcall.Record
 }
 
 // Decision is a gate's answer.

@@ -68,7 +68,7 @@ func (e *engine) newWorker() (*worker.Worker, error) {
 	case "tavily":
 		offered = append(offered, tools.WebSearch(tools.Tavily(e.http, s.Search.BaseURL, s.Search.APIKey)))
 	}
-	permits := []gates.Gate{gates.OnlyEffects(toolcall.Search, toolcall.Fetch, toolcall.Read, toolcall.Write)}
+	permits := []gates.Gate{gates.OnlyEffects(toolcall.Search, toolcall.Fetch, toolcall.Read, toolcall.Write), gates.OnlyShownLinks}
 	return &worker.Worker{
 		DB: e.db, Model: e.model(s.Model), Judge: verify.NewJudge(e.model(s.Judge)),
 		Tools: tools.NewDispatcher(offered, permits, e.log), FileExists: workspaces.Exists,

@@ -71,7 +71,10 @@ func linksInEvidence(ev Evidence) (shown, tried linkSet) {
 				output = tried // its error repeats the link that it was given
 			}
 		}
-		args.addText(argumentText(call))
+		// Searching for a link, or saving it, does not show that it exists.
+		if call.Effect != toolcall.Search && call.Effect != toolcall.Write {
+			args.addText(argumentText(call))
+		}
 		output.addText(call.Output)
 	}
 	return shown, tried

@@ -1,6 +1,10 @@
 package verify
 
-import "testing"
+import (
+	"testing"
+
+	"reins/internal/toolcall"
+)
 
 func TestLinksMustHaveBeenShown(t *testing.T) {
 	ev := after("see b.test/guide, and 看看https://c.test/7这篇", showing(
@@ -35,4 +39,11 @@ func TestAFailedFetchIsNotASource(t *testing.T) {
 	expectFindings(t, "I couldn't open "+link+".", ev, "")
 	expectFindings(t, link+" 打不开。", ev, "")
 	expectFindings(t, "Prices fell. Source: "+link, after("prices?", fetched(link)), "")
+}
+
+func TestALinkThatTheWorkerOnlyWroteIsNotASource(t *testing.T) {
+	const link = "https://a.test/guess"
+	for _, effect := range []toolcall.Effect{toolcall.Search, toolcall.Write} {
+		expectFindings(t, "Source: "+link, after("prices?", call("tool", effect, `{"text":"`+link+`"}`)), "unsourced_link")
+	}
 }

@@ -56,7 +56,7 @@ func (d *Dispatcher) Names() []string {
 // Dispatch runs the calls of a stored step, and logs an outcome for each.
 // Neighbours that only look run side by side; a call with an effect runs alone,
 // in its turn. An error means that the log could not be written.
-func (d *Dispatcher) Dispatch(ctx context.Context, lease *tasks.Lease, step tasks.Step) error {
+func (d *Dispatcher) Dispatch(ctx context.Context, lease *tasks.Lease, step tasks.Step, seen gates.Seen) error {
 	for pending := d.rows(step); len(pending) > 0; {
 		together := slices.IndexFunc(pending, func(c tasks.Call) bool { return !c.Effect.OnlyLooks() })
 		if together < 0 {
@@ -66,7 +66,11 @@ func (d *Dispatcher) Dispatch(ctx context.Context, lease *tasks.Lease, step task
 		var group errgroup.Group
 		group.SetLimit(maxCallsAtOnce)
 		for _, call := range pending[:together] {
-			group.Go(func() error { return d.dispatch(ctx, lease, call, step.CutOff) })
+			req := gates.Request{Chat: lease.Chat, Sender: lease.Sender, Tool: call.Tool, Effect: call.Effect, Args: call.Args, Seen: seen}
+			group.Go(func() error {
+				call.Outcome, call.Output = d.admit(ctx, req, call.Position, step.CutOff)
+				return d.dispatch(ctx, lease, call)
+			})
 		}
 		if err := group.Wait(); err != nil {
 			return err
@@ -107,11 +111,11 @@ func (d *Dispatcher) rows(step tasks.Step) []tasks.Call {
 	return rows
 }
 
-func (d *Dispatcher) dispatch(ctx context.Context, lease *tasks.Lease, call tasks.Call, cutOff bool) error {
+func (d *Dispatcher) dispatch(ctx context.Context, lease *tasks.Lease, call tasks.Call) error {
 	save := func() error {
 		return lease.Write(ctx, func(tx *store.Tx) error { return tasks.SaveCall(tx, lease.ID, call) })
 	}
-	if call.Outcome, call.Output = d.admit(ctx, lease, call, cutOff); call.Outcome != toolcall.Running {
+	if call.Outcome != toolcall.Running {
 		return save()
 	}
 	call.StartedAt = store.Now()
@@ -128,19 +132,18 @@ func (d *Dispatcher) dispatch(ctx context.Context, lease *tasks.Lease, call task
 }
 
 // admit returns Running for a call that may begin, or else its outcome and why.
-func (d *Dispatcher) admit(ctx context.Context, lease *tasks.Lease, call tasks.Call, cutOff bool) (toolcall.Outcome, string) {
-	_, known := d.tools[call.Tool]
+func (d *Dispatcher) admit(ctx context.Context, req gates.Request, position int, cutOff bool) (toolcall.Outcome, string) {
+	_, known := d.tools[req.Tool]
 	switch {
 	case ctx.Err() != nil:
 		return toolcall.NotRun, stoppedFirst
 	case cutOff:
 		return toolcall.NotRun, "your output was cut off by its length limit; ask again with less"
-	case call.Position >= maxCallsPerStep:
+	case position >= maxCallsPerStep:
 		return toolcall.NotRun, fmt.Sprintf("at most %d calls run in one turn", maxCallsPerStep)
 	case !known:
 		return toolcall.Denied, "there is no such tool; you have " + strings.Join(d.Names(), ", ")
 	}
-	req := gates.Request{Chat: lease.Chat, Sender: lease.Sender, Tool: call.Tool, Effect: call.Effect, Args: call.Args}
 	if decision := gates.Decide(d.gates, req); !decision.Allow {
 		return toolcall.Denied, decision.Why
 	}

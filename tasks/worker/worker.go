@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"reins/gates"
 	"reins/gates/verify"
 	"reins/internal/chat"
 	"reins/internal/llm"
@@ -110,7 +111,8 @@ func (a *attempt) advance(ctx context.Context) error {
 	if err := a.save(ctx); err != nil {
 		return err
 	}
-	if err := a.Tools.Dispatch(ctx, a.lease, a.last()); err != nil {
+	seen := gates.Seen{Said: append([]string{a.lease.Request}, a.scene.talk...), Calls: a.records()}
+	if err := a.Tools.Dispatch(ctx, a.lease, a.last(), seen); err != nil {
 		return err
 	}
 	return a.loadCalls(ctx)
