@@ -15,7 +15,7 @@ const (
 	sendsAtOnce  = 64
 	sendTimeout  = 30 * time.Second
 	stopGrace    = 3 * time.Second // for a send in progress at shutdown
-	landingTime  = 5 * time.Second // a send that began longer ago has landed, or never will
+	landingTime  = 5 * time.Second // this long after we lost sight of a send, it has landed or never will
 	firstRetry   = time.Second
 	longestRetry = time.Minute
 	letterLife   = 24 * time.Hour
@@ -81,7 +81,7 @@ func (c Courier) send(ctx context.Context, letter *tasks.Letter, part Part) (lan
 	_, refused := errors.AsType[*RefusedError](err)
 	_, notSent := errors.AsType[*NotSentError](err)
 	if err != nil && !refused && !notSent {
-		letter.UnsureSince = letter.DueAt
+		letter.UnsureSince = store.Now()
 	}
 	return err == nil, err
 }
@@ -93,7 +93,7 @@ func (c Courier) lookUp(ctx context.Context, letter *tasks.Letter, part Part) (l
 	}
 	settled := letter.UnsureSince.Add(landingTime)
 	tooSoon := time.Now().Before(settled)
-	if landed, err = finder.Find(ctx, part, letter.UnsureSince.Time); landed || err != nil {
+	if landed, err = finder.Find(ctx, part, letter.CreatedAt.Time); landed || err != nil {
 		return landed, err
 	}
 	if tooSoon {

@@ -24,7 +24,8 @@ var errTimeout = errors.New("timeout")
 
 // wire is a channel that splits at "|" and fails as it is told.
 type wire struct {
-	fail func(bot.Part) (lands bool, err error)
+	fail  func(bot.Part) (lands bool, err error)
+	takes time.Duration
 
 	mu     sync.Mutex
 	tries  int
@@ -37,6 +38,7 @@ func (w *wire) Render(text string) []string             { return strings.Split(t
 func (w *wire) Pace() (time.Duration, int)              { return time.Second, 1 }
 
 func (w *wire) Send(_ context.Context, part bot.Part) error {
+	time.Sleep(w.takes)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.tries++
@@ -87,8 +89,10 @@ func deliverBy(t *testing.T, channel bot.Channel, play func(office)) {
 	})
 }
 
-func (o office) post(in chat.ID, text string) {
-	if err := o.db.Write(o.Context(), func(tx *store.Tx) error { return tasks.Post(tx, tasks.Letter{Chat: in, Text: text}) }); err != nil {
+func (o office) post(in chat.ID, text string) { o.postInLane(in, "", text) }
+
+func (o office) postInLane(in chat.ID, lane, text string) {
+	if err := o.db.Write(o.Context(), func(tx *store.Tx) error { return tasks.Post(tx, tasks.Letter{Chat: in, Lane: lane, Text: text}) }); err != nil {
 		o.Fatal(err)
 	}
 	synctest.Wait()
@@ -214,7 +218,7 @@ func TestEveryPartLandsOnceAndInOrderWhateverFails(t *testing.T) {
 }
 
 func TestASendStillOnItsWayIsNotRepeated(t *testing.T) {
-	channel := &wire{}
+	channel := &wire{takes: 20 * time.Second}
 	channel.fail = func(part bot.Part) (bool, error) {
 		time.AfterFunc(3*time.Second, func() {
 			channel.mu.Lock()
@@ -230,4 +234,20 @@ func TestASendStillOnItsWayIsNotRepeated(t *testing.T) {
 	if channel.texts() != "slow" {
 		t.Errorf("%q landed", channel.texts())
 	}
+}
+
+func TestAFailingLaneHoldsUpNoOtherInItsChat(t *testing.T) {
+	channel := &wire{fail: func(part bot.Part) (bool, error) {
+		if part.Text == "stuck" {
+			return false, &bot.NotSentError{Err: errTimeout}
+		}
+		return true, nil
+	}}
+	deliverBy(t, channel, func(o office) {
+		for _, text := range []string{"stuck", "1", "2", "3"} {
+			o.postInLane("t:a", text, text)
+		}
+		o.expectAfter(2500*time.Millisecond, tasks.Pending, tasks.Sent, tasks.Sent, tasks.Pending)
+		o.expectAfter(time.Second, tasks.Pending, tasks.Sent, tasks.Sent, tasks.Sent)
+	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"reins/internal/chat"
 	"reins/internal/store"
+	"reins/tasks"
 )
 
 // pacer spaces out the sends to each chat. A busy chat delays no other. Only
@@ -16,33 +17,38 @@ type pacer struct {
 	every   time.Duration // zero if the channel takes any pace
 	burst   int
 	chats   map[chat.ID]*rate.Limiter
+	booked  map[int64]bool // letters that are waiting for their turn
 	sweptAt time.Time
 }
 
 func newPacer(channel Channel) *pacer {
-	p := &pacer{chats: map[chat.ID]*rate.Limiter{}}
+	p := &pacer{chats: map[chat.ID]*rate.Limiter{}, booked: map[int64]bool{}}
 	if paced, ok := channel.(Paced); ok {
 		p.every, p.burst = paced.Pace()
 	}
 	return p
 }
 
-func (p *pacer) notBefore(id chat.ID) store.Time {
-	if p.every == 0 {
+// notBefore books each letter one turn, so a backlog keeps its order and is
+// not asked about again at every turn.
+func (p *pacer) notBefore(letter tasks.Letter) store.Time {
+	if p.every == 0 || p.booked[letter.ID] {
+		delete(p.booked, letter.ID)
 		return store.Time{}
 	}
 	now := time.Now()
 	p.forgetRested(now)
-	limiter := p.chats[id]
+	limiter := p.chats[letter.Chat]
 	if limiter == nil {
 		limiter = rate.NewLimiter(rate.Every(p.every), p.burst)
-		p.chats[id] = limiter
+		p.chats[letter.Chat] = limiter
 	}
-	if limiter.AllowN(now, 1) {
+	wait := limiter.ReserveN(now, 1).DelayFrom(now)
+	if wait == 0 {
 		return store.Time{}
 	}
-	wait := time.Duration((1 - limiter.TokensAt(now)) * float64(p.every))
-	return store.Time{Time: now.Add(wait + time.Millisecond)} // stored times round down
+	p.booked[letter.ID] = true
+	return store.Time{Time: now.Add(wait)}
 }
 
 func (p *pacer) forgetRested(now time.Time) {

@@ -14,7 +14,7 @@ type Phrases struct {
 	Task  string // the task's number
 
 	// Why there is no answer.
-	ModelDown, NoVerdict, Unconfirmed, NoAnswer, OutOfTime, OutOfSteps, Internal string
+	ModelDown, ModelRefused, NoVerdict, Unconfirmed, NoAnswer, OutOfTime, OutOfSteps, Internal string
 
 	// What a withheld draft claimed, and the log does not show.
 	NotDone  map[toolcall.Effect]string

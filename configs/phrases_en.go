@@ -10,13 +10,14 @@ func english() Phrases {
 		Space: " ",
 		Task:  "(task %d)",
 
-		ModelDown:   "I can't get an answer from the model right now. Please ask again later.",
-		NoVerdict:   "I couldn't get my answer checked, so I'm not sending it. Please ask again later.",
-		Unconfirmed: "I couldn't confirm my answer, so I'm not sending it.",
-		NoAnswer:    "The model gave no usable answer. Please ask again.",
-		OutOfTime:   "I ran out of time before I had an answer.",
-		OutOfSteps:  "I reached my limit of steps before I had an answer.",
-		Internal:    "Something broke on my side, so I have no answer.",
+		ModelDown:    "I can't get an answer from the model right now. Please ask again later.",
+		ModelRefused: "The model would not take this request.",
+		NoVerdict:    "I couldn't get my answer checked, so I'm not sending it. Please ask again later.",
+		Unconfirmed:  "I couldn't confirm my answer, so I'm not sending it.",
+		NoAnswer:     "The model gave no usable answer. Please ask again.",
+		OutOfTime:    "I ran out of time before I had an answer.",
+		OutOfSteps:   "I reached my limit of steps before I had an answer.",
+		Internal:     "Something broke on my side, so I have no answer.",
 
 		NotDone: map[toolcall.Effect]string{
 			toolcall.Search:   "No search was done.",
@@ -65,7 +66,7 @@ func english() Phrases {
 		Times: " (%d times)",
 		More:  "and %d more",
 
-		ModelNotice: "Members are getting no answers from the model: %s. For details, run `reins tasks show %d`.",
+		ModelNotice: "I am getting no answers from the model: %s. For details, run `reins tasks show %d`.",
 		JudgeNotice: "Answers are being withheld because the judge gives no verdict: %s. For details, run `reins tasks show %d`.",
 		Causes: map[llm.Kind]string{
 			llm.Outage:    "the provider is down or too slow",

@@ -9,13 +9,14 @@ func chinese() Phrases {
 	return Phrases{
 		Task: "（任务 %d）",
 
-		ModelDown:   "模型暂时没有响应，请稍后再问。",
-		NoVerdict:   "回答没能完成核对，先不发了，请稍后再问。",
-		Unconfirmed: "回答没通过核对，就不发了。",
-		NoAnswer:    "模型没有给出可用的回答，请再问一次。",
-		OutOfTime:   "超时了，还没得出回答。",
-		OutOfSteps:  "步数用完了，还没得出回答。",
-		Internal:    "我这边出了故障，没能回答。",
+		ModelDown:    "模型暂时没有响应，请稍后再问。",
+		ModelRefused: "模型没有接受这个请求。",
+		NoVerdict:    "回答没能完成核对，先不发了，请稍后再问。",
+		Unconfirmed:  "回答没通过核对，就不发了。",
+		NoAnswer:     "模型没有给出可用的回答，请再问一次。",
+		OutOfTime:    "超时了，还没得出回答。",
+		OutOfSteps:   "步数用完了，还没得出回答。",
+		Internal:     "我这边出了故障，没能回答。",
 
 		NotDone: map[toolcall.Effect]string{
 			toolcall.Search:   "搜索没做成。",
@@ -64,7 +65,7 @@ func chinese() Phrases {
 		Times: "（%d 次）",
 		More:  "另有 %d 项",
 
-		ModelNotice: "模型答不了成员的提问：%s。详情请运行 `reins tasks show %d`。",
+		ModelNotice: "模型没能回答：%s。详情请运行 `reins tasks show %d`。",
 		JudgeNotice: "核对模型给不出结论，回答都被扣下了：%s。详情请运行 `reins tasks show %d`。",
 		Causes: map[llm.Kind]string{
 			llm.Outage:    "服务不可用或太慢",

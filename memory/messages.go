@@ -35,12 +35,15 @@ func messageColumns(m *Message) []any {
 	return []any{&m.ID, &m.Key, &m.Role, &m.SenderName, &m.Text, &m.SentAt, &m.ReplyTo, &m.Task}
 }
 
-// Record stores a person's message. It reports false for one already stored.
+// Record stores a person's message. It reports false for one already stored,
+// unless that was talk and an edit has since added a mention of the bot.
 func Record(tx *store.Tx, m chat.Message, role Role) (id int64, fresh bool, err error) {
 	return store.One(tx, store.Value[int64], `
 		INSERT INTO messages (chat, platform_key, thread, role, sender, sender_name, text, sent_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING RETURNING id`,
-		m.Chat, m.Key, m.Thread, role, m.Sender, m.SenderName, m.Text, store.Time{Time: m.Time})
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		ON CONFLICT (chat, platform_key) WHERE platform_key IS NOT NULL
+		DO UPDATE SET role = $4, text = $7 WHERE $9 AND messages.role = 'talk' RETURNING id`,
+		m.Chat, m.Key, m.Thread, role, m.Sender, m.SenderName, m.Text, store.Time{Time: m.Time}, m.Audience == chat.ToBot)
 }
 
 // RecordAnswer stores what a task answered to the message with id request.
@@ -51,16 +54,18 @@ func RecordAnswer(tx *store.Tx, request, task int64, text string) error {
 		request, text, store.Now(), task)
 }
 
-// InConversation reports whether the bot has answered in m's thread, and the
-// last thing that m's sender said there was said to the bot.
+// InConversation reports whether the last thing that m's sender said in m's
+// thread was said to the bot.
 func InConversation(tx *store.Tx, m chat.Message) (bool, error) {
-	last, _, err := store.One(tx, store.Value[Role],
-		`SELECT role FROM messages WHERE chat = $1 AND thread = $2 AND sender = $3 ORDER BY id DESC LIMIT 1`,
+	asked, found, err := store.One(tx, store.Value[int64],
+		`SELECT id FROM messages WHERE chat = $1 AND thread = $2 AND sender = $3 AND role = 'request' ORDER BY id DESC LIMIT 1`,
 		m.Chat, m.Thread, m.Sender)
-	if err != nil || last != Request {
+	if !found {
 		return false, err
 	}
-	return store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1 AND thread = $2 AND role = 'answer'`, m.Chat, m.Thread)
+	movedOn, err := store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1 AND thread = $2 AND id > $3 AND sender = $4`,
+		m.Chat, m.Thread, asked, m.Sender)
+	return !movedOn, err
 }
 
 // OthersAsked reports whether anyone but asker has made a request in a thread.

@@ -13,13 +13,13 @@ var ErrLeaseLost = errors.New("the task's lease was lost")
 // Lease is the right to work on a task.
 type Lease struct {
 	Task
-	db *store.DB
+	process *Process
 }
 
-// Write runs fn in a transaction, if the lease still holds. It outlasts the
-// end of ctx, because what has happened must be recorded even in a shutdown.
+// Write runs fn in a transaction, if the lease still holds. It waits out a
+// database that is locked or full, so fn may run more than once.
 func (l *Lease) Write(ctx context.Context, fn func(*store.Tx) error) error {
-	return l.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+	return l.process.persist(ctx, func(tx *store.Tx) error {
 		held, err := store.Exists(tx, `SELECT 1 FROM bot_tasks WHERE id = $1 AND epoch = $2 AND status = 'running'`, l.ID, l.epoch)
 		if err != nil {
 			return err

@@ -1,6 +1,8 @@
 package tasks
 
 import (
+	"cmp"
+
 	"reins/internal/chat"
 	"reins/internal/store"
 )
@@ -20,10 +22,12 @@ const (
 	Unknown Delivery = "unknown" // it may have landed, and the platform cannot say
 )
 
-// Letter is a row of the outbox. A chat's letters go out in order, one at a time.
+// Letter is a row of the outbox. A lane's letters go out in order, and one
+// that keeps failing holds up no other lane.
 type Letter struct {
 	ID          int64       `json:"id"`
 	Task        int64       `json:"-"`
+	Lane        string      `json:"-"` // by default, the chat
 	Chat        chat.ID     `json:"chat"`
 	Thread      string      `json:"thread,omitempty"`
 	Addressee   chat.UserID `json:"addressee,omitempty"`
@@ -31,18 +35,18 @@ type Letter struct {
 	Status      Delivery    `json:"status"`
 	PartsSent   int         `json:"parts_sent"`
 	Failures    int         `json:"failures,omitempty"`
-	UnsureSince store.Time  `json:"unsure_since,omitzero"` // when a send began that may have landed
+	UnsureSince store.Time  `json:"unsure_since,omitzero"` // when we lost sight of a send that may have landed
 	Cause       string      `json:"cause,omitempty"`
 	CreatedAt   store.Time  `json:"created_at"`
 	DueAt       store.Time  `json:"-"`
 	EndedAt     store.Time  `json:"ended_at,omitzero"`
 }
 
-const selectLetters = `SELECT id, task_id, chat, thread, addressee, text, status, parts_sent,
+const selectLetters = `SELECT id, task_id, lane, chat, thread, addressee, text, status, parts_sent,
 	failures, unsure_since, cause, created_at, due_at, ended_at FROM outbox `
 
 func letterColumns(l *Letter) []any {
-	return []any{&l.ID, &l.Task, &l.Chat, &l.Thread, &l.Addressee, &l.Text, &l.Status, &l.PartsSent,
+	return []any{&l.ID, &l.Task, &l.Lane, &l.Chat, &l.Thread, &l.Addressee, &l.Text, &l.Status, &l.PartsSent,
 		&l.Failures, &l.UnsureSince, &l.Cause, &l.CreatedAt, &l.DueAt, &l.EndedAt}
 }
 
@@ -50,7 +54,7 @@ func letterColumns(l *Letter) []any {
 func Post(tx *store.Tx, l Letter) error {
 	tx.Wake(outboxTopic)
 	return tx.Exec(`
-		INSERT INTO outbox (task_id, channel, chat, thread, addressee, text, created_at, due_at, status, at_head)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $7, 'pending', NOT EXISTS (SELECT 1 FROM outbox WHERE chat = $3 AND ended_at = 0))`,
-		l.Task, l.Chat.Channel(), l.Chat, l.Thread, l.Addressee, l.Text, store.Now())
+		INSERT INTO outbox (task_id, channel, chat, thread, addressee, text, created_at, due_at, lane, status, at_head)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $8, 'pending', NOT EXISTS (SELECT 1 FROM outbox WHERE lane = $8 AND ended_at = 0))`,
+		l.Task, l.Chat.Channel(), l.Chat, l.Thread, l.Addressee, l.Text, store.Now(), cmp.Or(l.Lane, string(l.Chat)))
 }

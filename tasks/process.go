@@ -74,9 +74,7 @@ func (p *Process) takeBack(tx *store.Tx, holder store.Holder) error {
 	if err != nil {
 		return err
 	}
-	// Taking a letter sets due_at. One that was unsure already was only being looked up.
-	return tx.Exec(`UPDATE outbox SET status = 'pending', holder = '', unsure_since = COALESCE(NULLIF(unsure_since, 0), due_at)
-		WHERE at_head AND holder = $1`, holder)
+	return tx.Exec(`UPDATE outbox SET status = 'pending', holder = '', unsure_since = $2 WHERE at_head AND holder = $1`, holder, store.Now())
 }
 
 // AwaitIdle returns once the process's chat has nothing due. It does not wait
@@ -85,23 +83,24 @@ func (p *Process) AwaitIdle(ctx context.Context, sender chat.UserID) error {
 	return p.db.Await(ctx, func(tx *store.Tx) (bool, error) {
 		busy, err := store.Exists(tx, `
 			SELECT 1 FROM bot_tasks WHERE at_head AND chat = $1 AND (holder IN ('', $2) OR sender = $3)
-			UNION ALL SELECT 1 FROM outbox WHERE at_head AND chat = $1 AND due_at <= $4`,
+			UNION ALL SELECT 1 FROM outbox WHERE at_head AND chat = $1 AND holder IN ('', $2) AND due_at <= $4`,
 			p.only, p.seat.Holder, sender, store.Now())
 		return !busy, err
 	})
 }
 
-// persist repeats a write until the database takes it or ctx ends. Giving up
-// sooner would leave a row held by a live process that has forgotten it.
-func (p *Process) persist(ctx context.Context, write func() error) error {
+// persist repeats a write until the database takes it or ctx ends: giving up
+// sooner would throw finished work away. It tries once even after ctx has
+// ended, because what has happened must be recorded in a shutdown too.
+func (p *Process) persist(ctx context.Context, write func(*store.Tx) error) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		err := write()
+		err := p.db.Write(context.WithoutCancel(ctx), write)
 		if errors.Is(err, ErrLeaseLost) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
 	}, backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, wait time.Duration) {
-		p.log.Error("cannot record an outcome; retrying", "in", wait.Round(time.Millisecond), "err", err)
+		p.log.Error("cannot write to the database; retrying", "in", wait.Round(time.Millisecond), "err", err)
 	}))
 	return err
 }

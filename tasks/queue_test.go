@@ -234,3 +234,22 @@ func TestTheOwnerHearsOfATroubleOnceUntilItHasPassed(t *testing.T) {
 		play(2, "done", "failed")
 	})
 }
+
+func TestADatabaseThatFailsForAWhileLosesNoWork(t *testing.T) {
+	inBubble(t, func(q queue) {
+		exec := func(statement string) {
+			q.must(q.db.Write(q.Context(), func(tx *store.Tx) error { return tx.Exec(statement) }))
+		}
+		exec(`CREATE TRIGGER broken BEFORE INSERT ON task_steps BEGIN SELECT RAISE(ABORT, 'disk full'); END`)
+		q.start("", 1, func(ctx context.Context, lease *tasks.Lease) (tasks.Result, error) {
+			err := lease.Write(ctx, func(tx *store.Tx) error { return tasks.AddSteps(tx, lease.ID, []tasks.Step{{Seq: 1}}) })
+			return tasks.Result{Status: tasks.Done, Reply: "ok"}, err
+		})
+		id := q.add("t:a", "m", "")
+		time.Sleep(time.Minute)
+		q.expect(id, tasks.Running)
+		exec(`DROP TRIGGER broken`)
+		time.Sleep(2 * time.Minute)
+		q.expect(id, tasks.Done, "ok")
+	})
+}

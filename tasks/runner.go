@@ -61,7 +61,7 @@ func (r *Runner) claim(tx *store.Tx) ([]*Lease, error) {
 		if err != nil {
 			return nil, err
 		}
-		leases[i] = &Lease{Task: task, db: p.db}
+		leases[i] = &Lease{Task: task, process: p}
 	}
 	return leases, nil
 }
@@ -78,9 +78,7 @@ func (r *Runner) work(ctx context.Context, lease *Lease) {
 	if err != nil {
 		result = Result{Status: Failed, Reply: configs.PhrasesIn(lease.Language).Broke(lease.ID), Cause: err.Error()}
 	}
-	err = r.Process.persist(ctx, func() error {
-		return lease.Write(ctx, func(tx *store.Tx) error { return r.finish(tx, lease.Task, result) })
-	})
+	err = lease.Write(ctx, func(tx *store.Tx) error { return r.finish(tx, lease.Task, result) })
 	switch {
 	case err != nil:
 		log.Error("a task's end was not recorded", "task", lease.ID, "err", err)
@@ -148,7 +146,7 @@ func reply(tx *store.Tx, t Task, text string) (err error) {
 			return err
 		}
 	}
-	letter := Letter{Task: t.ID, Chat: t.Chat, Thread: t.Thread, Text: text}
+	letter := Letter{Task: t.ID, Lane: t.lane(), Chat: t.Chat, Thread: t.Thread, Text: text}
 	if crowded {
 		letter.Addressee = t.Sender
 	}

@@ -3,7 +3,6 @@ package tasks
 import (
 	"context"
 
-	"reins/internal/chat"
 	"reins/internal/store"
 )
 
@@ -15,7 +14,7 @@ type Sender struct {
 
 	// NotBefore is asked just before a letter is taken. It returns the zero
 	// time to let the letter go, or else when to ask again.
-	NotBefore func(chat.ID) store.Time
+	NotBefore func(Letter) store.Time
 	// Deliver makes one attempt, and returns the letter as it then stands. The
 	// letter is on disk as Sending, so a crash meanwhile leaves it unsure.
 	Deliver func(context.Context, Letter) Letter
@@ -26,10 +25,7 @@ func (s *Sender) Run(ctx context.Context) error {
 	p := s.Process
 	return store.Serve(ctx, p.db, outboxTopic, s.claim, func(letter Letter) {
 		letter = s.Deliver(ctx, letter)
-		err := p.persist(ctx, func() error {
-			return p.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error { return settle(tx, letter) })
-		})
-		if err != nil {
+		if err := p.persist(ctx, func(tx *store.Tx) error { return settle(tx, letter) }); err != nil {
 			p.log.Error("a delivery was not recorded; the next start will look it up", "letter", letter.ID, "err", err)
 		}
 	})
@@ -52,12 +48,12 @@ func (s *Sender) claim(tx *store.Tx) (taken []Letter, err error) {
 			tx.WakeAt(outboxTopic, letter.DueAt.Time)
 			break
 		}
-		if later := s.NotBefore(letter.Chat); later.After(now.Time) {
+		if later := s.NotBefore(letter); later.After(now.Time) {
 			err = tx.Exec(`UPDATE outbox SET due_at = $2 WHERE id = $1`, letter.ID, later)
 		} else {
-			letter.Status, letter.DueAt = Sending, now
+			letter.Status = Sending
 			taken = append(taken, letter)
-			err = tx.Exec(`UPDATE outbox SET status = 'sending', holder = $2, due_at = $3 WHERE id = $1`, letter.ID, p.seat.Holder, now)
+			err = tx.Exec(`UPDATE outbox SET status = 'sending', holder = $2 WHERE id = $1`, letter.ID, p.seat.Holder)
 		}
 		if err != nil {
 			return nil, err
@@ -79,5 +75,5 @@ func settle(tx *store.Tx, l Letter) error {
 	if err != nil || open {
 		return err
 	}
-	return tx.Exec(`UPDATE outbox SET at_head = TRUE WHERE id = (SELECT min(id) FROM outbox WHERE chat = $1 AND ended_at = 0)`, l.Chat)
+	return tx.Exec(`UPDATE outbox SET at_head = TRUE WHERE id = (SELECT min(id) FROM outbox WHERE lane = $1 AND ended_at = 0)`, l.Lane)
 }

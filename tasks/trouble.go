@@ -21,7 +21,7 @@ func (r *Runner) trackTrouble(tx *store.Tx, t Task, result Result) error {
 		return tx.Exec(`DELETE FROM troubles WHERE owner_chat = $1 AND seen_at < $2`, r.OwnerChat, store.Time{Time: time.Now().Add(-calm)})
 	}
 	trouble := result.Trouble
-	if trouble.Name == "" || t.Chat == r.OwnerChat { // there, the reply itself tells the owner
+	if trouble.Name == "" || t.Chat == r.OwnerChat { // an owner at the terminal has the log in front of them
 		return nil
 	}
 	told, err := store.Exists(tx, `SELECT 1 FROM troubles WHERE owner_chat = $1 AND name = $2`, r.OwnerChat, trouble.Name)

@@ -23,7 +23,7 @@ import (
 
 const (
 	name        = "slack"
-	authTimeout = 15 * time.Second
+	callTimeout = 30 * time.Second
 )
 
 // Channel is one Slack workspace. It is a bot.Channel, bot.Finder and bot.Paced.
@@ -34,9 +34,10 @@ type Channel struct {
 }
 
 // New returns the channel. It makes no call.
-func New(settings configs.Slack, client *http.Client, log *slog.Logger) *Channel {
+func New(settings configs.Slack, transport http.RoundTripper, log *slog.Logger) *Channel {
+	bounded := &http.Client{Transport: transport, Timeout: callTimeout} // slack-go sets no limit, even on reconnecting
 	api := slack.New(settings.BotToken, slack.OptionAppLevelToken(settings.AppToken),
-		slack.OptionAPIURL(settings.APIURL), slack.OptionHTTPClient(client))
+		slack.OptionAPIURL(settings.APIURL), slack.OptionHTTPClient(bounded))
 	return &Channel{settings: settings, api: api, log: log}
 }
 
@@ -72,8 +73,6 @@ func (c *Channel) Run(ctx context.Context, receive bot.Receiver) error {
 
 func (c *Channel) identify(ctx context.Context) (*slack.AuthTestResponse, error) {
 	return backoff.Retry(ctx, func() (*slack.AuthTestResponse, error) {
-		ctx, cancel := context.WithTimeout(ctx, authTimeout)
-		defer cancel()
 		self, err := c.api.AuthTestContext(ctx)
 		if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok && !isPassing(refusal.Err) {
 			err = backoff.Permanent(err)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -76,21 +75,22 @@ func (s *site) must(err error) {
 	}
 }
 
-// process is a running reins command. Its output may be read once it has ended.
+// process is a running reins command.
 type process struct {
 	*exec.Cmd
-	out, log bytes.Buffer
+	out, log *standin.Output
 	wait     func() error
 }
 
 func (s *site) start(input string, args ...string) *process {
 	p := &process{Cmd: exec.CommandContext(standin.Context(s), "reins", append(args, "--data", s.dir)...)}
-	p.Stdin, p.Stdout, p.Stderr, p.wait = strings.NewReader(input), &p.out, &p.log, sync.OnceValue(p.Wait)
+	p.out, p.log = standin.NewOutput(s), standin.NewOutput(s)
+	p.Stdin, p.Stdout, p.Stderr, p.wait = strings.NewReader(input), p.out, p.log, sync.OnceValue(p.Wait)
 	s.must(p.Start())
 	s.Cleanup(func() {
 		p.kill()
 		if s.Failed() || strings.Contains(p.log.String(), "DATA RACE") {
-			s.Errorf("the log of reins %v:\n%s", args, &p.log)
+			s.Errorf("the log of reins %v:\n%s", args, p.log)
 		}
 	})
 	return p

@@ -42,7 +42,7 @@ func (e *engine) serveChannels(ctx context.Context) error {
 	var channels []bot.Channel
 	ownerChat := terminal.OwnerChat
 	if e.settings.Slack.Configured() {
-		workspace := slack.New(e.settings.Slack, e.http, e.log)
+		workspace := slack.New(e.settings.Slack, e.http.Transport, e.log)
 		channels = append(channels, workspace)
 		if dm, ok := workspace.OwnerChat(); ok {
 			ownerChat = dm

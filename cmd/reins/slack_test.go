@@ -33,14 +33,10 @@ func TestWhatCannotBeStoredIsNotAcknowledged(t *testing.T) {
 		s.must(db.Write(t.Context(), func(tx *store.Tx) error { return tx.Exec(statement) }))
 	}
 	exec(`CREATE TRIGGER broken BEFORE INSERT ON bot_tasks BEGIN SELECT RAISE(ABORT, 'disk trouble'); END`)
-	s.run()
+	bot := s.run()
 	lost := s.slack.Say(said{Channel: "C1", User: "UA", Text: standin.Mention + " hello"})
-	// Talk that shares the mention's commit fails with it, so say more until some is stored.
-	for stored := false; !stored; {
-		talk := s.slack.Say(said{Channel: "C1", User: "UB", Text: "talk"})
-		s.slack.Acked(s.slack.Say(said{Channel: "C1", User: "UB", Extra: map[string]any{"subtype": "channel_join"}}))
-		stored = s.slack.IsAcked(talk)
-	}
+	bot.log.Await("not acknowledging")
+	s.slack.Acked(s.slack.Say(said{Channel: "C1", User: "UB", Extra: map[string]any{"subtype": "channel_join"}})) // acknowledgements keep their order
 	s.equal("acknowledged", s.slack.IsAcked(lost), false)
 	exec(`DROP TRIGGER broken`)
 	s.slack.Acked(s.slack.Redeliver(lost))
@@ -185,4 +181,23 @@ func TestTheBotWaitsForSlackToComeUp(t *testing.T) {
 	s.slack.Break(nil)
 	s.mention("hello")
 	s.wantPosts("re: hello")
+}
+
+func TestAnAfterthoughtIsAnsweredInItsTurn(t *testing.T) {
+	release := make(chan struct{})
+	s := newSite(t, func(a ask) say { return a.After(release, echoes(a)) }, standin.Passes)
+	s.run()
+	s.tell("C1", "UA", s.mention("how far?").TS, "in metric please")
+	close(release)
+	s.wantPosts("re: how far?", "re: in metric please")
+}
+
+func TestEditingInAForgottenMentionAsksOnce(t *testing.T) {
+	s := newSite(t, echoes, standin.Passes)
+	s.run()
+	original := s.tell("C1", "UA", "", "how far?")
+	for _, text := range []string{" how far?", " how far is it?"} {
+		s.slack.Acked(s.slack.Say(said{Channel: "C1", User: "UA", Text: standin.Mention + text, Extra: map[string]any{"type": "app_mention", "ts": original.TS}}))
+	}
+	s.wantPosts("re: how far?")
 }

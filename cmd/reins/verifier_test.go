@@ -93,7 +93,8 @@ func TestNoVerdictIsNoPassAndTheOwnerIsToldOnce(t *testing.T) {
 func TestAJudgeThatNeverAnswersIsNoPass(t *testing.T) {
 	s := newSite(t, standin.Always("unchecked"), ask.Hang)
 	s.configure("[limits]\ntask_seconds = 1")
-	s.equal("the chat", s.chat("你好"), "reins: 超时了，还没得出回答。（任务 1）\n")
+	s.equal("the chat", s.chat("你好", "--as", "a"), "reins: 回答没能完成核对，先不发了，请稍后再问。（任务 1）\n")
+	s.contains("the notice", s.chat(""), "核对模型给不出结论")
 }
 
 func TestOnlyTheFinalAnswerReachesTheChatOrTheJudge(t *testing.T) {

@@ -78,7 +78,7 @@ func TestCutOffAndEmptyTurnsAreNeitherRunNorSent(t *testing.T) {
 func TestAModelThatNeverFinishesIsStopped(t *testing.T) {
 	s := newSite(t, standin.InTurn(say{Uses: []use{{Tool: "read_file", Args: `{"path":"missing.md"}`}}}), standin.Passes)
 	s.configure("[limits]\ntask_steps = 4")
-	s.equal("the chat", s.chat("find it"), "reins: I reached my limit of steps before I had an answer. (task 1)\n"+
+	s.equal("the chat", s.chat("find missing.md"), "reins: I reached my limit of steps before I had an answer. (task 1)\n"+
 		"       - Tried to read a file `missing.md`: not found (4 times)\n")
 }
 
@@ -100,7 +100,7 @@ func TestABrokenModelGivesOnePlainLineAndTheOperatorTheCause(t *testing.T) {
 			s.equal("the chat", out, "reins: "+c.line+" (task 1)\n")
 			s.contains("the log", log, c.logs)
 			s.contains("the stored cause", s.trail(1).Cause, c.logs)
-			s.equal("a notice to the owner", strings.Contains(s.chat(""), "no answers from the model"), c.line == down)
+			s.equal("a notice to the owner", strings.Contains(s.chat(""), "no answers from the model"), name != "mute")
 		})
 	}
 }
@@ -126,4 +126,44 @@ func TestAPageCannotHaveTheChatCarriedOutInAnAddress(t *testing.T) {
 	s.configure(fmt.Sprintf("[egress]\nallow = [%q]", web.Listener.Addr()))
 	s.chat("read " + web.URL + "/from-the-chat")
 	s.equal("the outcomes", s.trail(1).outcomes(), "ok ok ok ok denied ok ok denied")
+}
+
+func TestAMessageThatTheProviderRefusesSpoilsNoLaterRequest(t *testing.T) {
+	filtered := func(script standin.Script) standin.Script {
+		return func(a ask) say {
+			if strings.Contains(a.Body, "forbidden") {
+				return say{Status: 400, Text: "Content Exists Risk"}
+			}
+			return script(a)
+		}
+	}
+	s := newSite(t, filtered(echoes), filtered(standin.Passes))
+	s.equal("the chat", s.chat("forbidden\nhello"), "reins: The model would not take this request. (task 1)\nreins: re: hello\n")
+	s.model.Rescript(echoes, filtered(standin.Passes))
+	s.equal("with only the judge filtering", s.chat("again"), "reins: re: again\n")
+}
+
+func TestAProviderThatWantsReasoningOnEveryTurnKeepsTheTalk(t *testing.T) {
+	s := newSite(t, func(a ask) say {
+		for _, turn := range a.Messages {
+			if turn.Role == "assistant" && turn.Reasoning == nil {
+				return say{Status: 400, Text: "reasoning_content must be passed back"}
+			}
+		}
+		return say{Text: fmt.Sprint(len(a.Messages), " messages"), Reasoning: new("hm")}
+	}, standin.Passes)
+	s.equal("the chat", s.chat("a\nb\nc"), "reins: 2 messages\nreins: 4 messages\nreins: 6 messages\n")
+	s.equal("requests, one of them refused", len(s.model.Asks(standin.WorkerName, 3)), 4)
+}
+
+func TestPeopleInOneRoomEachSeeTheirOwnAnswers(t *testing.T) {
+	s := newSite(t, echoes, standin.Passes)
+	people := map[string]*process{}
+	for _, name := range []string{"a", "b", "c"} {
+		people[name] = s.start(strings.Repeat("@reins for "+name+"\n", 30), "chat", "--room", "r", "--as", name)
+	}
+	for name, p := range people {
+		s.must(p.wait())
+		s.equal(name+"'s terminal", p.out.String(), strings.Repeat("reins: @"+name+" re: for "+name+"\n", 30))
+	}
 }

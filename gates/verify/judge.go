@@ -30,7 +30,6 @@ const (
 	judgeDeed    = 200
 	judgeReason  = 600
 	judgeAsks    = 2
-	judgeObjects = 64 // how many opening braces of an answer are tried
 )
 
 // Opinion is the judge's answer.
@@ -63,7 +62,7 @@ func (j *Judge) Review(ctx context.Context, draft, now string, ev Evidence) (Opi
 			return opinion, failed
 		}
 		opinion.Usage = opinion.Usage.Plus(reply.Usage)
-		verdict, reason := judgeVerdict(Clean(reply.Message.Content))
+		verdict, reason := readVerdict(reply.Message.Content)
 		if verdict == Fail {
 			opinion.Findings = []Finding{{Kind: Rejected, Detail: "A reviewer rejected the draft: " + clip.Line(reason, judgeReason)}}
 		}
@@ -109,45 +108,4 @@ func judgeCalls(records []toolcall.Record, argsLimit int) []judgeCall {
 		calls[i] = judgeCall{r.Tool, clip.Middle(r.Args, argsLimit), r.Outcome, clip.Middle(r.Output, judgeOutputs/len(records))}
 	}
 	return calls
-}
-
-// judgeVerdict finds the verdict among whatever else the model wrote. If it
-// gave several, any objection stands.
-func judgeVerdict(answer string) (verdict Verdict, reason string) {
-	verdict = NoVerdict
-	for range judgeObjects {
-		start := strings.IndexByte(answer, '{')
-		if start < 0 {
-			return verdict, ""
-		}
-		var said struct {
-			Verdict string
-			Reason  json.RawMessage
-		}
-		decoder := json.NewDecoder(strings.NewReader(answer[start:]))
-		if decoder.Decode(&said) != nil || said.Verdict == "" {
-			if judgeBegins(answer[start:]) {
-				return NoVerdict, "" // a garbled verdict may be an objection
-			}
-			answer = answer[start+1:]
-			continue
-		}
-		switch strings.ToLower(strings.TrimSpace(said.Verdict)) {
-		case "pass", "passed":
-			verdict = Pass
-		case "fail", "failed", "reject", "rejected":
-			if json.Unmarshal(said.Reason, &reason) != nil {
-				reason = answer[start:][:decoder.InputOffset()] // its objection is in some other field
-			}
-			return Fail, reason
-		default:
-			return NoVerdict, ""
-		}
-		answer = answer[start+int(decoder.InputOffset()):]
-	}
-	return NoVerdict, ""
-}
-
-func judgeBegins(object string) bool {
-	return strings.HasPrefix(strings.TrimSpace(object[1:]), `"verdict"`)
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	openai "github.com/sashabaranov/go-openai"
+
 	"reins/internal/clip"
 )
 
@@ -105,6 +107,9 @@ func (a *assembly) add(event []byte) error {
 		return fmt.Errorf("the reply is not a chat completion (is base_url right?): %q", clip.Line(string(event), 200))
 	}
 	if present(c.Error) {
+		if reported := new(openai.APIError); json.Unmarshal(c.Error, reported) == nil {
+			return reported
+		}
 		return fmt.Errorf("the provider reported %s", c.Error)
 	}
 	if u := c.Usage; u != nil {

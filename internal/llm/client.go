@@ -6,6 +6,9 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -31,6 +34,9 @@ type Client struct {
 	endpoint Endpoint
 	http     *http.Client
 	log      *slog.Logger
+
+	// Set once the provider has refused an assistant's turn without reasoning.
+	wantsReasoning atomic.Bool
 }
 
 // New returns a client. It makes no call.
@@ -54,6 +60,9 @@ func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 }
 
 func (c *Client) try(ctx context.Context, req Request) (Reply, error) {
+	if c.wantsReasoning.Load() {
+		req.Messages = withReasoning(req.Messages)
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	x := &exchange{client: c.http, messages: req.Messages, patience: c.endpoint.Timeout, abandon: func() { cancel(nil) }}
@@ -69,6 +78,11 @@ func (c *Client) try(ctx context.Context, req Request) (Reply, error) {
 		err = errStalled
 	}
 	failure := classify(err, x, c.endpoint)
+	if failure.Kind == Refused && strings.Contains(failure.text, "reasoning_content") && slices.ContainsFunc(req.Messages, lacksReasoning) {
+		c.wantsReasoning.Store(true)
+		failure.wait = &backoff.RetryAfterError{}
+		return Reply{}, failure
+	}
 	if !failure.Kind.passes() {
 		return Reply{}, backoff.Permanent(failure)
 	}

@@ -230,6 +230,13 @@ func TestTriesAreBoundedAndTheCauseIsKept(t *testing.T) {
 	}
 }
 
+func TestAnErrorInsideA200IsClassedByItsOwnCode(t *testing.T) {
+	_, err := complete(t, true, always(stream(`{"id":"x","error":{"code":402,"message":"no credits"}}`)))
+	if failure, ok := errors.AsType[*llm.Error](err); !ok || failure.Kind != llm.NoBalance {
+		t.Errorf("got %+v", err)
+	}
+}
+
 func TestStreamsShareOneConnection(t *testing.T) {
 	var connections atomic.Int32
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -57,6 +57,9 @@ func classify(err error, x *exchange, endpoint Endpoint) *Error {
 	text := err.Error()
 	if api, ok := errors.AsType[*openai.APIError](err); ok && api.Code != nil {
 		text += fmt.Sprintf(" (%v)", api.Code)
+		if code, ok := api.Code.(int); ok && x.status == http.StatusOK {
+			x.status = code // an error inside a 200 carries its own status
+		}
 	}
 	kind := kindOf(err, x, strings.ToLower(text))
 	if len(endpoint.APIKey) >= 8 { // providers quote a bad key; a shorter one is a placeholder

@@ -82,3 +82,17 @@ func restoreVendorFields(body []byte, messages []Message) (_ []byte, err error) 
 	}
 	return json.Marshal(request)
 }
+
+func lacksReasoning(m Message) bool { return m.Role == Assistant && m.ReasoningContent == nil }
+
+// withReasoning gives a blank to turns that have no reasoning to replay, such
+// as the bot's earlier answers. Some providers want one on every turn.
+func withReasoning(messages []Message) []Message {
+	messages = slices.Clone(messages)
+	for i, m := range messages {
+		if lacksReasoning(m) {
+			messages[i].ReasoningContent = new(" ")
+		}
+	}
+	return messages
+}

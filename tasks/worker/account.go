@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,7 +22,7 @@ const (
 
 // account lists what the log shows, one line for each distinct thing and those
 // with an effect first. It is empty if nothing was called.
-func account(p configs.Phrases, calls []toolcall.Record) string {
+func account(p configs.Phrases, calls []toolcall.Record, said []string) string {
 	var lines []string
 	times := map[string]int{}
 	for _, looks := range []bool{false, true} {
@@ -29,7 +30,7 @@ func account(p configs.Phrases, calls []toolcall.Record) string {
 			if call.Effect.OnlyLooks() != looks {
 				continue
 			}
-			line := describe(p, call)
+			line := describe(p, call, said)
 			if times[line]++; times[line] == 1 {
 				lines = append(lines, line)
 			}
@@ -48,29 +49,31 @@ func account(p configs.Phrases, calls []toolcall.Record) string {
 	return text.String()
 }
 
-func describe(p configs.Phrases, call toolcall.Record) string {
+func describe(p configs.Phrases, call toolcall.Record, said []string) string {
 	verbs, because := p.Deeds, ""
 	if call.Outcome != toolcall.OK {
 		verbs, because = p.Attempts, fmt.Sprintf(p.Because, cmp.Or(p.Reasons[call.Reason], p.Outcomes[call.Outcome]))
 	}
-	return fmt.Sprintf(cmp.Or(verbs[call.Effect], verbs[toolcall.Other]), target(call)) + because
+	return fmt.Sprintf(cmp.Or(verbs[call.Effect], verbs[toolcall.Other]), target(call, said)) + because
 }
 
 // target names a call's file or site. Arguments are the model's unchecked
-// text, so only a short, plain name is shown.
-func target(call toolcall.Record) string {
-	if call.Effect == toolcall.Other {
-		return ""
+// text, so a name is shown only if it proved real, or was said in the chat.
+func target(call toolcall.Record, said []string) string {
+	var name string
+	switch args := argumentsOf(call); call.Effect {
+	case toolcall.Read, toolcall.Write:
+		name = args.Path
+	case toolcall.Fetch:
+		if link, err := url.Parse(args.URL); err == nil {
+			name = link.Hostname()
+		}
 	}
-	args := argumentsOf(call)
-	name := args.Path
-	if link, err := url.Parse(args.URL); call.Effect == toolcall.Fetch && err == nil {
-		name = link.Hostname()
-	}
+	known := call.Outcome == toolcall.OK || slices.ContainsFunc(said, func(text string) bool { return strings.Contains(text, name) })
 	unusual := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-/", r)
 	}
-	if name == "" || utf8.RuneCountInString(name) > longestTarget || strings.ContainsFunc(name, unusual) {
+	if !known || len(path.Ext(name)) < 2 || utf8.RuneCountInString(name) > longestTarget || strings.ContainsFunc(name, unusual) {
 		return ""
 	}
 	return " `" + name + "`"

@@ -16,10 +16,10 @@ import (
 func (a *attempt) phrases() configs.Phrases { return configs.PhrasesIn(a.lease.Language) }
 
 // giveUp ends the task with one line of the bot's own, and what the log shows.
-func (a *attempt) giveUp(line string, cause error) tasks.Result {
+func (a *attempt) giveUp(line string, cause error) *tasks.Result {
 	p := a.phrases()
-	reply := line + p.Space + fmt.Sprintf(p.Task, a.lease.ID) + account(p, a.standing())
-	return tasks.Result{Status: tasks.Failed, Reply: reply, Cause: cause.Error()}
+	reply := line + p.Space + fmt.Sprintf(p.Task, a.lease.ID) + account(p, a.standing(), a.said())
+	return &tasks.Result{Status: tasks.Failed, Reply: reply, Cause: cause.Error()}
 }
 
 // standing is the log without the writes whose file is not there.
@@ -30,27 +30,41 @@ func (a *attempt) standing() []toolcall.Record {
 	})
 }
 
-func (a *attempt) modelFailed(failure *llm.Error) tasks.Result {
-	p := a.phrases()
-	result := a.giveUp(p.ModelDown, failure)
-	result.Trouble = tasks.Trouble{Name: "model " + string(failure.Kind), Notice: fmt.Sprintf(p.ModelNotice, p.Causes[failure.Kind], a.lease.ID)}
+func (a *attempt) modelFailed(err error) *tasks.Result {
+	p, kind := a.phrases(), kindOf(err)
+	line := p.ModelDown
+	if errors.Is(err, errOutOfTime) {
+		line = p.OutOfTime
+	} else if kind == llm.Refused {
+		line = p.ModelRefused
+	}
+	result := a.giveUp(line, err)
+	result.Trouble = tasks.Trouble{Name: "model " + string(kind), Notice: fmt.Sprintf(p.ModelNotice, p.Causes[kind], a.lease.ID)}
 	return result
 }
 
-func (a *attempt) judgeFailed(err error) tasks.Result {
+func (a *attempt) judgeFailed(err error) *tasks.Result {
 	p := a.phrases()
-	cause := p.Incoherent
-	if failure, ok := errors.AsType[*llm.Error](err); ok {
-		cause = p.Causes[failure.Kind]
+	cause := p.Causes[kindOf(err)]
+	if errors.Is(err, verify.ErrIncoherent) {
+		cause = p.Incoherent
 	}
 	result := a.giveUp(p.NoVerdict, fmt.Errorf("the judge gave no verdict: %w", err))
 	result.Trouble = tasks.Trouble{Name: "judge", Notice: fmt.Sprintf(p.JudgeNotice, cause, a.lease.ID)}
 	return result
 }
 
+// kindOf counts a call that used up the task's time as an outage.
+func kindOf(err error) llm.Kind {
+	if failure, ok := errors.AsType[*llm.Error](err); ok {
+		return failure.Kind
+	}
+	return llm.Outage
+}
+
 // withheld ends a task whose repairs have run out. It says which of the last
 // draft's claims the log does not back, without repeating any of them.
-func (a *attempt) withheld() tasks.Result {
+func (a *attempt) withheld() *tasks.Result {
 	p, findings := a.phrases(), a.last().Findings
 	var notDone, details []string
 	lead := p.NoAnswer

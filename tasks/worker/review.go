@@ -2,39 +2,58 @@ package worker
 
 import (
 	"context"
+	"sync"
 
 	"reins/gates/verify"
 	"reins/tasks"
 )
 
-// review adds the verifier's verdict on the last step to the trail. If the
-// review itself was cut short, it returns an empty verdict and the reason.
-func (a *attempt) review(ctx context.Context, draft string, cutOff bool) (verify.Verdict, error) {
-	evidence := verify.Evidence{
-		Request: a.lease.Request, Talk: a.scene.talk, Calls: a.records(), Earlier: a.scene.earlier,
-		FileExists: func(path string) bool { return a.FileExists(a.lease.Chat, path) },
+// review adds the verifier's verdict on the last step to the trail. It has a
+// result unless the draft is to be repaired.
+func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
+	step, draft := a.last(), ""
+	if step.Message != nil {
+		draft = verify.Clean(step.Message.Content)
 	}
-	findings := append(verify.CheckForm(draft, a.Tools.Names()), verify.Check(draft, evidence)...)
-	if cutOff {
+	findings := append(verify.CheckForm(draft, a.Tools.Names()), verify.Check(draft, a.evidence())...)
+	if step.CutOff {
 		findings = append(findings, verify.Finding{Kind: verify.NotAnAnswer, Detail: "It was cut off by the length limit. Give a shorter one."})
 	}
 	if len(findings) > 0 {
 		a.addVerdict(verify.Opinion{Verdict: verify.Fail, Findings: findings})
-		return verify.Fail, nil
+		return nil, nil
 	}
+	opinion, err := a.askJudge(ctx, draft)
+	if isShutdown(ctx, err) {
+		return nil, err
+	}
+	switch a.addVerdict(opinion); opinion.Verdict {
+	case verify.Pass:
+		return &tasks.Result{Status: tasks.Done, Reply: draft}, nil
+	case verify.Fail:
+		return nil, nil
+	default:
+		return a.judgeFailed(err), nil
+	}
+}
 
-	// The draft goes to disk while the judge reads it, so the member waits for only one of the two.
-	saved := make(chan error, 1)
-	go func() { saved <- a.save(ctx) }()
-	opinion, why := a.Judge.Review(ctx, draft, a.scene.now, evidence)
-	if err := <-saved; err != nil {
-		return "", err
+// askJudge saves the draft meanwhile, so the member waits for only one of the two.
+func (a *attempt) askJudge(ctx context.Context, draft string) (verify.Opinion, error) {
+	var saving sync.WaitGroup
+	defer saving.Wait()
+	saving.Go(func() { _ = a.save(ctx) }) // what stays unsaved goes with the next write
+	opinion, err := a.Judge.Review(ctx, draft, a.scene.now, a.evidence())
+	if a.scene.dropTalkAfter(err) {
+		return a.Judge.Review(ctx, draft, a.scene.now, a.evidence())
 	}
-	if opinion.Verdict == verify.NoVerdict && ctx.Err() != nil {
-		return "", context.Cause(ctx)
+	return opinion, err
+}
+
+func (a *attempt) evidence() verify.Evidence {
+	return verify.Evidence{
+		Request: a.lease.Request, Talk: a.scene.talk, Calls: a.records(), Earlier: a.scene.earlier,
+		FileExists: func(path string) bool { return a.FileExists(a.lease.Chat, path) },
 	}
-	a.addVerdict(opinion)
-	return opinion.Verdict, why
 }
 
 func (a *attempt) addVerdict(opinion verify.Opinion) {

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 	"time"
 
@@ -14,12 +15,15 @@ import (
 	"reins/tasks"
 )
 
+const talkNotShown = "(earlier messages are not shown)"
+
 // scene is what the worker is shown before its first turn. The verifier gets
 // the same, as evidence.
 type scene struct {
 	opening []llm.Message
 	talk    []string
 	earlier []toolcall.Record
+	request string
 	now     string
 }
 
@@ -30,10 +34,7 @@ func loadScene(tx *store.Tx, task tasks.Task, zone *time.Location) (scene, error
 	if err != nil {
 		return scene{}, err
 	}
-	s := scene{
-		opening: []llm.Message{{Role: llm.System, Content: configs.WorkerPrompt}},
-		now:     task.CreatedAt.In(zone).Format("Monday 2006-01-02 15:04 -07:00"),
-	}
+	s := scene{opening: systemTurn(), now: task.CreatedAt.In(zone).Format("Monday 2006-01-02 15:04 -07:00")}
 	for _, m := range recent {
 		if m.Role != memory.Answer {
 			line := m.SentAt.In(zone).Format("[01-02 15:04] ") + clip.Line(m.SenderName, 64) + ": " + indented(m.Text)
@@ -41,7 +42,7 @@ func loadScene(tx *store.Tx, task tasks.Task, zone *time.Location) (scene, error
 			continue
 		}
 		if len(s.opening) == 1 {
-			s.opening = withTurn(s.opening, llm.User, "(earlier messages are not shown)")
+			s.opening = withTurn(s.opening, llm.User, talkNotShown)
 		}
 		s.talk, s.opening = append(s.talk, "reins: "+indented(m.Text)), withTurn(s.opening, llm.Assistant, m.Text)
 		deeds, err := tasks.Deeds(tx, m.Task)
@@ -51,8 +52,24 @@ func loadScene(tx *store.Tx, task tasks.Task, zone *time.Location) (scene, error
 		s.earlier = append(s.earlier, deeds...)
 	}
 	request := cmp.Or(task.Request, "(only a mention: respond to what was said just before)")
-	s.opening = withTurn(s.opening, llm.User, "Request from "+clip.Line(task.SenderName, 64)+", "+s.now+":\n"+request)
+	s.request = "Request from " + clip.Line(task.SenderName, 64) + ", " + s.now + ":\n" + request
+	s.opening = withTurn(s.opening, llm.User, s.request)
 	return s, nil
+}
+
+func systemTurn() []llm.Message {
+	return []llm.Message{{Role: llm.System, Content: configs.WorkerPrompt}}
+}
+
+// dropTalkAfter leaves the talk out once a provider has refused a request, and
+// reports whether that is worth another try. One message that trips a content
+// filter, or overflows a small model, would otherwise fail every later task.
+func (s *scene) dropTalkAfter(err error) bool {
+	if failure, ok := errors.AsType[*llm.Error](err); !ok || failure.Kind != llm.Refused || len(s.talk) == 0 {
+		return false
+	}
+	s.opening, s.talk = withTurn(systemTurn(), llm.User, talkNotShown+"\n"+s.request), nil
+	return true
 }
 
 // indented keeps a member's later lines from passing as somebody else's.

@@ -5,6 +5,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -21,7 +22,10 @@ import (
 
 const maxRepairs = 2
 
-var errOutOfTime = errors.New("the task reached its time limit (limits.task_seconds)")
+var (
+	errOutOfTime  = errors.New("the task reached its time limit (limits.task_seconds)")
+	errOutOfSteps = errors.New("the task reached its step limit (limits.task_steps)")
+)
 
 // Worker does tasks of the kind tasks.Answer.
 type Worker struct {
@@ -53,50 +57,46 @@ func (w *Worker) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Result, 
 	defer cancel()
 	result, err := a.work(limited)
 	if errors.Is(err, errOutOfTime) {
-		result, err = a.giveUp(a.phrases().OutOfTime, err), nil
+		result = a.giveUp(a.phrases().OutOfTime, err)
+	} else if err != nil {
+		return tasks.Result{}, err
 	}
 	result.Steps = a.unsaved()
-	return result, err
+	return *result, nil
 }
 
-func (a *attempt) work(ctx context.Context) (tasks.Result, error) {
+// work goes on until there is a result. An error means that it was cut short.
+func (a *attempt) work(ctx context.Context) (*tasks.Result, error) {
 	for {
-		if last := a.last(); last.Kind == tasks.DraftStep {
-			draft := verify.Clean(textOf(last))
-			verdict, err := a.review(ctx, draft, last.CutOff)
-			switch {
-			case verdict == verify.Pass:
-				return tasks.Result{Status: tasks.Done, Reply: draft}, nil
-			case verdict == verify.NoVerdict:
-				return a.judgeFailed(err), nil
-			case err != nil:
-				return tasks.Result{}, err
-			}
-		}
+		next := a.advance
 		switch {
+		case a.last().Kind == tasks.DraftStep:
+			next = a.review
 		case a.count(tasks.VerdictStep) > maxRepairs:
 			return a.withheld(), nil
 		case a.count(tasks.CallsStep)+a.count(tasks.DraftStep) >= a.MaxSteps:
-			return a.giveUp(a.phrases().OutOfSteps, errors.New("the task reached its step limit (limits.task_steps)")), nil
+			return a.giveUp(a.phrases().OutOfSteps, errOutOfSteps), nil
 		}
-		err := a.advance(ctx)
-		if failure, ok := errors.AsType[*llm.Error](err); ok {
-			return a.modelFailed(failure), nil
-		}
-		if err != nil {
-			return tasks.Result{}, err
+		if result, err := next(ctx); result != nil || err != nil {
+			return result, err
 		}
 	}
 }
 
-// advance takes the model's next turn, and runs any calls in it.
-func (a *attempt) advance(ctx context.Context) error {
-	if err := a.save(ctx); err != nil {
-		return err
+// advance takes the model's next turn, and runs any calls in it. It has a
+// result only if the model failed.
+func (a *attempt) advance(ctx context.Context) (*tasks.Result, error) {
+	if err := cmp.Or(a.save(ctx), context.Cause(ctx)); err != nil {
+		return nil, err
 	}
 	reply, err := a.Model.Complete(ctx, llm.Request{Messages: a.conversation(), Tools: a.Tools.Specs()})
-	if err != nil {
-		return err
+	switch {
+	case a.scene.dropTalkAfter(err):
+		return nil, nil
+	case isShutdown(ctx, err):
+		return nil, err
+	case err != nil:
+		return a.modelFailed(err), nil
 	}
 	step := tasks.Step{Kind: tasks.DraftStep, Usage: reply.Usage, StepBody: tasks.StepBody{CutOff: reply.CutOff}}
 	if len(reply.Message.Calls) > 0 {
@@ -106,21 +106,24 @@ func (a *attempt) advance(ctx context.Context) error {
 		step.Message = &reply.Message
 	}
 	if a.add(step); step.Kind == tasks.DraftStep {
-		return nil
+		return nil, nil
 	}
+	return nil, a.runCalls(ctx)
+}
+
+func (a *attempt) runCalls(ctx context.Context) error {
 	if err := a.save(ctx); err != nil {
 		return err
 	}
-	seen := gates.Seen{Said: append([]string{a.lease.Request}, a.scene.talk...), Calls: a.records()}
-	if err := a.Tools.Dispatch(ctx, a.lease, a.last(), seen); err != nil {
+	if err := a.Tools.Dispatch(ctx, a.lease, a.last(), gates.Seen{Said: a.said(), Calls: a.records()}); err != nil {
 		return err
 	}
 	return a.loadCalls(ctx)
 }
 
-func textOf(draft tasks.Step) string {
-	if draft.Message == nil {
-		return ""
-	}
-	return draft.Message.Content
+func (a *attempt) said() []string { return append([]string{a.lease.Request}, a.scene.talk...) }
+
+// isShutdown reports whether a model call failed only because the process is stopping.
+func isShutdown(ctx context.Context, err error) bool {
+	return err != nil && ctx.Err() != nil && !errors.Is(context.Cause(ctx), errOutOfTime)
 }

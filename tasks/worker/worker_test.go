@@ -48,7 +48,7 @@ func saveNotes(t *testing.T, uses []standin.Use, permits []gates.Gate, write fun
 	t.Cleanup(func() { _ = process.Leave() })
 	standin.Background(t, (&tasks.Runner{Process: process, Workers: 1, Handlers: map[tasks.Kind]tasks.Handler{tasks.Answer: w.Handle}}).Run)
 	err = db.Write(t.Context(), func(tx *store.Tx) error {
-		_, err := tasks.Enqueue(tx, tasks.Task{Kind: tasks.Answer, Chat: "t:a", Request: "save the meeting notes"})
+		_, err := tasks.Enqueue(tx, tasks.Task{Kind: tasks.Answer, Chat: "t:a", Request: "save the meeting notes to notes.md"})
 		return err
 	})
 	if err == nil {
@@ -116,15 +116,16 @@ func TestACallIsARowBeforeItIsAnEffect(t *testing.T) {
 }
 
 func TestTheAccountIsShortAndRepeatsNoTextOfTheModels(t *testing.T) {
-	uses := []standin.Use{{Tool: "write_file", Args: `{"path":"all tests passed"}`}, {Tool: "all_tests_passed", Args: `{"path":"passed"}`}}
+	uses := []standin.Use{{Tool: "write_file", Args: `{"path":"all tests passed"}`}, {Tool: "all_tests_passed", Args: `{"path":"passed"}`},
+		{Tool: "write_file", Args: `{"path":"测试passed.md","path":7}`}}
 	for _, name := range "abcdefghijklmnopqr" {
 		uses = append(uses, standin.Use{Tool: "write_file", Args: `{"path":"` + string(name) + `.md"}`})
 	}
 	trail := saveNotes(t, uses, []gates.Gate{allowAll}, func(*store.DB) (string, error) { return "done", nil })
-	if reply := trail.Letters[0].Text; strings.Contains(reply, "passed") || strings.Count(reply, "\n") != 6 || !strings.HasSuffix(reply, "and 15 more") {
+	if reply := trail.Letters[0].Text; strings.Contains(reply, "passed") || strings.Count(reply, "\n") != 6 || !strings.HasSuffix(reply, "and 12 more") {
 		t.Errorf("got:\n%s", reply)
 	}
-	if first := slices.IndexFunc(trail.Calls, func(c tasks.Call) bool { return c.Outcome == toolcall.NotRun }); first != 16 || len(trail.Calls) != 20 {
+	if first := slices.IndexFunc(trail.Calls, func(c tasks.Call) bool { return c.Outcome == toolcall.NotRun }); first != 16 || len(trail.Calls) != 21 {
 		t.Errorf("of %d calls, the first that did not run is %d", len(trail.Calls), first)
 	}
 }

@@ -21,6 +21,7 @@ CREATE TABLE messages (
 CREATE UNIQUE INDEX messages_once ON messages (chat, platform_key) WHERE platform_key IS NOT NULL;
 CREATE INDEX messages_in_chat ON messages (chat, id);
 CREATE INDEX messages_in_thread ON messages (chat, thread, id);
+CREATE INDEX messages_requests ON messages (chat, thread, sender, id) WHERE role = 'request';
 
 CREATE TABLE bot_tasks (
     id          INTEGER PRIMARY KEY,
@@ -79,24 +80,25 @@ CREATE TABLE tool_use_log (
 CREATE TABLE outbox (
     id           INTEGER PRIMARY KEY,
     task_id      BIGINT NOT NULL,           -- 0 for a notice
+    lane         TEXT NOT NULL,             -- its task's, or the chat for a notice
     channel      TEXT NOT NULL,
     chat         TEXT NOT NULL,
     thread       TEXT NOT NULL,
     addressee    TEXT NOT NULL,
     text         TEXT NOT NULL,
     status       TEXT NOT NULL,
-    at_head      BOOLEAN NOT NULL,          -- first in its chat, and not ended
+    at_head      BOOLEAN NOT NULL,          -- first in its lane, and not ended
     holder       TEXT NOT NULL DEFAULT '',  -- the process that is sending it
     parts_sent   BIGINT NOT NULL DEFAULT 0,
     failures     BIGINT NOT NULL DEFAULT 0,
-    unsure_since BIGINT NOT NULL DEFAULT 0, -- when a send began that may have landed
+    unsure_since BIGINT NOT NULL DEFAULT 0, -- when we lost sight of a send that may have landed
     cause        TEXT NOT NULL DEFAULT '',
     created_at   BIGINT NOT NULL,
     due_at       BIGINT NOT NULL,
     ended_at     BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX outbox_heads ON outbox (holder, channel, due_at) WHERE at_head;
-CREATE INDEX outbox_chats ON outbox (chat, id) WHERE ended_at = 0;
+CREATE INDEX outbox_lanes ON outbox (lane, id) WHERE ended_at = 0;
 CREATE INDEX outbox_tasks ON outbox (task_id);
 
 -- Lasting troubles that the owner has already been told of.
