@@ -20,7 +20,7 @@ func english() Phrases {
 		Internal:     "Something broke on my side, so I have no answer.",
 
 		NotDone: map[toolcall.Effect]string{
-			toolcall.Search:   "No search was done.",
+			toolcall.Search:   "No search was done for this.",
 			toolcall.Fetch:    "The page was not read.",
 			toolcall.Read:     "The file was not read.",
 			toolcall.Write:    "The file was not saved.",
@@ -60,7 +60,7 @@ func english() Phrases {
 			toolcall.TooLarge:     "too large",
 			toolcall.TimedOut:     "it timed out",
 			toolcall.Unreachable:  "no connection",
-			toolcall.Refused:      "the site refused",
+			toolcall.Refused:      "the site gave an error",
 			toolcall.Unreadable:   "no readable text",
 		},
 		Times: " (%d times)",

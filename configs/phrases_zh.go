@@ -19,7 +19,7 @@ func chinese() Phrases {
 		Internal:     "我这边出了故障，没能回答。",
 
 		NotDone: map[toolcall.Effect]string{
-			toolcall.Search:   "搜索没做成。",
+			toolcall.Search:   "这次没搜成。",
 			toolcall.Fetch:    "网页没读到。",
 			toolcall.Read:     "文件没读到。",
 			toolcall.Write:    "文件没保存。",
@@ -59,7 +59,7 @@ func chinese() Phrases {
 			toolcall.TooLarge:     "太大",
 			toolcall.TimedOut:     "超时",
 			toolcall.Unreachable:  "连不上",
-			toolcall.Refused:      "对方拒绝",
+			toolcall.Refused:      "对方返回错误",
 			toolcall.Unreadable:   "没有可读的文字",
 		},
 		Times: "（%d 次）",

@@ -2,6 +2,7 @@ package configs
 
 import (
 	"cmp"
+	"net/url"
 	"strings"
 	"time"
 )
@@ -16,6 +17,9 @@ func readModels(modelTable, judgeTable table) (model, judge Model) {
 	}
 	model = readModel(modelTable, model)
 	judge = readModel(judgeTable, model)
+	if hostOf(judge.BaseURL) != hostOf(model.BaseURL) {
+		judge.APIKey = judgeTable.text("api_key", "") // nor may one provider's key go to another
+	}
 	if modelTable.present {
 		requireModel(modelTable, model, "with a [model] table the OPENAI_ variables are not read")
 	}
@@ -23,6 +27,14 @@ func readModels(modelTable, judgeTable table) (model, judge Model) {
 		requireModel(judgeTable, judge, "leave the key out to use the model's")
 	}
 	return model, judge
+}
+
+func hostOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	return strings.ToLower(parsed.Hostname())
 }
 
 func readModel(t table, fallback Model) Model {

@@ -79,9 +79,13 @@ func (r *reader) adviseOn(k key) string {
 	var siblings, all []string
 	for _, known := range r.known {
 		all = append(all, known.name)
-		if known.table == k.table {
+		if known.table == k.table && !slices.Contains(siblings, known.name) {
 			siblings = append(siblings, known.name)
 		}
+	}
+	if k.name == "model" && slices.Contains(siblings, "name") { // as other programs call it
+		r.forgiveAbsence(key{k.table, "name"})
+		return `did you mean "name"?`
 	}
 	if slices.Contains(all, k.name) {
 		return "it belongs " + r.homesOf(k.name)

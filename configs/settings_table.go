@@ -121,6 +121,11 @@ func cleanBaseURL(address string) (string, error) {
 
 // expand replaces each ${VAR}, once: what a variable holds is never expanded again.
 func (t table) expand(name, value string) string {
+	if variable, bare := strings.CutPrefix(value, "$"); bare && isVariableName(variable) {
+		if _, set := t.reader.lookupEnv(variable); set {
+			t.refuse(name, "a variable needs braces: ${%s}", variable)
+		}
+	}
 	pieces := strings.Split(value, "${")
 	for i := 1; i < len(pieces); i++ {
 		variable, rest, closed := strings.Cut(pieces[i], "}")

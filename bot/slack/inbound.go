@@ -21,6 +21,7 @@ const slackbot = "USLACKBOT" // posts reminders and canned replies with no bot_i
 type post struct {
 	channel, user, botID, ts, threadTS, text string
 	direct                                   bool
+	shared                                   []slack.Attachment // forwarded messages
 	files                                    []slack.File
 }
 
@@ -29,11 +30,11 @@ func postOf(event any) (post, bool) {
 	case *slackevents.MessageEvent:
 		p := post{channel: e.Channel, user: e.User, botID: e.BotID, ts: e.TimeStamp, threadTS: e.ThreadTimeStamp, text: e.Text, direct: e.ChannelType == "im"}
 		if e.Message != nil {
-			p.files = e.Message.Files
+			p.files, p.shared = e.Message.Files, e.Message.Attachments
 		}
 		return p, slices.Contains([]string{"", "file_share", "thread_broadcast", "me_message"}, e.SubType)
 	case *slackevents.AppMentionEvent:
-		p := post{channel: e.Channel, user: e.User, botID: e.BotID, ts: e.TimeStamp, threadTS: e.ThreadTimeStamp, text: e.Text, files: e.Files}
+		p := post{channel: e.Channel, user: e.User, botID: e.BotID, ts: e.TimeStamp, threadTS: e.ThreadTimeStamp, text: e.Text, files: e.Files, shared: e.Attachments}
 		return p, !strings.HasPrefix(e.Channel, "D") // a DM must come by the way that vets its sender
 	}
 	return post{}, false
@@ -49,6 +50,11 @@ func (l *listener) message(event any) (chat.Message, bool) {
 	}
 	text, audience := withoutMention(p.text, l.self.UserID)
 	text = mrkdwn.Plain(text)
+	for _, shared := range p.shared {
+		if shared.Text != "" {
+			text += "\n[forwarded: " + mrkdwn.Plain(shared.Text) + "]"
+		}
+	}
 	for _, file := range p.files {
 		text += "\n[attached: " + file.Name + "; reins cannot open attachments]"
 	}

@@ -59,10 +59,10 @@ func idOf(flag, typed string) (string, error) {
 	return id, nil
 }
 
-// Greeting tells a person at the keyboard where they are.
-func (p Place) Greeting() string {
+func (p Place) greeting() string {
+	where := fmt.Sprintf("%s. Write %s to ask.", p.Chat.Address(), mention)
 	if p.direct {
-		return fmt.Sprintf("You are %s, in a DM with reins. Ctrl-D leaves.", p.name)
+		where = "a DM with reins."
 	}
-	return fmt.Sprintf("You are %s, in %s. Write %s to ask. Ctrl-D leaves.", p.name, p.Chat.Address(), mention)
+	return fmt.Sprintf(`You are %s, in %s A \ at the end of a line continues it. Ctrl-D leaves.`, p.name, where)
 }

@@ -3,24 +3,19 @@
 package terminal
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
-
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"reins/bot"
 	"reins/internal/chat"
 )
-
-const longestLine = 1 << 20
 
 // Channel is one person's seat in one chat. It is a bot.Channel.
 type Channel struct {
@@ -28,10 +23,13 @@ type Channel struct {
 	In    io.Reader
 	Out   io.Writer
 
+	// Hints is where a person at the keyboard is told how things work. Without
+	// it the input is a script, and each line waits for the work of the last.
+	Hints io.Writer
 	// Idle returns once the chat has nothing due for this person.
 	Idle func(context.Context, chat.UserID) error
-	// Piped makes each line wait for the work of the one before, as a script expects.
-	Piped bool
+
+	unwritable atomic.Pointer[error] // why a send failed
 }
 
 // Name implements bot.Channel.
@@ -40,6 +38,7 @@ func (c *Channel) Name() string { return name }
 // Run implements bot.Channel. It returns when the input has ended and what was
 // due is done.
 func (c *Channel) Run(ctx context.Context, receive bot.Receiver) error {
+	c.hint(c.Place.greeting())
 	// Nothing can interrupt a read from a terminal, so a stop leaves the reader behind.
 	done := make(chan error, 1)
 	go func() { done <- c.converse(ctx, receive) }()
@@ -50,23 +49,31 @@ func (c *Channel) Run(ctx context.Context, receive bot.Receiver) error {
 		}
 	case <-ctx.Done():
 	}
+	c.hint("\nAnything unanswered is kept, and goes on when this chat is next opened.")
 	return nil
 }
 
+func (c *Channel) hint(text string) {
+	if c.Hints != nil {
+		_, _ = fmt.Fprintln(c.Hints, text) // there is nowhere else to say it
+	}
+}
+
 func (c *Channel) converse(ctx context.Context, receive bot.Receiver) error {
-	lines := bufio.NewScanner(transform.NewReader(c.In, textunicode.BOMOverride(textunicode.UTF8.NewDecoder())))
-	lines.Buffer(nil, longestLine)
-	number := 1
-	for ; lines.Scan(); number++ {
-		if err := c.say(ctx, receive, strings.TrimSpace(lines.Text())); err != nil {
-			return fmt.Errorf("line %d: %w", number, err)
+	input := lines(c.In)
+	if c.Hints != nil {
+		input = continued(input)
+	}
+	for line, err := range input {
+		if c.Hints != nil && errors.Is(err, errNotUTF8) { // half a character, left by a backspace
+			c.hint("That line had a broken character. Please type it again.")
+		} else if err != nil {
+			return errors.Join(fmt.Errorf("%w; nothing from there on was read", err), c.settle(ctx))
+		} else if err := c.say(ctx, receive, strings.TrimSpace(line)); err != nil {
+			return err
 		}
 	}
-	err := lines.Err()
-	if errors.Is(err, bufio.ErrTooLong) {
-		err = fmt.Errorf("line %d is longer than 1 MB; it and the lines after it were not read", number)
-	}
-	return errors.Join(err, c.Idle(ctx, c.Place.Sender))
+	return c.settle(ctx)
 }
 
 func (c *Channel) say(ctx context.Context, receive bot.Receiver, line string) error {
@@ -78,10 +85,20 @@ func (c *Channel) say(ctx context.Context, receive bot.Receiver, line string) er
 		Chat: c.Place.Chat, Direct: c.Place.direct, Key: rand.Text(),
 		Sender: c.Place.Sender, SenderName: c.Place.name, Audience: audience, Text: text, Time: time.Now(),
 	})
-	if err != nil || !c.Piped {
+	if err != nil || c.Hints != nil {
 		return err
 	}
-	return c.Idle(ctx, c.Place.Sender)
+	return c.settle(ctx)
+}
+
+func (c *Channel) settle(ctx context.Context) error {
+	if err := c.Idle(ctx, c.Place.Sender); err != nil {
+		return err
+	}
+	if cause := c.unwritable.Load(); cause != nil {
+		return fmt.Errorf("printing an answer: %w; `reins tasks show` has it", *cause)
+	}
+	return nil
 }
 
 // Render implements bot.Channel. Markdown reads well enough as it is.
@@ -104,7 +121,10 @@ func (c *Channel) Send(_ context.Context, part bot.Part) error {
 		text = "@" + strings.TrimPrefix(string(part.Addressee), memberPrefix) + " " + text
 	}
 	written, err := fmt.Fprintln(c.Out, "reins: "+strings.ReplaceAll(text, "\n", "\n       "))
-	if err != nil && written == 0 {
+	if err == nil {
+		return nil
+	}
+	if c.unwritable.Store(&err); written == 0 {
 		return &bot.NotSentError{Err: err}
 	}
 	return err

@@ -2,22 +2,28 @@ package terminal
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"reins/bot"
 	"reins/internal/chat"
 	"reins/internal/standin"
 )
 
 // play returns what happened, in order: each message, and "idle" for each wait.
 func play(t *testing.T, input string, piped bool) (events []string, err error) {
-	channel := &Channel{In: strings.NewReader(input), Piped: piped, Idle: func(context.Context, chat.UserID) error {
+	channel := &Channel{In: strings.NewReader(input), Idle: func(context.Context, chat.UserID) error {
 		events = append(events, "idle")
 		return nil
 	}}
+	if !piped {
+		channel.Hints = io.Discard
+	}
 	err = channel.Run(t.Context(), func(_ context.Context, messages ...chat.Message) error {
 		events = append(events, messages[0].Text)
 		return nil
@@ -26,7 +32,7 @@ func play(t *testing.T, input string, piped bool) (events []string, err error) {
 }
 
 func TestInputReadsTheSameHoweverItWasSaved(t *testing.T) {
-	for _, input := range []string{"a\n字\n", "a\n字", "\ufeffa\r\n\r\n\u3000字 \r\n", "\xff\xfea\x00\n\x00\x57\x5b"} {
+	for _, input := range []string{"a\n字\n", "a\n字", "a\r字\r", "\ufeffa\r\n\r\n\u3000字 \r\n", "\xff\xfea\x00\n\x00\x57\x5b"} {
 		if events, err := play(t, input, true); fmt.Sprint(events) != "[a idle 字 idle idle]" || err != nil {
 			t.Errorf("%q: %q, %v", input, events, err)
 		}
@@ -34,7 +40,7 @@ func TestInputReadsTheSameHoweverItWasSaved(t *testing.T) {
 }
 
 func TestAPersonAtTheKeyboardDoesNotWaitBetweenLines(t *testing.T) {
-	if events, err := play(t, "a\nb\n", false); fmt.Sprint(events) != "[a b idle]" || err != nil {
+	if events, err := play(t, "a\nbroken \xe5\xad\nb\\\nc\n", false); fmt.Sprintf("%q", events) != `["a" "b\nc" "idle"]` || err != nil {
 		t.Errorf("%q, %v", events, err)
 	}
 }
@@ -64,5 +70,24 @@ func TestAMentionIsFoundAmongAnyWords(t *testing.T) {
 func TestTextCannotDriveTheTerminal(t *testing.T) {
 	if got := (&Channel{}).Render("a\x1b[2J\r\u009bb\n\tc")[0]; got != "a[2Jb\n\tc" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnotherEncodingIsRefusedByLine(t *testing.T) {
+	events, err := play(t, "a\r\n\r\n\xc4\xe3\xba\xc3\r\nb", true)
+	if fmt.Sprint(events) != "[a idle idle]" || err == nil || !strings.Contains(err.Error(), "line 3 is not UTF-8") {
+		t.Errorf("%q, %v", events, err)
+	}
+}
+
+func TestAnAnswerThatCannotBePrintedIsKeptAndFailsTheChat(t *testing.T) {
+	reader, closed := io.Pipe()
+	_ = reader.Close()
+	channel := &Channel{In: strings.NewReader(""), Out: closed, Idle: func(context.Context, chat.UserID) error { return nil }}
+	if _, kept := errors.AsType[*bot.NotSentError](channel.Send(t.Context(), bot.Part{Text: "a"})); !kept {
+		t.Error("the answer would not be tried again")
+	}
+	if err := channel.Run(t.Context(), nil); !errors.Is(err, io.ErrClosedPipe) {
+		t.Errorf("got %v", err)
 	}
 }

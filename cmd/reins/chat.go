@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"log/slog"
 	"os"
@@ -19,7 +20,12 @@ func newChat(opts *options) *cobra.Command {
 		Long: "Chat with the bot in the terminal. In a DM every line is a request. In a room, a line\n" +
 			"with @reins is a request and any other line is background talk.",
 		Example: "  reins chat\n  echo '@reins what is 2+2?' | reins chat --room study --as member",
-		Args:    cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return errors.New("chat reads standard input, as in: echo hello | reins chat")
+			}
+			return nil
+		},
 	}
 	room := cmd.Flags().String("room", "", "join the room `NAME`")
 	cmd.Flags().Bool("dm", false, "talk to the bot alone (the default)")
@@ -40,11 +46,9 @@ func newChat(opts *options) *cobra.Command {
 }
 
 func (e *engine) chat(cmd *cobra.Command, place terminal.Place) error {
-	channel := &terminal.Channel{
-		Place: place, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Idle: e.process.AwaitIdle, Piped: !isTerminal(cmd.InOrStdin()),
-	}
-	if !channel.Piped {
-		cmd.PrintErrln(place.Greeting())
+	channel := &terminal.Channel{Place: place, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Idle: e.process.AwaitIdle}
+	if isTerminal(channel.In) {
+		channel.Hints = cmd.ErrOrStderr()
 	}
 	return e.serve(cmd.Context(), terminal.OwnerChat, channel)
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -13,10 +14,13 @@ import (
 )
 
 func main() {
+	signal.Ignore(syscall.SIGPIPE) // dying of a closed pipe would leave an answer in doubt
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once, which is safe too
 	if err := newRoot().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "reins:", err)
+		if !errors.Is(err, syscall.EPIPE) { // as after `| head`
+			fmt.Fprintln(os.Stderr, "reins:", err)
+		}
 		os.Exit(1)
 	}
 }
@@ -25,9 +29,11 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "reins",
 		Short:         "A group-chat agent that sends only what it has checked",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.SetVersionTemplate("reins {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})

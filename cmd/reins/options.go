@@ -29,6 +29,11 @@ func addOptions(root *cobra.Command) *options {
 	return o
 }
 
+// onlyLooks is the need of a command that reads what is there, and creates nothing.
+const onlyLooks configs.Need = 0
+
+var errNoData = errors.New("there is no reins data")
+
 // app is what every command starts from.
 type app struct {
 	settings configs.Settings
@@ -54,6 +59,9 @@ func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level,
 	if settings.Database.URL != "" {
 		return fmt.Errorf("%s: database.url: only SQLite is supported; leave it empty", path)
 	}
+	if needs == onlyLooks && !store.ExistsIn(dir) {
+		return fmt.Errorf("%w in %s", errNoData, dir)
+	}
 	db, err := store.Open(cmd.Context(), dir, log)
 	if err != nil {
 		return err
@@ -62,14 +70,16 @@ func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level,
 }
 
 func (o *options) dataDir() (string, error) {
-	if dir := cmp.Or(o.data, os.Getenv("REINS_DATA")); dir != "" {
+	dir := cmp.Or(o.data, os.Getenv("REINS_DATA"), "~/.reins")
+	inHome, ok := strings.CutPrefix(dir, "~/") // a shell leaves it in --data=~/x
+	if !ok {
 		return dir, nil
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return "", fmt.Errorf("%w; name a data folder with --data", err)
 	}
-	return filepath.Join(home, ".reins"), nil
+	return filepath.Join(home, inHome), nil
 }
 
 func (o *options) logger(cmd *cobra.Command, level slog.Level) (*slog.Logger, error) {

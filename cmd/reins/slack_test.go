@@ -135,8 +135,10 @@ func TestOnlyPeopleInServedPlacesAreHeard(t *testing.T) {
 	s.tell("DA", "UA", "", "a member's DM")
 	s.wantPosts("re: a member's DM")
 	s.slack.Acked(s.slack.Say(said{Channel: "C1", User: "UA", Text: standin.Mention + " see",
-		Extra: map[string]any{"subtype": "file_share", "files": []any{map[string]any{"name": "plan.png"}}}}))
+		Extra: map[string]any{"subtype": "file_share", "attachments": []any{map[string]any{"text": "a forwarded line"}},
+			"files": []any{map[string]any{"name": "plan.png"}}}}))
 	s.wantPosts("re: a member's DM", "re: [attached: plan.png; reins cannot open attachments]")
+	s.contains("the group's prompt", s.model.Asks(standin.WorkerName, 2)[1].Body, "[forwarded: a forwarded line]")
 	s.lacks("the group's prompt", s.model.Asks(standin.WorkerName, 2)[1].Body, "a member's DM")
 }
 

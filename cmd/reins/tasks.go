@@ -34,22 +34,30 @@ func newTasks(opts *options) *cobra.Command {
 func newTasksList(opts *options, asJSON *bool) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List tasks, oldest first", Args: cobra.NoArgs}
 	typedStatus := cmd.Flags().String("status", "", "only those that are queued, running, done or failed")
-	last := cmd.Flags().Uint32("last", 0, "only the newest `N`")
+	last := cmd.Flags().Int64("last", 0, "only the newest `N`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		status := tasks.Status(strings.ToLower(*typedStatus))
 		if !slices.Contains([]tasks.Status{"", tasks.Queued, tasks.Running, tasks.Done, tasks.Failed}, status) {
 			return fmt.Errorf("--status is %q; use queued, running, done or failed", *typedStatus)
 		}
-		return opts.report(cmd, func(tx *store.Tx, out io.Writer, zone *time.Location) error {
-			return tasks.List(tx, status, int64(*last), func(t tasks.Task) error {
+		if *last < 0 {
+			return errors.New("--last needs a count of tasks, such as 20")
+		}
+		err := opts.report(cmd, func(tx *store.Tx, out io.Writer, zone *time.Location) error {
+			return tasks.List(tx, status, *last, func(t tasks.Task) error {
 				if *asJSON {
 					return writeJSON(out, t)
 				}
 				_, err := fmt.Fprintf(out, "%-6d %-7s  %s  %-22s %s\n", t.ID, t.Status,
-					t.CreatedAt.In(zone).Format("2006-01-02 15:04"), t.Chat, terminal.Printable(clip.Line(t.Request, 50)))
+					t.CreatedAt.In(zone).Format("2006-01-02 15:04 MST"), t.Chat, terminal.Printable(clip.Line(t.Request, 50)))
 				return err
 			})
 		})
+		if errors.Is(err, errNoData) { // an empty list, but it may be a mistyped folder
+			cmd.PrintErrln("reins:", err)
+			return nil
+		}
+		return err
 	}
 	return cmd
 }
@@ -83,7 +91,7 @@ func newTasksShow(opts *options, asJSON *bool) *cobra.Command {
 
 // report runs a command that only reads.
 func (o *options) report(cmd *cobra.Command, write func(*store.Tx, io.Writer, *time.Location) error) error {
-	return o.with(cmd, 0, slog.LevelWarn, func(a *app) error {
+	return o.with(cmd, onlyLooks, slog.LevelWarn, func(a *app) error {
 		out := bufio.NewWriter(cmd.OutOrStdout())
 		err := a.db.Read(cmd.Context(), func(tx *store.Tx) error { return write(tx, out, a.settings.Zone) })
 		return errors.Join(err, out.Flush())

@@ -37,7 +37,7 @@ func trailText(t tasks.Trail, zone *time.Location) string {
 	for _, letter := range t.Letters {
 		title := "reply: " + string(letter.Status)
 		if letter.Cause != "" {
-			title += fmt.Sprintf(" (%d failed tries; the last: %s)", letter.Failures, letter.Cause)
+			title += fmt.Sprintf(" (failed tries: %d; the last: %s)", letter.Failures, letter.Cause)
 		}
 		page.event(letter.EndedAt, title, letter.Text)
 	}

@@ -20,8 +20,8 @@ func TestAClaimWithNoCallIsNeverSent(t *testing.T) {
 		{"remember that I am vegan", "I've saved that to memory.", "Nothing was saved to memory."},
 		{"通知一下组长", "消息已经发给组长了。", "消息没发出去。"},
 		{"tell the lead", "I sent the message to the lead.", "The message was not sent."},
-		{"最新版本是多少", "我查了一下，是 2.0。", "搜索没做成。"},
-		{"what is the latest version?", "I looked it up: 2.0.", "No search was done."},
+		{"最新版本是多少", "我查了一下，是 2.0。", "这次没搜成。"},
+		{"what is the latest version?", "I looked it up: 2.0.", "No search was done"},
 		{"where are the docs?", "See https://docs.example/invented", "no source for"},
 	} {
 		s.model.Rescript(standin.Always(c.claim), standin.Passes)

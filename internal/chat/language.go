@@ -3,6 +3,7 @@ package chat
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Language is a language that the bot's own words come in.
@@ -30,8 +31,9 @@ func LanguageOf(text string) (Language, bool) {
 			words++
 		}
 	}
-	// Chinese speakers mix in English terms far more than the reverse.
-	if 2*han > words {
+	// Chinese speakers mix in whole English phrases, but seldom begin with one.
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }))
+	if unicode.Is(unicode.Han, first) || han > 0 && han >= words {
 		return Chinese, true
 	}
 	return English, words > 0

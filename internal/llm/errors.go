@@ -54,18 +54,36 @@ func (e *Error) Unwrap() error {
 }
 
 func classify(err error, x *exchange, endpoint Endpoint) *Error {
-	text := err.Error()
-	if api, ok := errors.AsType[*openai.APIError](err); ok && api.Code != nil {
-		text += fmt.Sprintf(" (%v)", api.Code)
-		if code, ok := api.Code.(int); ok && x.status == http.StatusOK {
+	if api, ok := errors.AsType[*openai.APIError](err); ok && x.status == http.StatusOK {
+		if code, ok := api.Code.(int); ok {
 			x.status = code // an error inside a 200 carries its own status
 		}
 	}
+	text := describe(err, x.status)
 	kind := kindOf(err, x, strings.ToLower(text))
 	if len(endpoint.APIKey) >= 8 { // providers quote a bad key; a shorter one is a placeholder
 		text = strings.ReplaceAll(text, endpoint.APIKey, "[key]")
 	}
 	return &Error{Kind: kind, text: "model " + endpoint.Name + ": " + clip.Line(text, 600), wait: retryAfter(x.retryAfter)}
+}
+
+// describe gives the provider's own words, without go-openai's remarks on parsing them.
+func describe(err error, status int) string {
+	text := err.Error()
+	if raw, ok := errors.AsType[*openai.RequestError](err); ok {
+		text = string(raw.Body)
+	} else if api, ok := errors.AsType[*openai.APIError](err); ok {
+		if text = api.Message; api.Code != nil {
+			text += fmt.Sprintf(" (%v)", api.Code)
+		}
+	}
+	switch {
+	case status == http.StatusNotFound:
+		return "HTTP 404; check the model's name, and base_url, which usually ends in /v1: " + text
+	case status >= http.StatusBadRequest:
+		return strings.TrimSuffix(fmt.Sprintf("HTTP %d %s: %s", status, http.StatusText(status), text), ": ")
+	}
+	return text
 }
 
 func kindOf(err error, x *exchange, text string) Kind {

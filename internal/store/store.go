@@ -9,8 +9,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -56,6 +58,12 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*DB, error) {
 	}
 	db.close = sync.OnceValue(db.shutDown)
 	return db, nil
+}
+
+// ExistsIn reports whether dir may hold a database. It changes nothing.
+func ExistsIn(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, fileName))
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 func connect(path string) (*sql.DB, error) {
