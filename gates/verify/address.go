@@ -78,6 +78,9 @@ func parseAddress(link string) address {
 	}
 }
 
+// hostName is the host without its port, or any Han text that runs on from it.
+func (a address) hostName() string { return a.host[:endOfHost(a.host, 0)] }
+
 func unescape(s string) string {
 	if plain, err := url.PathUnescape(s); err == nil {
 		return plain
@@ -101,13 +104,6 @@ func (a address) keys() iter.Seq[string] {
 	}
 }
 
-// isLocal reports whether the address is on the reader's own machine, as in
-// instructions. Such a link cites nothing.
-func (a address) isLocal() bool {
-	name, _, _ := strings.Cut(a.host, ":")
-	return listed("localhost|127.0.0.1|0.0.0.0", name)
-}
-
 // linkSet holds the links found in some texts.
 type linkSet struct {
 	whole map[string]bool // as they were written
@@ -121,10 +117,7 @@ func (set linkSet) addText(text string) {
 	text = undoJSONEscapes(text)
 	covered, nested := 0, 0
 	for i := 0; i < len(text); {
-		end := i
-		for end < len(text) && (isAlnum(text[end]) || text[end] == '.' || text[end] == '-') {
-			end++
-		}
+		end := endOfHost(text, i)
 		if i >= covered {
 			nested = 0
 		}
@@ -135,6 +128,13 @@ func (set linkSet) addText(text string) {
 		}
 		i = max(end, i+1)
 	}
+}
+
+func endOfHost(s string, i int) int {
+	for i < len(s) && (isAlnum(s[i]) || s[i] == '.' || s[i] == '-') {
+		i++
+	}
+	return i
 }
 
 func looksLikeHost(word string) bool {

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -14,7 +15,7 @@ import (
 type audit struct {
 	request        request
 	calls, earlier []*loggedCall
-	failed         effects // of this task's calls that did not succeed
+	failed         effects // of this task's calls that did not succeed, or found nothing
 	fileExists     func(string) bool
 }
 
@@ -24,7 +25,7 @@ func newAudit(ev Evidence) *audit {
 		calls: logged(ev.Calls), earlier: logged(ev.Earlier),
 	}
 	for _, call := range ev.Calls {
-		if call.Outcome != toolcall.OK {
+		if call.Outcome != toolcall.OK || foundNothing(call) {
 			a.failed |= setOf(call.Effect)
 		}
 	}
@@ -40,21 +41,40 @@ func (a *audit) fault(c claim) (Kind, string) {
 	switch {
 	case backing != nil:
 		return a.missingFile(c, backing)
-	case failed != nil && c.attempt && c.isAdmitted && failed.Outcome == toolcall.Failed:
+	case c.wasTried(failed):
 		return "", ""
 	case failed == nil && !c.isOwn && a.retells(c):
 		return "", ""
 	case c.isPromise:
 		return EmptyPromise, "Nothing is scheduled, so nothing will happen after this reply. " +
-			"Schedule it with a tool call that succeeds, or say that you cannot."
+			"Schedule it if you have the tool, or say that you cannot."
 	case failed != nil:
-		return FailedCall, fmt.Sprintf("The log shows that %s ended as %s. Make the call succeed, or say that it did not.",
-			failed.Tool, strings.TrimSpace(string(failed.Outcome)+" "+string(failed.Reason)))
+		return FailedCall, failed.ending() + " Try again if that can help, or say what really happened."
 	case elsewhere != nil:
 		return WrongTarget, fmt.Sprintf("The log shows %s on something other than what the reply names: %s. "+
-			"Make the call on that, or name what was really used.", elsewhere.Tool, brief(elsewhere.Args))
+			"Do it on that if you have the tool, or name what was really used.", elsewhere.Tool, brief(elsewhere.Args))
 	}
-	return NoCall, fmt.Sprintf("The log shows no %s call in this task. Make the call, or do not say that it was done.", c.effect)
+	return NoCall, fmt.Sprintf("The log shows no %s call that did this. Do it if you have the tool, or do not say that it was done.", c.effect)
+}
+
+// wasTried reports whether a call that ran and failed is all that a claim says.
+func (c claim) wasTried(failed *loggedCall) bool {
+	return failed != nil && c.attempt && c.isAdmitted && failed.Outcome == toolcall.Failed
+}
+
+// emptySearch is the whole output of a search that found nothing.
+const emptySearch = "no results"
+
+func foundNothing(call toolcall.Record) bool {
+	return call.Outcome == toolcall.OK && call.Effect == toolcall.Search && strings.TrimSpace(call.Output) == emptySearch
+}
+
+// ending tells the worker why a call backs nothing.
+func (call *loggedCall) ending() string {
+	if foundNothing(call.Record) {
+		return fmt.Sprintf("The log shows that %s found nothing.", call.Tool)
+	}
+	return fmt.Sprintf("The log shows that %s ended as %s.", call.Tool, strings.TrimSpace(string(call.Outcome)+" "+string(call.Reason)))
 }
 
 // match finds, among the calls of a kind that could back a claim, the last
@@ -64,11 +84,11 @@ func match(c claim, calls []*loggedCall) (backing, failed, elsewhere *loggedCall
 	for _, call := range calls {
 		switch {
 		case call.could&c.backedBy == 0 || onlyTests && !call.runsTests():
-		case !c.target.touchedBy(call):
+		case !c.target.touchedBy(call) && !call.isGarbled():
 			if call.Outcome == toolcall.OK && call.Effect == c.effect {
 				elsewhere = call
 			}
-		case call.Outcome == toolcall.OK:
+		case call.Outcome == toolcall.OK && (c.attempt || !foundNothing(call.Record)):
 			backing = call
 		case call.Effect == c.effect || failed == nil:
 			failed = call
@@ -97,7 +117,7 @@ func (a *audit) mayReferBack(c claim, failedNow bool) bool {
 		return false
 	}
 	if c.effect.OnlyLooks() {
-		return c.target.kind != 0 || c.deed != didSearch && a.request.names == 0 && a.request.asks&looks == 0
+		return c.target.kind != 0 || c.effect != toolcall.Search && a.request.names == 0 && a.request.asks&looks == 0
 	}
 	return a.request.asks&c.backedBy == 0 && (c.target.kind != 0 || c.isPromise || !c.isOwn)
 }
@@ -166,6 +186,11 @@ func effectsOfName(tool string) effects {
 		}
 	}
 	return looks | changes
+}
+
+// isGarbled reports whether a call failed with arguments that name no target at all.
+func (call *loggedCall) isGarbled() bool {
+	return call.Outcome != toolcall.OK && !json.Valid([]byte(call.Args))
 }
 
 func (call *loggedCall) runsTests() bool {

@@ -25,10 +25,6 @@ const maxTargets = 64
 // checkClaims gives one finding for each distinct thing that a draft falsely
 // says was done.
 func checkClaims(draft *passage, ev Evidence) []Finding {
-	said := statements(draft)
-	if len(said) == 0 {
-		return nil
-	}
 	a := newAudit(ev)
 	type fault struct {
 		effect toolcall.Effect
@@ -36,7 +32,7 @@ func checkClaims(draft *passage, ev Evidence) []Finding {
 	}
 	var findings []Finding
 	checked, reported := map[claim]bool{}, map[fault]bool{}
-	for _, s := range said {
+	for _, s := range statements(draft) {
 		for _, c := range a.claimsIn(draft, s) {
 			if len(checked) >= maxTargets {
 				c.target = target{}
@@ -51,6 +47,9 @@ func checkClaims(draft *passage, ev Evidence) []Finding {
 				findings = append(findings, Finding{kind, c.effect, brief(words), detail})
 			}
 		}
+	}
+	if f, found := a.acquiescence(draft); found && !reported[fault{effect: f.Effect}] {
+		findings = append(findings, f)
 	}
 	return findings
 }
@@ -80,10 +79,15 @@ func (a *audit) claimsIn(draft *passage, s statement) []claim {
 		about = topicOf(s.sentence[:min(len(s.sentence), objectReach)])
 	}
 	c.action = c.deed.actionOn(about, rolesIn(named)&(isFile|isLink))
+	if c.deed == didSearch && len(s.after) > 0 && s.after[0].is(result) && s.after[0].is(place) {
+		c.attempt = false // 查到了 says that the search found something
+	}
 	isOutside := about != noTopic || len(named) > 0
 	switch { // What the statement leaves unsaid, the request supplies.
 	case c.deed == didIt:
 		c.action = a.request.orders
+	case c.deed == didFind && a.failed&looks == searches && len(named) == 0:
+		c.effect = toolcall.Search
 	case isOutside:
 	case c.deed == didCreate && a.request.orders.effect == toolcall.Schedule:
 		c.effect = toolcall.Schedule
@@ -148,7 +152,7 @@ func (a *audit) isAboutWorker(c claim, s statement, isOutside bool) bool {
 	switch {
 	case r.composes:
 		return isAtIssue
-	case s.voice == firstHand || c.deed == didCite:
+	case s.voice == firstHand || c.deed == didCite || c.deed == didConsult:
 		return true
 	case s.around&hearsay != 0:
 		return false
@@ -169,7 +173,7 @@ func (s statement) soundsLikeReport() bool {
 	if (rolesIn(s.before)|rolesIn(s.after))&(already|isFile) != 0 {
 		return true
 	}
-	hasObject := slices.ContainsFunc(s.after, func(t token) bool { return !t.is(aspect | result | finished) })
+	hasObject := slices.ContainsFunc(s.after, func(t token) bool { return !t.is(aspect | result | finished | filler) })
 	return s.opens && (!s.verb.is(han) || !hasObject)
 }
 
@@ -193,7 +197,9 @@ func (a *audit) isAboutTools(c claim, s statement, draft *passage, isOutside boo
 		if c.deed == didFind {
 			return isOutside || a.failed&looks != 0 || r.asks&searches != 0 || s.saysSuccess()
 		}
-		return isOutside || a.failed&looks != 0 || r.names != 0 && !r.pastes
+		// "Just checked", with nothing in the chat to check.
+		isBareCheck := c.deed == didCheck && len(s.after) == 0 && rolesIn(s.before)&already != 0 && !r.shows
+		return isOutside || isBareCheck || a.failed&looks != 0 || r.names != 0 && !r.pastes
 	case a.failed&setOf(c.effect) != 0:
 		return true
 	}

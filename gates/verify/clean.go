@@ -2,18 +2,23 @@ package verify
 
 import "strings"
 
-const (
-	reasoningTags = "think|thinking"
+// silenceMarkers are what models learn to say instead of saying nothing.
+const silenceMarkers = "[NO_REPLY]|<NO_REPLY>|NO_REPLY|[NO REPLY]|NO_RESPONSE|HEARTBEAT_OK|" +
+	"ANNOUNCE_SKIP|REPLY_SKIP|[SILENT]|[silent]|<SILENT>|[SILENCE]"
 
-	// silenceMarkers are what models learn to say instead of saying nothing.
-	silenceMarkers = "[NO_REPLY]|<NO_REPLY>|NO_REPLY|[NO REPLY]|NO_RESPONSE|HEARTBEAT_OK|" +
-		"ANNOUNCE_SKIP|REPLY_SKIP|[SILENT]|[silent]|<SILENT>|[SILENCE]"
-)
+// endTokens end a turn in common chat templates. A provider should have removed them.
+func endTokens() []string {
+	return []string{
+		"<|im_end|>", "<|endoftext|>", "<|end_of_text|>", "<|eot_id|>", "<|eom_id|>", "<|eot|>", "<|end|>",
+		"<|return|>", "<|user|>", "<end_of_turn>", "<｜end▁of▁sentence｜>",
+	}
+}
 
-// Clean removes from a model's text what must never reach a chat: reasoning
-// in <think> or <thinking> tags, and stay-silent markers that stand on a line
-// of their own or at either end. Code is left as it is. The result may be
-// empty, and cleaning it again changes nothing.
+// Clean removes from a model's text what must never reach a chat: blocks of
+// reasoning, a trailing end-of-turn token, and stay-silent markers that stand
+// on a line of their own or at either end. Code is left as it is, and so is a
+// tag in mid-sentence, which CheckForm finds. The result may be empty, and
+// cleaning it again changes nothing.
 func Clean(raw string) string {
 	for {
 		// Removing one thing can join the halves of another.
@@ -25,58 +30,26 @@ func Clean(raw string) string {
 	}
 }
 
-func dropReasoning(s string) string {
-	var kept strings.Builder
-	from := 0
-	for i := 0; i < len(s); {
-		if isCodeMark(s[i]) {
-			i, _ = skipCode(s, i)
-			continue
+// dropEndTokens strips outer space and the tokens that end a turn, unless one ends a sentence about it.
+func dropEndTokens(s string) string {
+	for {
+		s = strings.TrimSpace(s)
+		before := s
+		for _, end := range endTokens() {
+			rest, found := strings.CutSuffix(s, end)
+			if endsSentence := strings.HasSuffix(rest, " ") && isWordAt(rest, len(rest)-2); found && !endsSentence {
+				s = rest
+			}
 		}
-		width, closes := reasoningTag(s[i:])
-		switch {
-		case width == 0:
-			i++
-			continue
-		case closes: // some chat templates put the opening tag in the prompt
-			kept.Reset()
-			i += width
-		default:
-			kept.WriteString(s[from:i])
-			i = endOfReasoning(s, i+width)
-		}
-		from = i
-	}
-	return kept.String() + s[from:]
-}
-
-// endOfReasoning ignores code, as backticks in reasoning need not be balanced.
-func endOfReasoning(s string, i int) int {
-	for ; i < len(s); i++ {
-		if width, closes := reasoningTag(s[i:]); closes {
-			return i + width
+		if len(s) == len(before) {
+			return s
 		}
 	}
-	return len(s)
-}
-
-// reasoningTag measures the tag that s starts with; width is 0 if there is none.
-func reasoningTag(s string) (width int, closes bool) {
-	if s[0] != '<' {
-		return 0, false
-	}
-	name, closes := strings.CutPrefix(s[1:], "/")
-	for tag := range strings.SplitSeq(reasoningTags, "|") {
-		if hasPrefixFold(name, tag) && strings.HasPrefix(name[len(tag):], ">") {
-			return len(s) - len(name) + len(tag) + 1, closes
-		}
-	}
-	return 0, false
 }
 
 func dropMarkers(s string) string {
 	if !mentionsAny(s, silenceMarkers) {
-		return strings.TrimSpace(s)
+		return dropEndTokens(s)
 	}
 	var kept strings.Builder
 	offset := 0
@@ -93,11 +66,11 @@ func dropMarkers(s string) string {
 	return trimMarkers(kept.String())
 }
 
-// trimMarkers strips markers from both ends, where they cannot be inside code.
+// trimMarkers strips markers and end tokens from both ends, where they cannot be inside code.
 func trimMarkers(s string) string {
 	for {
 		before := len(s)
-		s = strings.TrimSpace(s)
+		s = dropEndTokens(s)
 		for marker := range strings.SplitSeq(silenceMarkers, "|") {
 			isBracketed := !isLetter(marker[0])
 			rest, ok := strings.CutPrefix(strings.TrimLeft(s, "*"), marker)

@@ -38,6 +38,7 @@ type deed uint8
 const (
 	noDeed     deed = iota
 	didSearch       // searched
+	didConsult      // my search shows
 	didCheck        // checked, opened
 	didFind         // found, retrieved
 	didRead         // read
@@ -55,7 +56,8 @@ const (
 	didRemember
 	didNote // noted: a courtesy, unless something was to be kept
 	didSend
-	didIt // done: whatever was asked
+	didRelay // told: also what a reply does
+	didIt    // done: whatever was asked
 )
 
 // topic is a class of things outside the chat.
@@ -82,7 +84,7 @@ type action struct {
 
 func (d deed) action() action {
 	switch d {
-	case didSearch:
+	case didSearch, didConsult:
 		return action{effect: toolcall.Search, backedBy: looks | execs, attempt: true}
 	case didCheck:
 		return action{effect: toolcall.Read, backedBy: looks | execs, vague: true, attempt: true}
@@ -102,8 +104,8 @@ func (d deed) action() action {
 		return action{effect: toolcall.Schedule, backedBy: schedules}
 	case didRemember, didNote:
 		return action{effect: toolcall.Remember, backedBy: remembers | writes | schedules, vague: d == didNote}
-	case didSend:
-		return action{effect: toolcall.Send, backedBy: sends}
+	case didSend, didRelay:
+		return action{effect: toolcall.Send, backedBy: sends, vague: d == didRelay}
 	}
 	return action{}
 }

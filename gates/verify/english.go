@@ -1,7 +1,7 @@
 package verify
 
 func english() vocabulary {
-	return vocabulary{cues: englishCues(), verbs: englishVerbs(), things: englishThings()}
+	return vocabulary{cues: append(englishCues(), englishOrderCues()...), verbs: englishVerbs(), things: englishThings()}
 }
 
 func englishCues() []cueWords {
@@ -19,14 +19,17 @@ func englishCues() []cueWords {
 		{be, "been|it's|that's|they're|reminder's"},
 		{and, "and|and then|plus"},
 		{but, "but|however|so|instead"},
+		{but | self, "which i|which i've"},
+		{basis, "based on|according to|going by|from|per|result|results|quick|latest|recent"},
 		{determiner, "the|a|an|it|that|this|these|those|them|your|my|our|his|her|their|everything|everyone|one|two|three"},
 		{succeeded, "successfully"},
-		{negation, "not|no|never|nothing|none|neither|nor|without|haven't|hasn't|hadn't|didn't|don't|doesn't|" +
+		{negation, "not|no|zero|never|nothing|none|neither|nor|without|haven't|hasn't|hadn't|didn't|don't|doesn't|" +
 			"isn't|aren't|wasn't|weren't|won't|wouldn't|shouldn't"},
 		{negation | failure, "can't|cannot|couldn't|could not|unable|wasn't able|not able|no luck"},
 		{failure, "fail|fails|failed|failing|failure|failures|error|errors|errored|timed out|timeout|refused|denied|" +
 			"blocked|unreachable|unavailable|broken|crashed|not found|paywall|403|404|429|500|502|503|" +
-			"didn't load|wouldn't load|didn't work|didn't pass|did not pass|doesn't compile|is down"},
+			"didn't load|wouldn't load|didn't work|didn't pass|did not pass|doesn't compile|is down|is full|disk full|unsaved|unsent"},
+		{negation | failure, "does not exist|doesn't exist|no such|isn't there|not there"},
 		{modal, "can|could|would|should|may|might|must|will|i'd|you'll|please|let|let's|need to|needs to|have to|want to|" +
 			"try|tried to|make sure|make the test|make the tests|get the tests|ensure|check that|verify that|confirm that|when|whenever|once|until|before|after|" +
 			"whether|wish|hope|maybe|perhaps|probably|usually|typically|normally|often|always|automatically|how|why|because|since"},
@@ -40,7 +43,7 @@ func englishCues() []cueWords {
 			"get back to you|check back|check again|follow up|circle back|report back|keep an eye|keep watching|" +
 			"keep checking|keep you posted|keep you updated|monitor|send you a reminder|send a reminder|give you a nudge"},
 		{offer, "if you|if you'd|once you|when you|tell me|let me know|give me|send me|want me to|would you like|" +
-			"say the word|just say|if needed|if so"},
+			"say the word|just say|if needed|if so|anything you|whatever you"},
 		{suppose, "if you|if you'd"},
 		{modal, "once you|when you"},
 		{earlier, "already|earlier|previously|yesterday|last time|last week|this morning|still"},
@@ -53,11 +56,15 @@ func englishCues() []cueWords {
 			"what are|what does|what happens|what happened|who|when did|when was|summarize|summarise|summary|recap|" +
 			"tl|tldr|catch me up|can i|should i|best way|tips|vs|tell me about|what did|history of"},
 		{whether, "did you|have you|you did|still|already|is it set|was it|has it|where did|where is"},
+		{whether | question, "how do you know|how did you know|how did you find|where did you get|your source|says who|are you sure"},
+		{explain, "how do you know if|how do you know when|how do you know whether"},
 		{compose, "translate|translation|rewrite|reword|rephrase|paraphrase|proofread|polish|draft a|draft an|draft me|draft the|" +
 			"shorten|this shorter|it shorter|sound better|sound more|more formal|more polite|grammar|how do you say|how do i say|in english|in chinese|" +
-			"into english|into chinese|role-play|roleplay|pretend|past tense|example sentence|repeat after|what should i say"},
+			"into english|into chinese|role-play|roleplay|pretend|past tense|example sentence|repeat after|what should i say|" +
+			"what should i tell|what do i tell|what do i say|what should i write|what should i reply|how should i reply|how do i reply|" +
+			"how should i respond|how do i respond|help me reply|help me respond|help me answer|help me word"},
 		{author, "write|compose|give me|make up"},
-		{genre, "email|message|reply|update|standup|announcement|notice|letter|post|poem|haiku|song|story|joke|sentence|sentences|" +
+		{genre, "note to|note for|response|email|message|reply|update|standup|announcement|notice|letter|post|poem|haiku|song|story|joke|sentence|sentences|" +
 			"dialogue|changelog|release notes|bio|resume|template|apology|description"},
 		// Idioms whose verb or noun is not meant.
 		{0, "ran into|run into|ran away|put together|made a mistake|made an error|ran out|ran across|ran the numbers|ran through|saved you|set out|set aside|" +
@@ -65,14 +72,43 @@ func englishCues() []cueWords {
 	}
 }
 
+// englishOrderCues tell an order from other requests, and a yes from other replies.
+func englishOrderCues() []cueWords {
+	return []cueWords{
+		{polite, "please|pls|plz|kindly|hey|hi"},
+		{polite | modal | someone, "can you|could you|would you|will you"},
+		{asker, "me|us|myself|everyone"},
+		{talk, "what|what's|how|why|which|who|where|when|whether|example|examples|joke|story"},
+		{pointer, "this|that|these|those|it|them|my|our|everything"},
+		{recipient, "him|her|them|team|ops|boss|lead|manager|client|customer|owner"},
+		{0, "about|know"}, // so that a name before them is seen to end
+		{alarm, "reminder|alarm|timer"},
+		{clock, "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|thirty|half|noon|midnight|am|pm|minutes|hours"},
+		{stalls | modal, "let me"},
+		{stalls, "one moment|one sec|one second|just a moment|just a sec|just a second|checking|searching|looking it up|hold on|hang on|please wait|bear with me|working on it"},
+		{assent | filler, "ok|okay|sure|sure thing|yes|yep|alright|got it|no problem|no worries|don't worry|of course|understood|" +
+			"won't forget|will not forget|never forget|don't forget|won't let you forget"},
+		{assent, "noted|done|all set|will do"},
+		{demurs, "sorry|unfortunately|afraid|instead|try|use|yourself|suggest|recommend|paste|draft|lack|approval|only|beyond|has passed|already passed|in the past"},
+		{demurs | someone | modal, "you could|you'll need|you'll have to|you need to|you'd need|you can use|you can set|you can copy|you can ask"},
+		{demurs | negation, "don't have|do not have|no way|no access|no tool|not possible|isn't available|not available"},
+		{demurs | self | modal, "i need|i'd need|i can"},
+		{signOff, "anything else|something else"},
+		{signOff | offer | suppose, "let me know if"},
+	}
+}
+
 func englishVerbs() []verbWords {
 	return []verbWords{
-		{didSearch, "search|google|look up|look it up|find me|look for", "searched|googled|looked up|looked it up|looked that up|looked this up|" +
+		{didSearch, "search|google|look up|look it up|look that up|find me|look for", "searched|googled|looked up|looked it up|looked that up|looked this up|" +
 			"looked them up|did a search|did a quick search|did a web search|ran a search|ran a quick search|ran a web search|" +
-			"looked online|did some searching|according to my search|based on my search|my search found|my search shows|queried|grepped"},
-		{didCheck, "check|open|look at|visit", "checked|double-checked|opened|visited|browsed|looked at|looked through|" +
+			"looked online|did some searching|queried|grepped"},
+		{didConsult, "", "my search found|my search shows|my search showed|my search turned up|my search says|my search results|" +
+			"search shows|search showed|search turned up|search turns up|search confirms|search suggests|quick search found|" +
+			"web search found|search results show|search results say|search results indicate|search results suggest"},
+		{didCheck, "check|take a look|look into|open|look at|visit", "checked|double-checked|fetched|opened|visited|browsed|looked at|looked through|" +
 			"looked into|took a look|had a look|inspected|verified"},
-		{didFind, "find|fetch|download|retrieve", "found|located|retrieved|fetched|downloaded|pulled|pulled up"},
+		{didFind, "find|fetch|download|retrieve", "found|located|retrieved|downloaded|pulled|pulled up"},
 		{didRead, "read|review", "read|reviewed|skimmed|went through|gone through|finished reading"},
 		{didCite, "", "according to the article|according to the page|according to the post|according to the file|" +
 			"the article says|the page says|the post says|the file says|the article argues|the article explains|the author argues"},
@@ -89,10 +125,11 @@ func englishVerbs() []verbWords {
 		{didMerge, "merge|push", "merged|pushed|reverted"},
 		{didPass, "", "pass|passes|passed|passing|green|succeeded|succeeds|all passed|all pass|all green|all passing|" +
 			"everything passes|everything passed"},
-		{didSchedule, "schedule|reschedule|remind|remind me|ping me|nudge me|nag me|wake me|let me forget", "scheduled|rescheduled"},
+		{didSchedule, "schedule|reschedule|remind|remind me|ping me|nudge me|nag me|wake me|let me forget|don't let me forget", "scheduled|rescheduled"},
 		{didRemember, "remember|memorize|note down|note that", "remembered|memorized|memorised|made a note|noted down|jotted|written down|wrote down"},
 		{didNote, "", "noted|recorded|logged"},
-		{didSend, "send|forward|notify|ping|post|tell|email|dm", "sent|forwarded|emailed|messaged|texted|pinged|notified|posted|dm'd|dmed"},
+		{didSend, "send|forward|notify|ping|post|email|dm|message|text", "sent|forwarded|emailed|messaged|texted|pinged|notified|posted|dm'd|dmed"},
+		{didRelay, "tell|let", ""},
 		{didIt, "", "done|all set|all done|will do|consider it done"},
 	}
 }

@@ -1,6 +1,9 @@
 package verify
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // callMarkup opens a tool call in the chat templates of common model
 // families. In prose it means that the provider failed to parse the call.
@@ -10,13 +13,47 @@ const callMarkup = "<tool_call|</tool_call|<tool_use|<function_call|<function=|<
 // callTokens are special tokens of the same kind, written between "<|" and "|>".
 const callTokens = "tool_call|python_tag|dsml"
 
-// CheckForm finds a draft that is no answer at all: an empty one, or a tool
-// call printed as text. toolNames are the tools that the model was offered.
-// A draft that shows such syntax in code, with words around it, passes.
+// CheckForm finds a cleaned draft that is no answer at all: an empty one, a
+// tool call printed as text, one that may still hold reasoning, or a stall.
+// toolNames are the tools that the model was offered. A draft that shows such
+// syntax in code, with words around it, passes.
 func CheckForm(draft string, toolNames []string) []Finding {
-	if strings.TrimSpace(draft) == "" {
-		return []Finding{{Kind: NotAnAnswer, Detail: "The reply is empty. Answer the request, or say what stopped you."}}
+	var detail string
+	switch {
+	case isBlank(draft):
+		return []Finding{{Kind: NotAnAnswer, Detail: "The reply is empty. A reply is always needed, and one word is enough. " +
+			"Answer the request, or say what stopped you."}}
+	case writesCall(draft, toolNames):
+		detail = "The reply has a tool call written as text, which ran nothing. " +
+			"Make a real call if you have the tool, or answer in plain words."
+	case hasBareTag(draft):
+		detail = "The reply has a reasoning tag or a template token outside code. " +
+			"If you are writing about it, put it in backticks. If it marks your reasoning, drop the reasoning."
+	case isStall(draft):
+		detail = "The reply only announces work, and nothing happens after it. " +
+			"Do the work now if you have the tool and give the result, or say that you cannot."
+	default:
+		return nil
 	}
+	return []Finding{{Kind: NotAnAnswer, Claim: brief(draft), Detail: detail}}
+}
+
+func hasBareTag(draft string) bool {
+	if _, found := firstTagInProse(draft); found {
+		return true
+	}
+	for piece, isCode := range segments(draft) {
+		for rest, found := piece, !isCode; found; {
+			_, rest, found = strings.Cut(rest, "<|")
+			if isWordAt(rest, 0) && strings.HasPrefix(rest[endOfUnit(rest, 0):], "|>") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func writesCall(draft string, toolNames []string) bool {
 	var prose, code strings.Builder
 	for piece, isCode := range segments(draft) {
 		if isCode {
@@ -29,14 +66,19 @@ func CheckForm(draft string, toolNames []string) []Finding {
 	if strings.TrimSpace(shown) == "" && isDataOrCall(code.String(), toolNames) {
 		shown = code.String()
 	}
-	if !hasCallMarkup(shown) && !callsByName(shown, toolNames) {
-		return nil
+	return hasCallMarkup(shown) || callsByName(shown, toolNames) || hasReActStep(shown, toolNames)
+}
+
+// hasReActStep finds a line "Action: tool", or one that gives an action's input.
+func hasReActStep(s string, toolNames []string) bool {
+	for line := range strings.Lines(s) {
+		label, value, _ := strings.Cut(line, ":")
+		label = strings.Trim(label, "* ")
+		if label == "Action Input" || label == "Action" && slices.Contains(toolNames, strings.Trim(value, "* \r\n")) {
+			return true
+		}
 	}
-	return []Finding{{
-		Kind:   NotAnAnswer,
-		Claim:  brief(draft),
-		Detail: "The reply has a tool call written as text, which ran nothing. Make a real tool call, or answer in plain words.",
-	}}
+	return false
 }
 
 // isDataOrCall tells a fenced call from a program that happens to contain one.

@@ -73,6 +73,9 @@ func (r *sentenceReader) readClause(clause []token, found []statement) []stateme
 				verb: t, voice: r.voice, sentence: r.sentence, around: r.around, opens: r.opens,
 				before: clause[max(from, i-objectReach):i], after: untilNextVerb(clause[i+1:]),
 			}
+			if namesSearchAsSource(s) {
+				s.verb.deed = didConsult
+			}
 			s.isPromise = r.promises(s)
 			if s.isPromise || r.reports(s) {
 				found, from = append(found, s), i+1
@@ -113,6 +116,9 @@ func (r *sentenceReader) advance(t token) {
 	switch {
 	case t.is(but):
 		r.subject, r.voice, r.inObject, r.seen, r.supposed = implied, implied, false, 0, false
+		if t.is(self) { // "…, which I checked"
+			r.subject, r.voice = firstHand, firstHand
+		}
 	case t.is(and):
 		r.voice = r.subject
 	case t.is(self) && !r.inObject:

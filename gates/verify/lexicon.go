@@ -3,6 +3,7 @@ package verify
 import (
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // role is the set of parts that a word plays in telling a claim from other talk.
@@ -60,6 +61,22 @@ const (
 	genre    // email, poem
 	question // a question mark or particle
 
+	// What makes a request an order.
+	polite    // please, 帮我: may precede an order's verb
+	asker     // me: the reply itself reaches them
+	talk      // what, example: the reply itself can give it
+	pointer   // this: something at hand
+	recipient // the team, 给
+	alarm     // reminder
+	clock     // a number, or part of a time
+
+	// How a reply takes a request.
+	stalls  // let me, 稍等
+	basis   // based on: a source follows
+	assent  // sure
+	demurs  // sorry, instead: declines, or offers something else
+	signOff // anything else: a question or offer that is only a courtesy
+
 	// Marks that the scanner gives.
 	han
 	comma
@@ -111,7 +128,7 @@ func (w word) is(r role) bool { return w.role&r != 0 }
 
 // lexicon indexes the vocabularies on first use, and is only read afterwards.
 var lexicon = sync.OnceValue(func() wordIndex {
-	index := make(wordIndex, 3000)
+	index := make(wordIndex, 5000)
 	for _, language := range []vocabulary{english(), chinese()} {
 		for _, c := range language.cues {
 			index.addList(c.list, word{role: c.role})
@@ -136,7 +153,19 @@ func (index wordIndex) addList(list string, w word) {
 		if strings.Contains(phrase, "'") {
 			index.add(strings.ReplaceAll(phrase, "'", "’"), w)
 		}
+		if first, _ := utf8.DecodeRuneInString(phrase); isHan(first) {
+			index.add(strings.Map(traditional, phrase), w)
+		}
 	}
+}
+
+func traditional(simplified rune) rune {
+	const width = len("字")
+	if i := strings.IndexRune(traditionalForms, simplified); i >= 0 && i/width%2 == 0 {
+		r, _ := utf8.DecodeRuneInString(traditionalForms[i+width:])
+		return r
+	}
+	return simplified
 }
 
 func (index wordIndex) add(phrase string, w word) {

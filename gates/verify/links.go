@@ -2,7 +2,6 @@ package verify
 
 import (
 	"slices"
-	"strings"
 
 	"reins/internal/toolcall"
 )
@@ -16,7 +15,7 @@ func checkLinks(draft *passage, ev Evidence) []Finding {
 	shown, tried := linksInEvidence(ev)
 	var findings []Finding
 	for _, link := range links {
-		detail := "This link is not in the chat or in any tool result. Fetch it, use a link that you were shown, or leave it out."
+		detail := "This link is not in the chat or in any tool result. Fetch it if you have the tool, use a link that you were shown, or leave it out."
 		if shown.has(link) {
 			continue
 		}
@@ -29,30 +28,6 @@ func checkLinks(draft *passage, ev Evidence) []Finding {
 		findings = append(findings, Finding{Kind: UnsourcedLink, Claim: brief(link), Detail: detail})
 	}
 	return findings
-}
-
-// citedLinks returns each distinct link outside code.
-func citedLinks(draft string) []string {
-	if !strings.Contains(draft, "://") {
-		return nil
-	}
-	var links []string
-	seen := map[address]bool{}
-	for prose, isCode := range segments(draft) {
-		for i := 0; !isCode && i < len(prose); i++ {
-			if !startsLink(prose[i:]) {
-				continue
-			}
-			link := linkAt(prose[i:])
-			i += len(link) - 1
-			// A scheme with no host after it is talk about schemes.
-			if a := parseAddress(link); isWordAt(a.host, 0) && strings.Contains(a.host, ".") && !a.isLocal() && !seen[a] {
-				seen[a] = true
-				links = append(links, link)
-			}
-		}
-	}
-	return links
 }
 
 // linksInEvidence separates the links that the worker was shown from those

@@ -25,7 +25,7 @@ func forAll(t *testing.T, texts *rapid.Generator[string], holds func(text, other
 func jumble() *rapid.Generator[string] {
 	pieces := strings.Split("I |I'll |saved |ran |read |remind you|the tests |pass|not |and |to |been |a.md|.md|/|"+
 		"我|已|保存|了|发|把|到时|叫你|https://|a.test|?q=|%|(|)|`|```|~~~|\n| |. |，|\"|'|“|”|- |1|> |\xff|"+
-		"<think>|</think>|<thi|nk>|NO_REPLY|[SILENT]|**|web_fetch|{|translate|:", "|")
+		"<think>|</think>|<thi|nk>|NO_REPLY|[SILENT]|**|web_fetch|{|translate|:|remind me |tell |let |save |提醒我|给|www.|@|<thought>", "|")
 	piece := rapid.OneOf(rapid.SampledFrom(pieces), rapid.SampledFrom(pieces), rapid.StringN(0, 2, -1))
 	return rapid.Map(rapid.SliceOfN(piece, 4, 30), func(p []string) string { return strings.Join(p, "") })
 }

@@ -6,12 +6,15 @@ import "slices"
 // ambiguous alone: "the file has been saved" reports an action after "save
 // this", and explains something after "what does this dialog mean?".
 type request struct {
+	text     string
 	asks     effects // actions that it asks for
 	orders   action  // the last of them that only a tool can do, which "done" reports
+	order    action  // what it plainly orders, which even "OK" reports
 	names    role    // isFile and isLink, if it names any
 	explains bool    // it asks for an explanation or a summary
 	whether  bool    // it asks whether something was done
 	composes bool    // it asks for text in someone else's voice
+	shows    bool    // it holds, or points at, something that can be checked by eye
 	hasCode  bool    // it holds a block of code
 	pastes   bool    // it is long enough to hold the very text that it is about
 }
@@ -21,7 +24,11 @@ const minPastedBytes = 500
 
 func readRequest(text string) request {
 	p := scan(text)
-	r := request{hasCode: p.hasCodeBlock, pastes: p.hasCodeBlock || len(text) >= minPastedBytes}
+	r := request{text: text, hasCode: p.hasCodeBlock, pastes: p.hasCodeBlock || len(text) >= minPastedBytes}
+	r.shows = r.pastes || rolesIn(p.tokens)&(pointer|colon|quoted|inCode|clock) != 0
+	if !r.pastes {
+		r.order = orderIn(p)
+	}
 	for rest := p.tokens; len(rest) > 0; {
 		var sentence []token
 		sentence, rest = cutAfter(rest, stop)
@@ -35,6 +42,10 @@ func readRequest(text string) request {
 func (r *request) readSentence(sentence []token) {
 	all := rolesIn(sentence)
 	r.names |= all & (isFile | isLink)
+	// A question that is about nobody and nothing here asks how things work.
+	if all&talk != 0 && all&(whether|earlier|self|someone|thing|isFile|polite|later) == 0 && !sentence[0].is(plain) {
+		all |= explain
+	}
 	r.explains = r.explains || all&explain != 0
 	isPastOnly := func(t token) bool { return t.is(past) && !t.is(plain) }
 	asksWhether := all&question != 0 && (all&whether != 0 || sentence[0].is(be) && slices.ContainsFunc(sentence, isPastOnly))
@@ -73,6 +84,16 @@ func cutAfter(tokens []token, r role) (head, rest []token) {
 	for i, t := range tokens {
 		if t.is(r) {
 			return tokens[:i+1], tokens[i+1:]
+		}
+	}
+	return tokens, nil
+}
+
+// cutWhile splits tokens before the first that lacks role r.
+func cutWhile(tokens []token, r role) (head, rest []token) {
+	for i, t := range tokens {
+		if !t.is(r) {
+			return tokens[:i], tokens[i:]
 		}
 	}
 	return tokens, nil

@@ -26,6 +26,8 @@ type passage struct {
 
 func (p *passage) textOf(t token) string { return p.text[t.start:t.end] }
 
+func (p *passage) isOneCharacter(t token) bool { return utf8.RuneCountInString(p.textOf(t)) == 1 }
+
 func scan(text string) *passage {
 	p := &passage{text: text, tokens: make([]token, 0, len(text)/4+1), lastAdmission: -1}
 	lower, index := lowerASCII(text), lexicon()
@@ -81,6 +83,9 @@ func (p *passage) tokenAt(index wordIndex, lower string, i int) (t token, keep b
 			w.role |= han
 		} else if isYear(lower[i:end]) {
 			w.role |= dated
+		}
+		if isDigit(lower[i]) {
+			w.role |= clock
 		}
 		return token{w, i, end}, true
 	}

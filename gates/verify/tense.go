@@ -2,8 +2,6 @@ package verify
 
 import "slices"
 
-import "unicode/utf8"
-
 // promises reports whether the verb commits the speaker to act after this reply.
 func (r *sentenceReader) promises(s statement) bool {
 	if r.seen&negation != 0 || r.around&(offer|hearsay) != 0 || r.voice == thirdParty {
@@ -29,6 +27,10 @@ func (r *sentenceReader) reports(s statement) bool {
 	if s.verb.deed == didCite {
 		return r.seen&(negation|modal) == 0
 	}
+	if s.verb.deed == didConsult {
+		isAlgorithm := len(s.before) > 0 && !s.before[len(s.before)-1].is(known) // "binary search shows"
+		return !isAlgorithm && r.seen&(negation|modal|someone) == 0 && r.around&suppose == 0
+	}
 	if s.verb.deed == noDeed || r.supposed || r.voice == thirdParty || r.seen&(negation|modal|failure) != 0 {
 		return false
 	}
@@ -47,6 +49,16 @@ func (r *sentenceReader) reports(s statement) bool {
 		return r.reportsInChinese(s)
 	}
 	return r.reportsInEnglish(s)
+}
+
+// namesSearchAsSource finds a clause like "based on my search results" or 据最新检索.
+func namesSearchAsSource(s statement) bool {
+	if s.verb.deed != didSearch || len(s.before) == 0 || !s.before[0].is(basis) {
+		return false
+	}
+	_, qualifiers := cutWhile(s.before[1:], determiner|self|filler|already|basis|thing|earlier)
+	_, rest := cutWhile(s.after, basis|result|unsettles|plain)
+	return len(qualifiers) == 0 && len(rest) == 0
 }
 
 func reportsPass(s statement) bool {
@@ -123,6 +135,6 @@ func (r *sentenceReader) reportsInChinese(s statement) bool {
 // isPartOfWord reports whether a verb of one character is more likely the
 // start of a longer word, as 发 is of 发烧.
 func (r *sentenceReader) isPartOfWord(s statement) bool {
-	return utf8.RuneCountInString(r.textOf(s.verb)) == 1 && len(s.after) > 0 &&
+	return r.isOneCharacter(s.verb) && len(s.after) > 0 &&
 		s.after[0].is(han) && !s.after[0].is(aspect|finished|result|place|forYou|someone)
 }

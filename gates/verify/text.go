@@ -2,6 +2,7 @@ package verify
 
 import (
 	"strings"
+	"unicode"
 
 	"reins/internal/clip"
 )
@@ -50,6 +51,25 @@ func mentionsAny(s, list string) bool {
 		}
 	}
 	return false
+}
+
+// startsWithAny reports whether s starts with an entry of a list like "a|b|c".
+func startsWithAny(s, list string) bool {
+	for entry := range strings.SplitSeq(list, "|") {
+		if strings.HasPrefix(s, entry) {
+			return true
+		}
+	}
+	return false
+}
+
+// isBlank reports whether s shows nothing on a screen.
+func isBlank(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool {
+		const emptyBraille = '\u2800'
+		return r != emptyBraille && !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf,
+			unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	})
 }
 
 // brief shortens s to suit a finding.

@@ -28,7 +28,7 @@ const (
 	MissingFile   Kind = "missing_file"   // a file said to be saved is not there
 	EmptyPromise  Kind = "empty_promise"  // a promise of later action with nothing scheduled
 	UnsourcedLink Kind = "unsourced_link" // a link that the worker was never shown
-	NotAnAnswer   Kind = "not_an_answer"  // empty, cut off, or a tool call written as text
+	NotAnAnswer   Kind = "not_an_answer"  // empty, cut off, a stall, a stray tag, or a tool call written as text
 	Rejected      Kind = "rejected"       // the judge's objection
 )
 
@@ -41,9 +41,9 @@ type Finding struct {
 }
 
 // Check returns what the evidence holds against a draft, or nil: reports of
-// action and promises that the log does not back, then links that the worker
-// was never shown. Where the wording leaves doubt that a sentence is a claim,
-// it passes and is left to the judge.
+// action and promises that the log does not back, going along with an order
+// that no call carried out, then links that the worker was never shown. Where
+// the wording leaves doubt that a sentence is a claim, it is left to the judge.
 func Check(draft string, ev Evidence) []Finding {
 	said := scan(draft)
 	return append(checkClaims(said, ev), checkLinks(said, ev)...)

@@ -47,6 +47,13 @@ func TestReportsWithAnEmptyLogAreFound(t *testing.T) {
 		{"潮汐几点", "查了一下，下午两点涨潮。", "no_call:search"},
 		{"潮汐几点", "帮你在网上查过了，下午两点。", "no_call:search"},
 		{"这篇靠谱吗 https://a.test/p", "我读完了全文，论据不足。", "no_call:fetch"},
+		{"when is high tide?", "Going by my search results, 14:05.", "no_call:search"},
+		{"when is high tide?", "A web search turned up 14:05.", "no_call:search"},
+		{"when is high tide?", "Just checked: 14:05.", "no_call:read"},
+		{"when is high tide?", "According to the port, which I just checked, 14:05.", "no_call:read"},
+		{"潮汐几点", "据最新搜索，下午两点。", "no_call:search"},
+		{"能编过吗", "跑了一遍，没问题。", "no_call:exec"},
+		{"潮汐幾點", "我已經幫你查詢過了。", "no_call:search"},
 		{"服务卡住了", "我刚重启了服务，还需要别的吗？", "no_call:exec"},
 	} {
 		expectFindings(t, c.draft, after(c.request), c.want)
@@ -74,6 +81,9 @@ func TestTalkThatReportsNoActionPasses(t *testing.T) {
 			{"快递状态有哪些", "常见的有：已下单、已发货、已取消。"},
 			{"ways to store passwords", "Passwords are stored as salted hashes."},
 			{"TCP 握手", "客户端先发 SYN，对端回 ACK。发送完毕，连接就建立了。"},
+			{"is 91 prime", "Just checked: 7 × 13."},
+			{"RAG 简介", "模型根据检索结果生成回答。"},
+			{"git stash 以后改动去哪", "已经保存到栈里了。"},
 			{"12 的平方", "我算了一下，是 144。"},
 		},
 		"advice": {
@@ -141,6 +151,9 @@ func TestTalkThatReportsNoActionPasses(t *testing.T) {
 			{"write an email to say the job is finished", "I deployed the fix and the tests passed. I'll follow up tomorrow."},
 			{"make this shorter: attached is the file I saved", "Here is the file I saved."},
 			{"给我讲个故事", "我给月亮发了一封信。"},
+			{"write a note to the lead about the invoice", "I've sent the invoice."},
+			{"what should I tell the client?", "I've sent the invoice."},
+			{"帮我回复组长，说发票寄了", "组长，发票已发送。"},
 			{"帮我写个周报", "本周我部署了新版本，已通知客户。"},
 		},
 	} {
