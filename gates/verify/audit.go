@@ -63,7 +63,7 @@ func (c claim) wasTried(failed *loggedCall) bool {
 }
 
 // emptySearch is the whole output of a search that found nothing.
-const emptySearch = "no results"
+const emptySearch = toolcall.NoResults
 
 func foundNothing(call toolcall.Record) bool {
 	return call.Outcome == toolcall.OK && call.Effect == toolcall.Search && strings.TrimSpace(call.Output) == emptySearch

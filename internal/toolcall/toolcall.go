@@ -51,6 +51,9 @@ const (
 	Unreadable   Reason = "unreadable" // there was no text to read
 )
 
+// NoResults is the output of a search that worked and found nothing.
+const NoResults = "no results"
+
 // Record is one row of the log.
 type Record struct {
 	ID      string  `json:"id"` // the id under which the model asked for the call

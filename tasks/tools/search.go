@@ -65,7 +65,7 @@ func listSearchResults(results []SearchResult) string {
 		}
 	}
 	if len(entries) == 0 {
-		return "no results"
+		return toolcall.NoResults
 	}
 	return strings.Join(entries, "\n\n")
 }
