@@ -62,11 +62,8 @@ func (c claim) wasTried(failed *loggedCall) bool {
 	return failed != nil && c.attempt && c.isAdmitted && failed.Outcome == toolcall.Failed
 }
 
-// emptySearch is the whole output of a search that found nothing.
-const emptySearch = toolcall.NoResults
-
 func foundNothing(call toolcall.Record) bool {
-	return call.Outcome == toolcall.OK && call.Effect == toolcall.Search && strings.TrimSpace(call.Output) == emptySearch
+	return call.Outcome == toolcall.OK && call.Effect == toolcall.Search && strings.TrimSpace(call.Output) == toolcall.NoResults
 }
 
 // ending tells the worker why a call backs nothing.
