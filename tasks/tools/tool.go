@@ -11,12 +11,25 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"reins/internal/chat"
+	"reins/internal/llm"
+	"reins/internal/store"
 	"reins/internal/toolcall"
 )
 
 // Scope is what a call may touch. It comes from the task, never from the model.
 type Scope struct {
-	Chat chat.ID
+	Chat       chat.ID
+	Direct     bool
+	Sender     chat.UserID
+	SenderName string
+	ByOwner    bool
+	Task       int64
+	Message    int64 // the stored request
+
+	// Write runs fn in a transaction, if the task is still ours. fn may run more than once.
+	Write func(ctx context.Context, fn func(*store.Tx) error) error
+	// Ask calls the worker's model within the task's budget. It is safe for concurrent use.
+	Ask func(context.Context, llm.Request) (llm.Reply, error)
 }
 
 // Tool is a function that the model may ask for.
