@@ -92,7 +92,11 @@ func deliverBy(t *testing.T, channel bot.Channel, play func(office)) {
 func (o office) post(in chat.ID, text string) { o.postInLane(in, "", text) }
 
 func (o office) postInLane(in chat.ID, lane, text string) {
-	if err := o.db.Write(o.Context(), func(tx *store.Tx) error { return tasks.Post(tx, tasks.Letter{Chat: in, Lane: lane, Text: text}) }); err != nil {
+	err := o.db.Write(o.Context(), func(tx *store.Tx) error {
+		_, err := tasks.Post(tx, tasks.Letter{Chat: in, Lane: lane, Text: text})
+		return err
+	})
+	if err != nil {
 		o.Fatal(err)
 	}
 	synctest.Wait()

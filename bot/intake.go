@@ -3,23 +3,37 @@ package bot
 import (
 	"context"
 	"fmt"
+	"time"
 
+	"reins/configs"
+	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/tasks"
 )
 
-// Intake stores what people say, and makes a task of each request.
-type Intake struct {
-	DB *store.DB
+// pauseNoticeLasts is how long a chat goes without hearing again that the bot is paused.
+const pauseNoticeLasts = time.Hour
+
+// Commander knows the commands that need no model.
+type Commander interface {
+	// Match returns how to obey a message, or nil if it is no command.
+	Match(tx *store.Tx, m chat.Message, standing gates.Standing) (obey func() error, err error)
 }
 
-// Receive is a Receiver. Messages and their tasks commit together.
+// Intake stores what people say, obeys commands, and makes a task of each other request.
+type Intake struct {
+	DB       *store.DB
+	Office   *tasks.Office
+	Commands Commander
+}
+
+// Receive is a Receiver. Messages commit together with what they cause.
 func (in Intake) Receive(ctx context.Context, messages ...chat.Message) error {
 	err := in.DB.Write(ctx, func(tx *store.Tx) error {
 		for _, m := range messages {
-			if err := take(tx, m); err != nil {
+			if err := in.take(tx, m); err != nil {
 				return err
 			}
 		}
@@ -31,24 +45,71 @@ func (in Intake) Receive(ctx context.Context, messages ...chat.Message) error {
 	return nil
 }
 
-func take(tx *store.Tx, m chat.Message) error {
+func (in Intake) take(tx *store.Tx, m chat.Message) error {
+	standing, err := in.Office.Standing(tx, m.Chat, m.Sender)
+	if err != nil || standing.Disabled && standing.Role != gates.Owner {
+		return err
+	}
+	if !m.Direct {
+		if err := gates.NoteGroup(tx, m.Chat); err != nil {
+			return err
+		}
+	}
 	role, err := roleOf(tx, m)
+	switch {
+	case err != nil:
+		return err
+	case role == memory.Request && !standing.Muted:
+		return in.takeRequest(tx, m, standing)
+	case !standing.Disabled:
+		_, _, err = memory.Record(tx, m, memory.Talk)
+	}
+	return err
+}
+
+func (in Intake) takeRequest(tx *store.Tx, m chat.Message, standing gates.Standing) error {
+	obey, err := in.Commands.Match(tx, m, standing)
 	if err != nil {
 		return err
 	}
-	id, fresh, err := memory.Record(tx, m, role)
-	if err != nil || !fresh || role != memory.Request {
-		return err
+	if obey == nil && standing.Disabled {
+		language, _ := chat.LanguageOf(m.Text)
+		obey = func() error { return tasks.Respond(tx, m, configs.PhrasesIn(language).DisabledHere) }
 	}
+	role, kept := memory.Request, m
+	if obey != nil {
+		role, kept.Text = memory.Command, ""
+	}
+	id, fresh, err := memory.Record(tx, kept, role)
+	switch {
+	case err != nil || !fresh:
+		return err
+	case obey != nil:
+		return obey()
+	}
+	return in.enqueue(tx, m, id, standing)
+}
+
+func (in Intake) enqueue(tx *store.Tx, m chat.Message, id int64, standing gates.Standing) error {
 	language, err := languageOf(tx, m, id)
+	if err == nil && standing.Role == gates.Owner {
+		err = gates.NoteOwnerLanguage(tx, language)
+	}
 	if err != nil {
 		return err
 	}
-	_, err = tasks.Enqueue(tx, tasks.Task{
+	_, refusal, err := in.Office.Admit(tx, tasks.Task{
 		Kind: tasks.Answer, Chat: m.Chat, Direct: m.Direct, Thread: m.Thread, Sender: m.Sender, SenderName: m.SenderName,
 		Message: id, Request: m.Text, Language: language,
-	})
-	return err
+	}, standing)
+	if refusal == nil && standing.Paused && standing.Role != gates.Owner {
+		once := tasks.Once{Name: "paused in " + string(m.Chat), Until: time.Now().Add(pauseNoticeLasts)}
+		refusal = &tasks.Refusal{Reply: configs.PhrasesIn(language).PausedNotice, Once: once}
+	}
+	if err != nil || refusal == nil {
+		return err
+	}
+	return refusal.Answer(tx, m)
 }
 
 func roleOf(tx *store.Tx, m chat.Message) (memory.Role, error) {

@@ -2,29 +2,34 @@ package configs
 
 import (
 	"reflect"
-	"strings"
+	"regexp"
+	"slices"
 	"testing"
+
+	"reins/internal/chat"
 )
 
 func TestEveryPhraseExistsInBothLanguagesWithTheSameBlanks(t *testing.T) {
-	en, zh := reflect.ValueOf(english()), reflect.ValueOf(chinese())
-	alike := func(name string, a, b reflect.Value) {
-		if !b.IsValid() || a.IsZero() || b.IsZero() || strings.Count(a.String(), "%") != strings.Count(b.String(), "%") {
-			t.Errorf("%s: %v and %v", name, a, b)
-		}
-	}
-	for field, a := range en.Fields() {
-		b := zh.FieldByIndex(field.Index)
-		switch {
-		case field.Name == "Space":
-		case a.Kind() == reflect.String:
-			alike(field.Name, a, b)
-		case a.Len() != b.Len():
-			t.Errorf("%s has %d and %d entries", field.Name, a.Len(), b.Len())
+	blank := regexp.MustCompile(`%(\[\d\])?[a-z]`)
+	var alike func(name string, en, zh reflect.Value)
+	alike = func(name string, en, zh reflect.Value) {
+		switch en.Kind() {
+		case reflect.Struct:
+			for field, value := range en.Fields() {
+				alike(field.Name, value, zh.FieldByIndex(field.Index))
+			}
+		case reflect.Map:
+			for key, value := range en.Seq2() {
+				alike(name+"."+key.String(), value, zh.MapIndex(key))
+			}
 		default:
-			for key, phrase := range a.Seq2() {
-				alike(field.Name+"."+key.String(), phrase, b.MapIndex(key))
+			if name != "Space" && zh.IsZero() || !slices.Equal(blank.FindAllString(en.String(), -1), blank.FindAllString(zh.String(), -1)) {
+				t.Errorf("%s: %v and %v", name, en, zh)
 			}
 		}
+		if en.IsZero() {
+			t.Errorf("%s is missing", name)
+		}
 	}
+	alike("", reflect.ValueOf(*PhrasesIn(chat.English)), reflect.ValueOf(*PhrasesIn(chat.Chinese)))
 }

@@ -4,17 +4,24 @@
 package configs
 
 import (
+	"net/url"
 	"os"
 	"time"
+
+	"reins/internal/llm"
 )
 
 // Settings is everything that an operator can set, checked and with defaults filled in.
 type Settings struct {
 	Zone         *time.Location
 	Model, Judge Model
+	JudgeOff     bool
 	Slack        Slack
 	Search       Search
 	Limits       Limits
+	Approvals    Approvals
+	Permissions  []Permission
+	Grants       []Grant
 	Egress       Egress
 	Web          Web
 	Database     Database
@@ -27,6 +34,7 @@ type Model struct {
 	Name    string
 	Stream  bool
 	Timeout time.Duration // the longest silence within one call
+	Prices  llm.Prices
 }
 
 // Slack is the bot's Slack app.
@@ -46,15 +54,6 @@ type Search struct {
 	Provider string // "searxng", "tavily", or empty for no search
 	BaseURL  string // without a trailing slash; empty means Tavily's own address
 	APIKey   string
-}
-
-// Limits caps work and spending. Every limit is positive.
-type Limits struct {
-	MemberTasksPerHour int
-	DailyTokens        int64
-	Workers            int
-	TaskSteps          int
-	TaskTime           time.Duration
 }
 
 // Egress names the private addresses that web_fetch may reach.
@@ -85,8 +84,9 @@ type Need int
 
 // The parts that a command can need.
 const (
-	NeedModel Need = 1 << iota // [model], [judge], [search] and [egress]
+	NeedModel Need = 1 << iota // [model], [judge], and the tables of tools and gates
 	NeedSlack                  // [slack]
+	NeedData                   // a data folder, which is created if need be
 )
 
 // Load reads and checks the settings. Its error lists the problems one to a
@@ -105,10 +105,15 @@ func Load(src Source, needs Need) (Settings, error) {
 
 	var s Settings
 	s.Zone = readZone(r.table(topLevel, true))
-	s.Model, s.Judge = readModels(r.table("model", needModel), r.table("judge", needModel))
+	model, judge := r.table("model", needModel), r.table("judge", needModel)
+	s.Model, s.Judge = readModels(model, judge)
+	s.JudgeOff = !judge.flag("enabled", true)
 	s.Slack = readSlack(r.table("slack", needSlack))
 	s.Search = readSearch(r.table("search", needModel))
-	s.Limits = readLimits(r.table("limits", true))
+	s.Limits = readLimits(r.table("limits", true), s.Model.Prices != llm.Prices{})
+	s.Approvals = readApprovals(r.table("approvals", true))
+	s.Permissions = readEach(r, "permissions", needModel, readPermission)
+	s.Grants = readEach(r, "grants", needModel, readGrant)
 	s.Egress = readEgress(r.table("egress", needModel))
 	s.Web = readWeb(r.table("web", false))
 	s.Database.URL = r.table("database", true).text("url", "")
@@ -118,4 +123,21 @@ func Load(src Source, needs Need) (Settings, error) {
 		return Settings{}, err
 	}
 	return s, nil
+}
+
+// Secrets lists every key, token, password and granted variable that was read.
+func (s Settings) Secrets() []string {
+	secrets := []string{s.Model.APIKey, s.Judge.APIKey, s.Search.APIKey, s.Slack.BotToken, s.Slack.AppToken}
+	for _, address := range []string{s.Model.BaseURL, s.Judge.BaseURL, s.Search.BaseURL, s.Slack.APIURL, s.Database.URL} {
+		if parsed, err := url.Parse(address); err == nil {
+			password, _ := parsed.User.Password()
+			secrets = append(secrets, password)
+		}
+	}
+	for _, grant := range s.Grants {
+		for _, variable := range grant.Variables {
+			secrets = append(secrets, variable.Value)
+		}
+	}
+	return secrets
 }

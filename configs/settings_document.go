@@ -36,12 +36,13 @@ type document struct {
 	path    string
 	text    []byte
 	values  map[key]any
-	order   []key       // as in the file
-	offsets map[key]int // where each key first appears in text
+	order   []key          // as in the file
+	offsets map[key]int    // where each key first appears in text
+	entries map[string]int // how many tables of each list have been located
 }
 
 func readDocument(src Source) (*document, error) {
-	doc := &document{path: src.Path, values: map[key]any{}, offsets: map[key]int{}}
+	doc := &document{path: src.Path, values: map[key]any{}, offsets: map[key]int{}, entries: map[string]int{}}
 	// Lstat, because a link to nowhere is a broken file rather than an absent one.
 	if _, err := os.Lstat(src.Path); errors.Is(err, fs.ErrNotExist) && !src.Required {
 		return doc, nil
@@ -60,10 +61,10 @@ func readDocument(src Source) (*document, error) {
 	}
 	for name, value := range root {
 		doc.values[key{topLevel, name}] = value
-		if members, ok := value.(map[string]any); ok && name != topLevel {
-			for member, value := range members {
-				doc.values[key{name, member}] = value
-			}
+		doc.addMembers(name, value)
+		entries, _ := value.([]any)
+		for i, entry := range entries {
+			doc.addMembers(entryName(name, i), entry)
 		}
 	}
 	if err := doc.locateKeys(); err != nil {
@@ -71,6 +72,17 @@ func readDocument(src Source) (*document, error) {
 	}
 	return doc, nil
 }
+
+func (d *document) addMembers(table string, value any) {
+	if members, ok := value.(map[string]any); ok && table != topLevel {
+		for member, value := range members {
+			d.values[key{table, member}] = value
+		}
+	}
+}
+
+// entryName names one of a list of tables, counting from 1 as people do.
+func entryName(list string, index int) string { return fmt.Sprintf("%s[%d]", list, index+1) }
 
 func readText(path string) ([]byte, error) {
 	file, err := os.Open(path)
@@ -98,6 +110,9 @@ func (d *document) locateKeys() error {
 			d.locate(header, node)
 		} else {
 			header = d.locate(nil, node)
+			if node.Kind == unstable.ArrayTable && len(header) == 1 {
+				header = d.nextEntry(header[0], node)
+			}
 		}
 	}
 	return parser.Error()
@@ -117,12 +132,28 @@ func (d *document) locate(path []string, node *unstable.Node) []string {
 		}
 		path = append(slices.Clip(path), k.name)
 	}
-	if len(path) == 1 && node.Kind == unstable.KeyValue && node.Value().Kind == unstable.InlineTable {
-		for members := node.Value().Children(); members.Next(); {
-			d.locate(path, members.Node())
+	if len(path) == 1 && node.Kind == unstable.KeyValue {
+		d.locateInline(path, node.Value())
+		for items := node.Value().Children(); node.Value().Kind == unstable.Array && items.Next(); {
+			d.locateInline(d.nextEntry(path[0], node), items.Node())
 		}
 	}
 	return path
+}
+
+func (d *document) locateInline(path []string, value *unstable.Node) {
+	for members := value.Children(); value.Kind == unstable.InlineTable && members.Next(); {
+		d.locate(path, members.Node())
+	}
+}
+
+// nextEntry records that node begins another table of a list, and returns its path.
+func (d *document) nextEntry(list string, node *unstable.Node) []string {
+	name, parts := entryName(list, d.entries[list]), node.Key()
+	d.entries[list]++
+	parts.Next()
+	d.offsets[key{topLevel, name}] = int(parts.Node().Raw.Offset)
+	return []string{name}
 }
 
 // offset finds a key or, if the file lacks it, its table.

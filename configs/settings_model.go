@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"reins/internal/llm"
 )
 
 const openAIBaseURL = "https://api.openai.com/v1"
@@ -44,7 +46,17 @@ func readModel(t table, fallback Model) Model {
 		Name:    t.text("name", fallback.Name),
 		Stream:  t.flag("stream", fallback.Stream),
 		Timeout: t.seconds("timeout_seconds", fallback.Timeout),
+		Prices:  readPrices(t, fallback.Prices),
 	}
+}
+
+func readPrices(t table, fallback llm.Prices) llm.Prices {
+	p := llm.Prices{Input: t.amount("input_price", fallback.Input), Output: t.amount("output_price", fallback.Output)}
+	if p.Input != fallback.Input { // without a price of its own, cached input costs what other input does
+		fallback.Cached = p.Input
+	}
+	p.Cached = t.amount("cached_price", fallback.Cached)
+	return p
 }
 
 func requireModel(t table, m Model, note string) {

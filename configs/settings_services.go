@@ -1,15 +1,10 @@
 package configs
 
 import (
-	"math"
 	"net"
 	"strconv"
 	"strings"
-	"time"
 )
-
-// maxWorkers is far above any use, and low enough that a slip cannot exhaust memory.
-const maxWorkers = 100_000
 
 func readSearch(t table) Search {
 	s := Search{
@@ -34,16 +29,6 @@ func readSearch(t table) Search {
 		t.refuse("provider", `unknown search provider; write "searxng" or "tavily", or "" for no search`)
 	}
 	return s
-}
-
-func readLimits(t table) Limits {
-	return Limits{
-		MemberTasksPerHour: t.count("member_tasks_per_hour", 30),
-		DailyTokens:        t.positive("daily_tokens", 5_000_000, math.MaxInt64),
-		Workers:            int(t.positive("workers", 64, maxWorkers)),
-		TaskSteps:          t.count("task_steps", 20),
-		TaskTime:           t.seconds("task_seconds", 10*time.Minute),
-	}
 }
 
 // readEgress catches pasted URLs, while it can still name the line. Parsing the

@@ -29,6 +29,22 @@ func (r *reader) table(name string, needed bool) table {
 	return t
 }
 
+// readEach reads the tables that share the header [[name]].
+func readEach[T any](r *reader, name string, needed bool, read func(table) T) (all []T) {
+	top := table{reader: r}
+	wanted := "a list of tables, each under the header [[" + name + "]]"
+	entries, _ := lookup[[]any](top, name, wanted)
+	for i, entry := range entries {
+		if _, ok := entry.(map[string]any); !ok {
+			top.refuse(name, "must be %s", wanted)
+			break
+		}
+		r.tables = append(r.tables, entryName(name, i))
+		all = append(all, read(table{reader: r, name: entryName(name, i), needed: needed, present: true, filled: true}))
+	}
+	return all
+}
+
 func (t table) refuse(name, format string, args ...any) {
 	t.reader.refuse(key{t.name, name}, fmt.Sprintf(format, args...))
 }
@@ -84,6 +100,23 @@ func (t table) positive(name string, fallback, most int64) int64 {
 		t.refuse(name, "must be at most %d", most)
 	}
 	return value
+}
+
+// amount is a sum of money.
+func (t table) amount(name string, fallback float64) float64 {
+	const most = 1e9
+	value, _ := lookup[any](t, name, "")
+	amount, isNumber := value.(float64)
+	if whole, ok := value.(int64); ok {
+		amount, isNumber = float64(whole), true
+	}
+	if value == nil {
+		return fallback
+	}
+	if inRange := amount >= 0 && amount <= most; !isNumber || !inRange {
+		t.refuse(name, "must be a number such as 2.5, without quotes or a currency sign")
+	}
+	return amount
 }
 
 func (t table) count(name string, fallback int64) int {

@@ -1,61 +1,76 @@
-// Package gates decides whether a tool call may run. Gates are plain functions
-// and fail closed: the zero Decision denies, and so does a panic.
+// Package gates decides who may do what, and how much: permissions, roles,
+// budgets and breakers. Gates are plain functions and fail closed: the zero
+// Decision denies, and so does a panic. Nothing that a model, a page or a
+// member writes can widen a permission.
 package gates
 
 import (
 	"fmt"
-	"slices"
 
 	"reins/internal/chat"
 	"reins/internal/toolcall"
 )
 
+// Verdict is a gate's word on a call. The lower is the stricter.
+type Verdict int
+
+// The verdicts.
+const (
+	Deny Verdict = iota
+	AskOwner
+	Allow
+)
+
 // Request is a call that wants to run.
 type Request struct {
-	Chat   chat.ID
-	Sender chat.UserID
-	Tool   string
-	Effect toolcall.Effect
-	Args   string
-	Seen   Seen
+	Chat chat.ID
+	Role Role
+	toolcall.Action
+	Seen Seen
+	Sent int // messages that the task has sent so far
 }
 
 // Seen is what the model had been shown when it asked for a call.
 type Seen struct {
-	Said  []string // the request and the talk
-	Calls []toolcall.Record
+	Said    []string // by people: the request, then the talk
+	Calls   []toolcall.Record
+	Private bool // it saw more of the chat than the request
+	Others  bool // and some of that was not the asker's own words
+
+	// InHistory reports whether an address came into the chat from a person or
+	// from outside, however long ago. If nil, none did.
+	InHistory func(address string) bool
 }
 
 // Decision is a gate's answer.
 type Decision struct {
-	Allow bool
-	Why   string // of a denial, for the model
+	Verdict      Verdict
+	Why          string // of a denial, for the model
+	AfterReading bool   // it asks only because the task has read untrusted text
 }
 
 // Gate decides on one call.
 type Gate func(Request) Decision
 
-// Decide allows a call only if there are gates, and every one allows it.
+// Decide gives the strictest of the gates' decisions, and denies if there are no gates.
 func Decide(gates []Gate, req Request) (decision Decision) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			decision = Decision{Why: fmt.Sprintf("a gate broke: %v", cause)}
 		}
 	}()
-	for _, gate := range gates {
-		if decision = gate(req); !decision.Allow {
+	for i, gate := range gates {
+		if next := gate(req); i == 0 || next.Verdict < decision.Verdict {
+			decision = next
+		}
+		if decision.Verdict == Deny {
 			break
 		}
 	}
 	return decision
 }
 
-// OnlyEffects is a gate that allows the given effects and denies all others.
-func OnlyEffects(allowed ...toolcall.Effect) Gate {
-	return func(req Request) Decision {
-		if slices.Contains(allowed, req.Effect) {
-			return Decision{Allow: true}
-		}
-		return Decision{Why: fmt.Sprintf("tools that %s are not allowed here", req.Effect)}
-	}
+// Standard is every gate, under the owner's rules.
+func Standard(rules []Rule) []Gate {
+	return []Gate{Permissions(rules), FewMessages, AskAfterReading, OnlyShownLinks}
 }

@@ -15,6 +15,7 @@ const (
 	Talk    Role = "talk"    // said among members
 	Request Role = "request" // became a task
 	Answer  Role = "answer"  // the bot's
+	Command Role = "command" // kept only so that a redelivery is recognised
 )
 
 // Message is a stored message.
@@ -22,6 +23,7 @@ type Message struct {
 	ID         int64
 	Key        string
 	Role       Role
+	Sender     chat.UserID
 	SenderName string
 	Text       string
 	SentAt     store.Time
@@ -29,10 +31,10 @@ type Message struct {
 	Task       int64 // for an Answer: the task that made it
 }
 
-const selectMessages = `SELECT id, COALESCE(platform_key, ''), role, sender_name, text, sent_at, reply_to, task_id FROM messages `
+const selectMessages = `SELECT id, COALESCE(platform_key, ''), role, sender, sender_name, text, sent_at, reply_to, task_id FROM messages `
 
 func messageColumns(m *Message) []any {
-	return []any{&m.ID, &m.Key, &m.Role, &m.SenderName, &m.Text, &m.SentAt, &m.ReplyTo, &m.Task}
+	return []any{&m.ID, &m.Key, &m.Role, &m.Sender, &m.SenderName, &m.Text, &m.SentAt, &m.ReplyTo, &m.Task}
 }
 
 // Record stores a person's message. It reports false for one already stored,
@@ -54,6 +56,12 @@ func RecordAnswer(tx *store.Tx, request, task int64, text string) error {
 		request, text, store.Now(), task)
 }
 
+// LastAnswerAt is when the bot last answered in a chat, or zero.
+func LastAnswerAt(tx *store.Tx, in chat.ID) (store.Time, error) {
+	at, _, err := store.One(tx, store.Value[store.Time], `SELECT sent_at FROM messages WHERE chat = $1 AND role = 'answer' ORDER BY id DESC LIMIT 1`, in)
+	return at, err
+}
+
 // InConversation reports whether the last thing that m's sender said in m's
 // thread was said to the bot.
 func InConversation(tx *store.Tx, m chat.Message) (bool, error) {
@@ -63,7 +71,7 @@ func InConversation(tx *store.Tx, m chat.Message) (bool, error) {
 	if !found {
 		return false, err
 	}
-	movedOn, err := store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1 AND thread = $2 AND id > $3 AND sender = $4`,
+	movedOn, err := store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1 AND thread = $2 AND id > $3 AND sender = $4 AND role <> 'command'`,
 		m.Chat, m.Thread, asked, m.Sender)
 	return !movedOn, err
 }

@@ -12,7 +12,7 @@ import (
 // How much earlier talk a task is shown. Lengths are in characters.
 const (
 	recentCount    = 40
-	newestFirst    = ` ORDER BY id DESC LIMIT 40`
+	newestFirst    = ` AND role <> 'command' ORDER BY id DESC LIMIT 40`
 	recentLength   = 12_000
 	longestMessage = 6_000
 )

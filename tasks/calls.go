@@ -10,31 +10,37 @@ type Call struct {
 	Step     int `json:"step"`
 	Position int `json:"position"` // among the calls of its step
 	toolcall.Record
+	Tokens    int64      `json:"tokens,omitempty"` // that the call itself spent on models
 	StartedAt store.Time `json:"started_at,omitzero"`
 	EndedAt   store.Time `json:"ended_at,omitzero"`
 }
 
-// SaveCall writes a call's row, or the outcome of one that is running. A final
-// outcome is never changed.
+// SaveCall writes a call's row, or how an open one now stands. A final outcome
+// is never changed.
 func SaveCall(tx *store.Tx, task int64, c Call) error {
 	return tx.Exec(`
 		INSERT INTO tool_use_log (task_id, step, position, call_id, tool, effect, args, outcome, reason, output, started_at, ended_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
-		ON CONFLICT (task_id, step, position) DO UPDATE SET outcome = $8, reason = $9, output = $10, ended_at = $12
-		WHERE tool_use_log.outcome = 'running'`,
+		ON CONFLICT (task_id, step, position) DO UPDATE SET outcome = $8, reason = $9, output = $10, started_at = $11, ended_at = $12
+		WHERE tool_use_log.outcome IN ('waiting', 'running')`,
 		task, c.Step, c.Position, c.ID, c.Tool, c.Effect, c.Args, c.Outcome, c.Reason, c.Output, c.StartedAt, c.EndedAt)
 }
 
-// InterruptOpenCalls closes the calls whose end nobody saw.
-func InterruptOpenCalls(tx *store.Tx, task int64) error {
-	return tx.Exec(`UPDATE tool_use_log SET outcome = 'interrupted', ended_at = $2 WHERE task_id = $1 AND outcome = 'running'`, task, store.Now())
+// CloseOpenCalls gives each call an outcome: what had begun was interrupted,
+// and the rest was not run.
+func CloseOpenCalls(tx *store.Tx, task int64) error {
+	return tx.Exec(`
+		UPDATE tool_use_log SET ended_at = $2,
+			output = CASE outcome WHEN 'waiting' THEN 'the work was stopped before this call began; it is safe to ask again' ELSE '' END,
+			outcome = CASE outcome WHEN 'waiting' THEN 'not_run' ELSE 'interrupted' END
+		WHERE task_id = $1 AND outcome IN ('waiting', 'running')`, task, store.Now())
 }
 
 // Calls returns a task's log, in the order in which the calls were asked for.
 func Calls(tx *store.Tx, task int64) ([]Call, error) {
 	return store.All(tx, func(c *Call) []any {
-		return []any{&c.Step, &c.Position, &c.ID, &c.Tool, &c.Effect, &c.Args, &c.Outcome, &c.Reason, &c.Output, &c.StartedAt, &c.EndedAt}
-	}, `SELECT step, position, call_id, tool, effect, args, outcome, reason, output, started_at, ended_at
+		return []any{&c.Step, &c.Position, &c.ID, &c.Tool, &c.Effect, &c.Args, &c.Outcome, &c.Reason, &c.Output, &c.Tokens, &c.StartedAt, &c.EndedAt}
+	}, `SELECT step, position, call_id, tool, effect, args, outcome, reason, output, tokens, started_at, ended_at
 		FROM tool_use_log WHERE task_id = $1 ORDER BY step, position`, task)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"reins/internal/llm"
 	"reins/internal/store"
 )
 
@@ -13,7 +14,11 @@ var ErrLeaseLost = errors.New("the task's lease was lost")
 // Lease is the right to work on a task.
 type Lease struct {
 	Task
+	Office *Office
+
 	process *Process
+	life    context.Context // ends when the lease is lost
+	revoke  context.CancelCauseFunc
 }
 
 // Write runs fn in a transaction, if the lease still holds. It waits out a
@@ -33,3 +38,47 @@ func (l *Lease) Write(ctx context.Context, fn func(*store.Tx) error) error {
 
 // Fresh reports whether nobody has worked on the task before.
 func (l *Lease) Fresh() bool { return l.epoch == 1 }
+
+// AddSteps appends to the task's trail, and charges for it.
+func (l *Lease) AddSteps(tx *store.Tx, steps []Step) error {
+	var usage llm.Usage
+	for _, step := range steps {
+		if err := addStep(tx, l.ID, step); err != nil {
+			return err
+		}
+		usage = usage.Plus(step.Usage)
+	}
+	return l.Office.charge(tx, l.Task, usage)
+}
+
+// ChargeCall charges for a model call that a tool call made. It needs no lease:
+// the tokens are spent even if the task has been stopped.
+func (l *Lease) ChargeCall(ctx context.Context, c Call, usage llm.Usage) error {
+	return l.process.persist(ctx, func(tx *store.Tx) error {
+		err := tx.Exec(`UPDATE tool_use_log SET tokens = tokens + $4 WHERE task_id = $1 AND step = $2 AND position = $3`,
+			l.ID, c.Step, c.Position, usage.Tokens())
+		return errors.Join(err, l.Office.charge(tx, l.Task, usage))
+	})
+}
+
+func (l *Lease) release(tx *store.Tx) error {
+	tx.Wake(queueTopic)
+	return tx.Exec(`UPDATE bot_tasks SET status = 'queued', holder = '' WHERE id = $1`, l.ID)
+}
+
+func (l *Lease) finish(tx *store.Tx, result Result) error {
+	if err := l.AddSteps(tx, result.Steps); err != nil {
+		return err
+	}
+	if err := end(tx, l.Task, result.Status, result.Cause); err != nil {
+		return err
+	}
+	due, err := result.Once.Due(tx)
+	if due && err == nil {
+		err = reply(tx, l.Task, result.Reply)
+	}
+	if err != nil {
+		return err
+	}
+	return l.Office.trackTrouble(tx, l.Task, result)
+}

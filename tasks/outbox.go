@@ -32,6 +32,7 @@ type Letter struct {
 	Thread      string      `json:"thread,omitempty"`
 	Addressee   chat.UserID `json:"addressee,omitempty"`
 	Text        string      `json:"text"` // Markdown
+	Asks        bool        `json:"-"`    // it asks the owner for approvals
 	Status      Delivery    `json:"status"`
 	PartsSent   int         `json:"parts_sent"`
 	Failures    int         `json:"failures,omitempty"`
@@ -42,19 +43,37 @@ type Letter struct {
 	EndedAt     store.Time  `json:"ended_at,omitzero"`
 }
 
-const selectLetters = `SELECT id, task_id, lane, chat, thread, addressee, text, status, parts_sent,
+const selectLetters = `SELECT id, task_id, lane, chat, thread, addressee, text, asks, status, parts_sent,
 	failures, unsure_since, cause, created_at, due_at, ended_at FROM outbox `
 
 func letterColumns(l *Letter) []any {
-	return []any{&l.ID, &l.Task, &l.Lane, &l.Chat, &l.Thread, &l.Addressee, &l.Text, &l.Status, &l.PartsSent,
+	return []any{&l.ID, &l.Task, &l.Lane, &l.Chat, &l.Thread, &l.Addressee, &l.Text, &l.Asks, &l.Status, &l.PartsSent,
 		&l.Failures, &l.UnsureSince, &l.Cause, &l.CreatedAt, &l.DueAt, &l.EndedAt}
 }
 
-// Post puts a letter in the outbox, due at once.
-func Post(tx *store.Tx, l Letter) error {
+// Post puts a letter in the outbox, due at once, and returns its id.
+func Post(tx *store.Tx, l Letter) (int64, error) {
 	tx.Wake(outboxTopic)
-	return tx.Exec(`
-		INSERT INTO outbox (task_id, channel, chat, thread, addressee, text, created_at, due_at, lane, status, at_head)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $8, 'pending', NOT EXISTS (SELECT 1 FROM outbox WHERE lane = $8 AND ended_at = 0))`,
-		l.Task, l.Chat.Channel(), l.Chat, l.Thread, l.Addressee, l.Text, store.Now(), cmp.Or(l.Lane, string(l.Chat)))
+	id, _, err := store.One(tx, store.Value[int64], `
+		INSERT INTO outbox (task_id, channel, chat, thread, addressee, text, created_at, due_at, lane, asks, status, at_head)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $8, $9, 'pending', NOT EXISTS (SELECT 1 FROM outbox WHERE lane = $8 AND ended_at = 0))
+		RETURNING id`,
+		l.Task, l.Chat.Channel(), l.Chat, l.Thread, l.Addressee, l.Text, store.Now(), cmp.Or(l.Lane, string(l.Chat)), l.Asks)
+	return id, err
+}
+
+// Respond posts the bot's own words in answer to a message that is no task.
+func Respond(tx *store.Tx, to chat.Message, text string) error {
+	letter := Letter{Chat: to.Chat, Thread: to.Thread, Text: text}
+	if !to.Direct {
+		letter.Lane, letter.Addressee = Lane(to.Chat, to.Thread, to.Sender), to.Sender
+	}
+	_, err := Post(tx, letter)
+	return err
+}
+
+// LetterByID returns a letter as it stands.
+func LetterByID(tx *store.Tx, id int64) (Letter, error) {
+	letter, _, err := store.One(tx, letterColumns, selectLetters+`WHERE id = $1`, id)
+	return letter, err
 }

@@ -17,21 +17,23 @@ const leaseTopic store.Topic = "leases"
 // Process is one of the processes that work on a data folder. What a process
 // holds is taken back as soon as it has ended, and never before.
 type Process struct {
-	db   *store.DB
-	seat *store.Seat
-	only chat.ID
-	log  *slog.Logger
-	stop func()
+	db     *store.DB
+	seat   *store.Seat
+	only   chat.ID
+	joined store.Time
+	log    *slog.Logger
+	stop   func()
 }
 
 // Join enters this process, and takes back what ended ones left. If only is
-// not empty, the process claims nothing but that chat's tasks and outbox.
+// not empty, the process claims nothing but that chat's tasks and outbox, and
+// the tasks that were resumed from there.
 func Join(ctx context.Context, db *store.DB, only chat.ID, log *slog.Logger) (*Process, error) {
 	seat, err := db.TakeSeat()
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{db: db, seat: seat, only: only, log: log}
+	p := &Process{db: db, seat: seat, only: only, joined: store.Now(), log: log}
 	if p.stop, err = db.Follow(ctx, leaseTopic, p.reclaim); err != nil {
 		_ = seat.Leave() // the first error is the one to report
 		return nil, err
@@ -77,14 +79,15 @@ func (p *Process) takeBack(tx *store.Tx, holder store.Holder) error {
 	return tx.Exec(`UPDATE outbox SET status = 'pending', holder = '', unsure_since = $2 WHERE at_head AND holder = $1`, holder, store.Now())
 }
 
-// AwaitIdle returns once the process's chat has nothing due. It does not wait
-// for what another process is doing for somebody other than sender.
+// AwaitIdle returns once the process's chat has nothing due. Of what other
+// processes are doing, it waits only for what sender has started or resumed here.
 func (p *Process) AwaitIdle(ctx context.Context, sender chat.UserID) error {
 	return p.db.Await(ctx, func(tx *store.Tx) (bool, error) {
 		busy, err := store.Exists(tx, `
-			SELECT 1 FROM bot_tasks WHERE at_head AND chat = $1 AND (holder IN ('', $2) OR sender = $3)
+			SELECT 1 FROM bot_tasks WHERE `+inLane+` AND $1 IN (chat, woken_in)
+				AND (at_head AND holder IN ('', $2) OR ready_at >= $5 AND (sender = $3 OR woken_in = $1))
 			UNION ALL SELECT 1 FROM outbox WHERE at_head AND chat = $1 AND holder IN ('', $2) AND due_at <= $4`,
-			p.only, p.seat.Holder, sender, store.Now())
+			p.only, p.seat.Holder, sender, store.Now(), p.joined)
 		return !busy, err
 	})
 }

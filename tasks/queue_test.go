@@ -13,6 +13,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"reins/configs"
+	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/standin"
 	"reins/internal/store"
@@ -20,6 +22,14 @@ import (
 )
 
 const ownerChat = "t:owner"
+
+func newOffice() *tasks.Office {
+	return &tasks.Office{
+		Roster:    gates.Roster{Configured: map[string]gates.OwnerAccount{"t": {Account: ownerChat, DM: ownerChat}}},
+		Budget:    gates.Budget{Limits: configs.Limits{DailyTokens: 1000, OwnerReserve: 10, MemberTasksPerHour: 3}, Zone: time.UTC},
+		Approvals: configs.Approvals{Life: time.Hour}, Channels: []string{"t"},
+	}
+}
 
 type queue struct {
 	*testing.T
@@ -53,7 +63,7 @@ func (q queue) start(only chat.ID, workers int, handle tasks.Handler) (stop, cra
 	q.must(err)
 	crash = sync.OnceFunc(func() { q.must(process.Leave()) })
 	q.Cleanup(crash)
-	runner := &tasks.Runner{Process: process, Workers: workers, OwnerChat: ownerChat, Handlers: map[tasks.Kind]tasks.Handler{tasks.Answer: handle}}
+	runner := &tasks.Runner{Process: process, Workers: workers, Office: newOffice(), Handlers: map[tasks.Kind]tasks.Handler{tasks.Answer: handle}}
 	stop = standin.Background(q, runner.Run)
 	synctest.Wait()
 	return stop, crash
@@ -213,7 +223,7 @@ func TestATaskThatKeepsKillingTheProcessIsEnded(t *testing.T) {
 func TestTheOwnerHearsOfATroubleOnceUntilItHasPassed(t *testing.T) {
 	inBubble(t, func(q queue) {
 		q.start("", 1, func(_ context.Context, lease *tasks.Lease) (tasks.Result, error) {
-			return tasks.Result{Status: tasks.Status(lease.Request), Reply: "-", Trouble: tasks.Trouble{Name: "judge", Notice: "down"}}, nil
+			return tasks.Result{Status: tasks.Status(lease.Request), Reply: "-", Trouble: tasks.Trouble{Name: "judge", Notice: func(*configs.Phrases) string { return "down" }}}, nil
 		})
 		play := func(wantNotices int, statuses ...string) {
 			q.Helper()
@@ -242,7 +252,7 @@ func TestADatabaseThatFailsForAWhileLosesNoWork(t *testing.T) {
 		}
 		exec(`CREATE TRIGGER broken BEFORE INSERT ON task_steps BEGIN SELECT RAISE(ABORT, 'disk full'); END`)
 		q.start("", 1, func(ctx context.Context, lease *tasks.Lease) (tasks.Result, error) {
-			err := lease.Write(ctx, func(tx *store.Tx) error { return tasks.AddSteps(tx, lease.ID, []tasks.Step{{Seq: 1}}) })
+			err := lease.Write(ctx, func(tx *store.Tx) error { return lease.AddSteps(tx, []tasks.Step{{Seq: 1}}) })
 			return tasks.Result{Status: tasks.Done, Reply: "ok"}, err
 		})
 		id := q.add("t:a", "m", "")

@@ -72,6 +72,9 @@ func settle(tx *store.Tx, l Letter) error {
 		UPDATE outbox SET holder = '', status = $2, at_head = $3, parts_sent = $4, failures = $5,
 			unsure_since = $6, cause = $7, due_at = $8, ended_at = $9 WHERE id = $1`,
 		l.ID, l.Status, open, l.PartsSent, l.Failures, l.UnsureSince, l.Cause, l.DueAt, l.EndedAt)
+	if err == nil && l.Asks && (l.Status == Sent || l.Status == Unknown) {
+		err = startClocks(tx, l.ID)
+	}
 	if err != nil || open {
 		return err
 	}

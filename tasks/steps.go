@@ -45,28 +45,21 @@ func (b *StepBody) Scan(src any) error {
 	return json.Unmarshal([]byte(text), b)
 }
 
-// AddSteps appends to a task's trail.
-func AddSteps(tx *store.Tx, task int64, steps []Step) error {
-	for _, s := range steps {
-		body, err := json.Marshal(s.StepBody)
-		if err != nil {
-			return err
-		}
-		err = tx.Exec(`
-			INSERT INTO task_steps (task_id, seq, kind, created_at, model, input_tokens, cached_tokens, output_tokens, body)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-			task, s.Seq, s.Kind, s.At, s.Usage.Model, s.Usage.Input, s.Usage.Cached, s.Usage.Output, string(body))
-		if err != nil {
-			return err
-		}
+func addStep(tx *store.Tx, task int64, s Step) error {
+	body, err := json.Marshal(s.StepBody)
+	if err != nil {
+		return err
 	}
-	return nil
+	return tx.Exec(`
+		INSERT INTO task_steps (task_id, seq, kind, created_at, model, input_tokens, cached_tokens, output_tokens, cost, body)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+		task, s.Seq, s.Kind, s.At, s.Usage.Model, s.Usage.Input, s.Usage.Cached, s.Usage.Output, s.Usage.Cost, string(body))
 }
 
 // Steps returns a task's trail, in order.
 func Steps(tx *store.Tx, task int64) ([]Step, error) {
 	return store.All(tx, func(s *Step) []any {
-		return []any{&s.Seq, &s.Kind, &s.At, &s.Usage.Model, &s.Usage.Input, &s.Usage.Cached, &s.Usage.Output, &s.StepBody}
-	}, `SELECT seq, kind, created_at, model, input_tokens, cached_tokens, output_tokens, body
+		return []any{&s.Seq, &s.Kind, &s.At, &s.Usage.Model, &s.Usage.Input, &s.Usage.Cached, &s.Usage.Output, &s.Usage.Cost, &s.StepBody}
+	}, `SELECT seq, kind, created_at, model, input_tokens, cached_tokens, output_tokens, cost, body
 		FROM task_steps WHERE task_id = $1 ORDER BY seq`, task)
 }

@@ -52,14 +52,14 @@ func (l *listener) message(event any) (chat.Message, bool) {
 	text = mrkdwn.Plain(text)
 	for _, shared := range p.shared {
 		if shared.Text != "" {
-			text += "\n[forwarded: " + mrkdwn.Plain(shared.Text) + "]"
+			text += "\n" + chat.Forwarded + mrkdwn.Plain(shared.Text) + "]"
 		}
 	}
 	for _, file := range p.files {
 		text += "\n[attached: " + file.Name + "; reins cannot open attachments]"
 	}
 	m := chat.Message{
-		Chat: chat.NewID(name, p.channel), Direct: p.direct, Key: p.ts, Thread: cmp.Or(p.threadTS, p.ts),
+		Chat: chat.NewID(Name, p.channel), Direct: p.direct, Key: p.ts, Thread: cmp.Or(p.threadTS, p.ts),
 		Sender: chat.UserID(p.user), SenderName: p.user, Audience: audience, Text: strings.TrimSpace(text), Time: timeOf(p.ts),
 	}
 	if p.direct {

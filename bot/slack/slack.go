@@ -18,11 +18,12 @@ import (
 
 	"reins/bot"
 	"reins/configs"
-	"reins/internal/chat"
 )
 
 const (
-	name        = "slack"
+	// Name is the first half of the ids of Slack's chats.
+	Name = "slack"
+
 	callTimeout = 30 * time.Second
 )
 
@@ -42,12 +43,7 @@ func New(settings configs.Slack, transport http.RoundTripper, log *slog.Logger) 
 }
 
 // Name implements bot.Channel.
-func (c *Channel) Name() string { return name }
-
-// OwnerChat is the DM with the owner, if one is configured.
-func (c *Channel) OwnerChat() (chat.ID, bool) {
-	return chat.NewID(name, c.settings.Owner), c.settings.Owner != ""
-}
+func (c *Channel) Name() string { return Name }
 
 // Run implements bot.Channel. It outlasts network failures, and returns an
 // error only if Slack refuses a token.

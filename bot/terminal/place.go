@@ -12,7 +12,9 @@ import (
 )
 
 const (
-	name        = "terminal"
+	// Name is the first half of the ids of the terminal's chats.
+	Name = "terminal"
+
 	longestName = 40
 
 	memberPrefix = "member/" // so that no --as can make the owner
@@ -20,7 +22,9 @@ const (
 	owner chat.UserID = "owner"
 
 	// OwnerChat is the owner's DM in the terminal.
-	OwnerChat chat.ID = name + ":dm/" + chat.ID(owner)
+	OwnerChat chat.ID = Name + ":dm/" + chat.ID(owner)
+	// OwnerAccount is whoever uses the terminal without --as.
+	OwnerAccount chat.Account = Name + ":" + chat.Account(owner)
 )
 
 // Place is who is speaking, and in which chat.
@@ -43,11 +47,11 @@ func NewPlace(room, member *string) (Place, error) {
 		place.Sender, place.name = chat.UserID(memberPrefix+id), id
 	}
 	if room == nil {
-		place.Chat = chat.NewID(name, "dm/"+string(place.Sender))
+		place.Chat = chat.NewID(Name, "dm/"+string(place.Sender))
 		return place, nil
 	}
 	id, err := idOf("--room", *room)
-	place.Chat = chat.NewID(name, "room/"+id)
+	place.Chat = chat.NewID(Name, "room/"+id)
 	return place, err
 }
 

@@ -33,7 +33,7 @@ type Channel struct {
 }
 
 // Name implements bot.Channel.
-func (c *Channel) Name() string { return name }
+func (c *Channel) Name() string { return Name }
 
 // Run implements bot.Channel. It returns when the input has ended and what was
 // due is done.

@@ -50,7 +50,7 @@ func (e *engine) chat(cmd *cobra.Command, place terminal.Place) error {
 	if isTerminal(channel.In) {
 		channel.Hints = cmd.ErrOrStderr()
 	}
-	return e.serve(cmd.Context(), terminal.OwnerChat, channel)
+	return e.serve(cmd.Context(), channel)
 }
 
 func ifGiven(cmd *cobra.Command, flag string, value *string) *string {

@@ -3,39 +3,49 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
+	"log/slog"
 	"net/http"
-	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"reins/bot"
+	"reins/bot/command"
+	"reins/bot/slack"
+	"reins/bot/terminal"
 	"reins/configs"
 	"reins/gates"
-	"reins/gates/egress"
+	"reins/gates/sandbox"
 	"reins/gates/verify"
 	"reins/internal/chat"
 	"reins/internal/llm"
-	"reins/internal/toolcall"
 	"reins/tasks"
-	"reins/tasks/tools"
 	"reins/tasks/worker"
 )
 
-// engine is the part that `run` and `chat` share: queue, worker, verifier and outbox.
+// engine is the part that `run` and `chat` share: queue, worker, gates, verifier and outbox.
 type engine struct {
 	*app
+	only    chat.ID      // if set, the engine works for this chat alone
 	http    *http.Client // for the services that the owner configured
+	sandbox *sandbox.Sandbox
+	office  *tasks.Office
 	worker  *worker.Worker
 	process *tasks.Process
 }
 
-// withEngine joins the data folder for the length of use. If only is not
-// empty, the engine works for that chat alone.
+// withEngine joins the data folder for the length of use.
 func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) error) (err error) {
-	e := &engine{app: a, http: newHTTPClient(a.settings.Limits.Workers)}
+	e := &engine{app: a, only: only, http: newHTTPClient(a.settings.Limits.Workers), office: newOffice(a.settings)}
 	defer e.http.CloseIdleConnections()
+	if e.sandbox, err = sandbox.Find(a.db.Dir(), a.settingsPath); err != nil {
+		level := slog.LevelWarn
+		if only != "" { // not worth a line in every short chat; `status` says it too
+			level = slog.LevelInfo
+		}
+		a.log.Log(ctx, level, "run_command is not offered", "why", err)
+	}
 	if e.worker, err = e.newWorker(); err != nil {
 		return err
 	}
@@ -54,32 +64,59 @@ func newHTTPClient(workers int) *http.Client {
 	return &http.Client{Transport: transport}
 }
 
+func newOffice(s configs.Settings) *tasks.Office {
+	owners := map[string]gates.OwnerAccount{terminal.Name: {Account: terminal.OwnerAccount, DM: terminal.OwnerChat}}
+	if s.Slack.Owner != "" {
+		dm := chat.NewID(slack.Name, s.Slack.Owner)
+		owners[slack.Name] = gates.OwnerAccount{Account: chat.Account(dm), DM: dm}
+	}
+	return &tasks.Office{
+		Roster: gates.Roster{Configured: owners}, Budget: gates.Budget{Limits: s.Limits, Zone: s.Zone},
+		Approvals: s.Approvals, Fallback: terminal.OwnerChat,
+	}
+}
+
 func (e *engine) newWorker() (*worker.Worker, error) {
 	s := e.settings
-	guard, err := egress.New(s.Egress.Allow)
-	if err != nil {
-		return nil, fmt.Errorf("egress.allow: %w", err)
-	}
-	workspaces := tools.NewWorkspaces(filepath.Join(e.db.Dir(), "workspaces"))
-	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(), workspaces.WriteFile()}
-	switch s.Search.Provider {
-	case "searxng":
-		offered = append(offered, tools.WebSearch(tools.SearXNG(e.http, s.Search.BaseURL)))
-	case "tavily":
-		offered = append(offered, tools.WebSearch(tools.Tavily(e.http, s.Search.BaseURL, s.Search.APIKey)))
-	}
-	permits := []gates.Gate{gates.OnlyEffects(toolcall.Search, toolcall.Fetch, toolcall.Read, toolcall.Write), gates.OnlyShownLinks}
-	return &worker.Worker{
-		DB: e.db, Model: e.model(s.Model), Judge: verify.NewJudge(e.model(s.Judge)),
-		Tools: tools.NewDispatcher(offered, permits, e.log), FileExists: workspaces.Exists,
+	dispatcher, err := e.newDispatcher()
+	w := &worker.Worker{
+		DB: e.db, Model: e.model(s.Model), Tools: dispatcher, FileExists: e.workspaces().Exists,
 		Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime,
-	}, nil
+	}
+	if !s.JudgeOff {
+		w.Judge = verify.NewJudge(e.model(s.Judge))
+	}
+	return w, err
 }
 
 func (e *engine) model(m configs.Model) *llm.Client { return llm.New(llm.Endpoint(m), e.http, e.log) }
 
+// delivers reports whether this process sends a chat's letters.
+func (e *engine) delivers(to chat.ID) bool {
+	return to == e.only || e.only == "" && slices.Contains(e.office.Channels, to.Channel())
+}
+
+func (e *engine) newIntake() bot.Intake {
+	return bot.Intake{DB: e.db, Office: e.office, Commands: command.New(command.Set{
+		Office: e.office, Directory: newDirectory(), Log: e.log,
+		JudgeOff: e.settings.JudgeOff, HasSandbox: e.sandbox != nil, Priced: e.settings.Model.Prices != llm.Prices{},
+	})}
+}
+
 // serve works until ctx ends, a part fails, or a channel has no more to say.
-func (e *engine) serve(ctx context.Context, ownerChat chat.ID, channels ...bot.Channel) error {
+func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
+	atOwnersTerminal := e.only == terminal.OwnerChat
+	for _, channel := range channels {
+		if e.only == "" || atOwnersTerminal {
+			e.office.Channels = append(e.office.Channels, channel.Name())
+		}
+	}
+	shutDesk, err := tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer shutDesk()
+
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var parts errgroup.Group
@@ -90,13 +127,14 @@ func (e *engine) serve(ctx context.Context, ownerChat chat.ID, channels ...bot.C
 		})
 	}
 	runner := &tasks.Runner{
-		Process: e.process, Workers: e.settings.Limits.Workers, OwnerChat: ownerChat,
+		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
 		Handlers: map[tasks.Kind]tasks.Handler{tasks.Answer: e.worker.Handle},
 	}
 	start(runner.Run)
+	intake := e.newIntake()
 	for _, channel := range channels {
 		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log}.Run)
-		start(func(ctx context.Context) error { return channel.Run(ctx, bot.Intake{DB: e.db}.Receive) })
+		start(func(ctx context.Context) error { return channel.Run(ctx, intake.Receive) })
 	}
 	return parts.Wait()
 }

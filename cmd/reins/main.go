@@ -14,12 +14,14 @@ import (
 )
 
 func main() {
+	sandbox.Enter()
 	signal.Ignore(syscall.SIGPIPE) // dying of a closed pipe would leave an answer in doubt
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once, which is safe too
-	if err := newRoot().ExecuteContext(ctx); err != nil {
+	root := newRoot()
+	if err := root.ExecuteContext(ctx); err != nil {
 		if !errors.Is(err, syscall.EPIPE) { // as after `| head`
-			fmt.Fprintln(os.Stderr, "reins:", err)
+			root.PrintErrln("reins:", err)
 		}
 		os.Exit(1)
 	}
@@ -38,6 +40,6 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	opts := addOptions(root)
-	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newVersion())
+	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newPair(opts), newUnpair(opts), newVersion())
 	return root
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/configs"
+	"reins/gates/secrets"
 	"reins/internal/store"
 )
 
@@ -36,17 +37,14 @@ var errNoData = errors.New("there is no reins data")
 
 // app is what every command starts from.
 type app struct {
-	settings configs.Settings
-	db       *store.DB
-	log      *slog.Logger
+	settings     configs.Settings
+	settingsPath string
+	db           *store.DB
+	log          *slog.Logger
 }
 
 // with opens the app for the length of use. Bad settings stop it before anything is created.
 func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level, use func(*app) error) error {
-	log, err := o.logger(cmd, level)
-	if err != nil {
-		return err
-	}
 	dir, err := o.dataDir()
 	if err != nil {
 		return err
@@ -56,17 +54,23 @@ func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level,
 	if err != nil {
 		return err
 	}
+	masker := secrets.New(settings.Secrets())
+	cmd.Root().SetErr(masker.Writer(cmd.ErrOrStderr()))
+	log, err := o.logger(cmd, level)
+	if err != nil {
+		return err
+	}
 	if settings.Database.URL != "" {
 		return fmt.Errorf("%s: database.url: only SQLite is supported; leave it empty", path)
 	}
 	if needs == onlyLooks && !store.ExistsIn(dir) {
 		return fmt.Errorf("%w in %s", errNoData, dir)
 	}
-	db, err := store.Open(cmd.Context(), dir, log)
+	db, err := store.Open(cmd.Context(), dir, masker.Mask, log)
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(&app{settings: settings, db: db, log: log}), db.Close())
+	return errors.Join(use(&app{settings: settings, settingsPath: path, db: db, log: log}), db.Close())
 }
 
 func (o *options) dataDir() (string, error) {

@@ -10,7 +10,6 @@ import (
 
 	"reins/bot"
 	"reins/bot/slack"
-	"reins/bot/terminal"
 	"reins/configs"
 	"reins/internal/store"
 )
@@ -40,17 +39,26 @@ func (a *app) run(ctx context.Context) error {
 
 func (e *engine) serveChannels(ctx context.Context) error {
 	var channels []bot.Channel
-	ownerChat := terminal.OwnerChat
 	if e.settings.Slack.Configured() {
-		workspace := slack.New(e.settings.Slack, e.http.Transport, e.log)
-		channels = append(channels, workspace)
-		if dm, ok := workspace.OwnerChat(); ok {
-			ownerChat = dm
-		}
+		channels = append(channels, slack.New(e.settings.Slack, e.http.Transport, e.log))
 	} else {
 		e.log.Warn("no channel is configured; add a [slack] table to the settings, or use `reins chat`")
 	}
+	if err := e.db.Read(ctx, func(tx *store.Tx) error { return e.warnOfNoOwner(tx, channels) }); err != nil {
+		return err
+	}
 	e.log.Info("started", "data", e.db.Dir(), "model", e.settings.Model.Name, "judge", e.settings.Judge.Name, "tools", e.worker.Tools.Names())
 	defer e.log.Info("stopped")
-	return e.serve(ctx, ownerChat, channels...)
+	return e.serve(ctx, channels...)
+}
+
+func (e *engine) warnOfNoOwner(tx *store.Tx, channels []bot.Channel) error {
+	for _, channel := range channels {
+		if _, found, err := e.office.OwnerOn(tx, channel.Name()); err != nil {
+			return err
+		} else if !found {
+			e.log.Warn("no account is the owner, so approvals wait in `reins chat`; run `reins pair` to bind yours", "channel", channel.Name())
+		}
+	}
+	return nil
 }

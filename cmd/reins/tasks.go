@@ -33,12 +33,13 @@ func newTasks(opts *options) *cobra.Command {
 
 func newTasksList(opts *options, asJSON *bool) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List tasks, oldest first", Args: cobra.NoArgs}
-	typedStatus := cmd.Flags().String("status", "", "only those that are queued, running, done or failed")
+	const statuses = "queued, running, waiting, done, failed or cancelled"
+	typedStatus := cmd.Flags().String("status", "", "only those that are "+statuses)
 	last := cmd.Flags().Int64("last", 0, "only the newest `N`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		status := tasks.Status(strings.ToLower(*typedStatus))
-		if !slices.Contains([]tasks.Status{"", tasks.Queued, tasks.Running, tasks.Done, tasks.Failed}, status) {
-			return fmt.Errorf("--status is %q; use queued, running, done or failed", *typedStatus)
+		if !slices.Contains([]tasks.Status{"", tasks.Queued, tasks.Running, tasks.Waiting, tasks.Done, tasks.Failed, tasks.Cancelled}, status) {
+			return fmt.Errorf("--status is %q; use %s", *typedStatus, statuses)
 		}
 		if *last < 0 {
 			return errors.New("--last needs a count of tasks, such as 20")
@@ -48,7 +49,7 @@ func newTasksList(opts *options, asJSON *bool) *cobra.Command {
 				if *asJSON {
 					return writeJSON(out, t)
 				}
-				_, err := fmt.Fprintf(out, "%-6d %-7s  %s  %-22s %s\n", t.ID, t.Status,
+				_, err := fmt.Fprintf(out, "%-6d %-9s  %s  %-22s %s\n", t.ID, t.Status,
 					t.CreatedAt.In(zone).Format("2006-01-02 15:04 MST"), t.Chat, terminal.Printable(clip.Line(t.Request, 50)))
 				return err
 			})

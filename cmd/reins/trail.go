@@ -27,6 +27,7 @@ func trailText(t tasks.Trail, zone *time.Location) string {
 		page.step(step)
 		for _, call := range t.Calls {
 			if call.Step == step.Seq {
+				page.approvals(t.Approvals, call)
 				page.call(call)
 			}
 		}
@@ -63,6 +64,18 @@ func (p *trailPage) step(step tasks.Step) {
 		lines = append(lines, string(f.Kind)+": "+f.Detail)
 	}
 	p.event(step.At, title, strings.Join(lines, "\n"))
+}
+
+func (p *trailPage) approvals(all []tasks.Approval, call tasks.Call) {
+	for _, a := range all {
+		if a.Step != call.Step || a.Position != call.Position {
+			continue
+		}
+		p.event(a.CreatedAt, fmt.Sprintf("asked the owner: request %d", a.ID), "")
+		if a.Status != tasks.Undecided {
+			p.event(a.DecidedAt, strings.TrimSuffix(fmt.Sprintf("request %d: %s by %s", a.ID, a.Status, a.DecidedBy), " by "), a.Remark)
+		}
+	}
 }
 
 func (p *trailPage) call(call tasks.Call) {

@@ -28,6 +28,18 @@ func (id ID) Address() string {
 // UserID is a platform's id for an account.
 type UserID string
 
+// Account names one account across all channels, as "channel:user".
+type Account string
+
+// AccountOf is the account of someone who speaks in a chat.
+func AccountOf(in ID, user UserID) Account { return Account(NewID(in.Channel(), string(user))) }
+
+// Channel is the name of the channel that the account is on.
+func (a Account) Channel() string { return ID(a).Channel() }
+
+// Forwarded opens the part of a message's text that its sender did not write.
+const Forwarded = "[forwarded: "
+
 // Audience is whom a message speaks to, as far as the message itself shows.
 type Audience int
 

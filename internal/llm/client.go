@@ -27,6 +27,7 @@ type Endpoint struct {
 	BaseURL, APIKey, Name string
 	Stream                bool
 	Timeout               time.Duration // the longest silence within one call
+	Prices                Prices
 }
 
 // Client calls one model. It is safe for concurrent use.
@@ -71,7 +72,10 @@ func (c *Client) try(ctx context.Context, req Request) (Reply, error) {
 
 	reply, err := c.call(ctx, x, wireRequest(c.endpoint.Name, req))
 	if err == nil {
-		reply.Usage.Model = c.endpoint.Name
+		if reply.Usage.Tokens() <= 0 {
+			reply.Usage = estimate(req, reply.Message)
+		}
+		reply.Usage.Model, reply.Usage.Cost = c.endpoint.Name, c.endpoint.Prices.of(reply.Usage)
 		return reply, nil
 	}
 	if errors.Is(context.Cause(ctx), errStalled) {

@@ -4,7 +4,10 @@
 // never inside it.
 package llm
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"math"
+)
 
 // Role is who a message is from.
 type Role string
@@ -61,11 +64,32 @@ type Usage struct {
 	Input  int64  `json:"input_tokens"`
 	Cached int64  `json:"cached_tokens"` // the part of Input that hit the provider's cache
 	Output int64  `json:"output_tokens"`
+	Cost   int64  `json:"cost_millionths,omitempty"` // of the unit of money that Prices are in
+}
+
+// Tokens is what a budget counts.
+func (u Usage) Tokens() int64 { return u.Input + u.Output }
+
+// Prices are for a million tokens.
+type Prices struct{ Input, Cached, Output float64 }
+
+func (p Prices) of(u Usage) int64 {
+	return int64(math.Round(float64(max(0, u.Input-u.Cached))*p.Input + float64(u.Cached)*p.Cached + float64(u.Output)*p.Output))
+}
+
+// bytesPerToken is right for Chinese, and errs high for English.
+const bytesPerToken = 3
+
+// estimate stands in for a provider that reports no usage, so that budgets still bind.
+func estimate(req Request, reply Message) Usage {
+	in, _ := json.Marshal(req) // both were just sent or received as JSON
+	out, _ := json.Marshal(reply)
+	return Usage{Input: int64(len(in) / bytesPerToken), Output: int64(len(out) / bytesPerToken)}
 }
 
 // Plus is the cost of two calls to one model.
 func (u Usage) Plus(next Usage) Usage {
-	return Usage{Model: next.Model, Input: u.Input + next.Input, Cached: u.Cached + next.Cached, Output: u.Output + next.Output}
+	return Usage{Model: next.Model, Input: u.Input + next.Input, Cached: u.Cached + next.Cached, Output: u.Output + next.Output, Cost: u.Cost + next.Cost}
 }
 
 // Reply is the model's turn.

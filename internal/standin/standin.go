@@ -30,7 +30,7 @@ func Log(t testing.TB) *slog.Logger { return slog.New(slog.NewTextHandler(t.Outp
 // OpenDB opens a real database in dir until the test ends.
 func OpenDB(t testing.TB, dir string) *store.DB {
 	t.Helper()
-	db, err := store.Open(t.Context(), dir, Log(t))
+	db, err := store.Open(t.Context(), dir, nil, Log(t))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -104,10 +104,11 @@ func (w *writer) wakeAll(at time.Time) {
 
 func (w *writer) anyDue() bool { return slices.ContainsFunc(w.followers, (*follower).isDue) }
 
-// runFollowers goes in the order in which they began to follow, so a follower
-// that wakes a later one shares the commit with it.
+// runFollowers goes round twice, so that a follower shares the commit with any
+// other that it wakes.
 func (w *writer) runFollowers() error {
-	for _, f := range w.followers {
+	for i := range 2 * len(w.followers) {
+		f := w.followers[i%len(w.followers)]
 		if !f.isDue() {
 			continue
 		}

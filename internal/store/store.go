@@ -38,8 +38,9 @@ type DB struct {
 	close   func() error
 }
 
-// Open opens the data folder, creating and migrating it if need be.
-func Open(ctx context.Context, dir string, log *slog.Logger) (*DB, error) {
+// Open opens the data folder, creating and migrating it if need be. Every
+// plain string that is written passes through mask, unless that is nil.
+func Open(ctx context.Context, dir string, mask func(string) string, log *slog.Logger) (*DB, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		err = makePrivate(dir, log)
@@ -52,7 +53,7 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
-	db := &DB{dir: dir, pool: pool, readers: make(chan *session, readers), writer: startWriter(&session{pool: pool}, log)}
+	db := &DB{dir: dir, pool: pool, readers: make(chan *session, readers), writer: startWriter(&session{pool: pool, mask: mask}, log)}
 	for range readers {
 		db.readers <- &session{pool: pool}
 	}

@@ -109,7 +109,7 @@ func TestManyMayCreateAndWriteOneFolderAtOnce(t *testing.T) {
 	var openers sync.WaitGroup
 	for range 6 {
 		openers.Go(func() {
-			db, err := store.Open(t.Context(), dir, standin.Log(t))
+			db, err := store.Open(t.Context(), dir, nil, standin.Log(t))
 			if err == nil {
 				err = errors.Join(db.Write(t.Context(), takeNumber), db.Close())
 			}
@@ -212,7 +212,7 @@ func TestTheFolderIsPrivate(t *testing.T) {
 			t.Errorf("%s: %v, %v", name, info, err)
 		}
 	}
-	if _, err := store.Open(t.Context(), shared, standin.Log(t)); err == nil || !strings.Contains(err.Error(), "shared by all users") {
+	if _, err := store.Open(t.Context(), shared, nil, standin.Log(t)); err == nil || !strings.Contains(err.Error(), "shared by all users") {
 		t.Errorf("opening a shared folder: %v", err)
 	}
 }
@@ -222,7 +222,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	mustWrite(t, standin.OpenDB(t, dir), func(tx *store.Tx) error {
 		return tx.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`)
 	})
-	if _, err := store.Open(t.Context(), dir, standin.Log(t)); err == nil || !strings.Contains(err.Error(), "upgrade reins") {
+	if _, err := store.Open(t.Context(), dir, nil, standin.Log(t)); err == nil || !strings.Contains(err.Error(), "upgrade reins") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 )
 
@@ -16,6 +17,7 @@ type session struct {
 	pool     *sql.DB
 	conn     *sql.Conn
 	prepared map[string]*sql.Stmt
+	mask     func(string) string // nil if nothing is to be masked
 }
 
 func (s *session) prepare(query string) (*sql.Stmt, error) {
@@ -37,10 +39,25 @@ func (s *session) prepare(query string) (*sql.Stmt, error) {
 	return stmt, err
 }
 
+func (s *session) masked(args []any) []any {
+	if s.mask == nil {
+		return args
+	}
+	masked := slices.Clone(args)
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			if safe := s.mask(text); safe != text {
+				masked[i] = safe
+			}
+		}
+	}
+	return masked
+}
+
 func (s *session) exec(query string, args ...any) error {
 	stmt, err := s.prepare(query)
 	if err == nil {
-		_, err = stmt.Exec(args...)
+		_, err = stmt.Exec(s.masked(args)...)
 	}
 	return err
 }
@@ -91,7 +108,7 @@ func Each[T any](tx *Tx, columns Columns[T], yield func(T) error, query string, 
 	if err != nil {
 		return err
 	}
-	rows, err := stmt.Query(args...)
+	rows, err := stmt.Query(tx.session.masked(args)...)
 	if err != nil {
 		return err
 	}

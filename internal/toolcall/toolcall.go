@@ -24,8 +24,9 @@ func (e Effect) OnlyLooks() bool { return e == Search || e == Fetch || e == Read
 // Outcome is how a call ended. Only OK is evidence that anything was done.
 type Outcome string
 
-// Running is the one outcome that is not final.
+// Waiting and Running are not final.
 const (
+	Waiting     Outcome = "waiting" // for its turn, or for the owner
 	Running     Outcome = "running"
 	OK          Outcome = "ok"
 	Failed      Outcome = "failed"
@@ -49,6 +50,7 @@ const (
 	Unreachable  Reason = "unreachable"
 	Refused      Reason = "refused"    // the other side answered with an error
 	Unreadable   Reason = "unreadable" // there was no text to read
+	Unverified   Reason = "unverified" // the verifier did not pass a message's text
 )
 
 // NoResults is the output of a search that worked and found nothing.

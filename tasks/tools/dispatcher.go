@@ -3,11 +3,8 @@ package tools
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,13 +15,11 @@ import (
 	"reins/tasks"
 )
 
-const (
-	maxCallsPerStep = 16
-	maxCallsAtOnce  = 8
-)
+const maxCallsAtOnce = 8
 
 // Dispatcher is the only way to run a tool.
 type Dispatcher struct {
+	db    *store.DB
 	tools map[string]Tool
 	specs []llm.ToolSpec
 	gates []gates.Gate
@@ -32,8 +27,8 @@ type Dispatcher struct {
 }
 
 // NewDispatcher offers tools, in their order, behind gates.
-func NewDispatcher(tools []Tool, gates []gates.Gate, log *slog.Logger) *Dispatcher {
-	d := &Dispatcher{tools: map[string]Tool{}, gates: gates, log: log}
+func NewDispatcher(db *store.DB, tools []Tool, gates []gates.Gate, log *slog.Logger) *Dispatcher {
+	d := &Dispatcher{db: db, tools: map[string]Tool{}, gates: gates, log: log}
 	for _, tool := range tools {
 		d.tools[tool.Name] = tool
 		d.specs = append(d.specs, llm.ToolSpec{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
@@ -53,113 +48,129 @@ func (d *Dispatcher) Names() []string {
 	return names
 }
 
-// Dispatch runs the calls of a stored step, and logs an outcome for each.
-// Neighbours that only look run side by side; a call with an effect runs alone,
-// in its turn. An error means that the log could not be written.
-func (d *Dispatcher) Dispatch(ctx context.Context, lease *tasks.Lease, step tasks.Step, seen gates.Seen) error {
-	for pending := d.rows(step); len(pending) > 0; {
-		together := slices.IndexFunc(pending, func(c tasks.Call) bool { return !c.Effect.OnlyLooks() })
-		if together < 0 {
-			together = len(pending)
-		}
-		together = max(1, together)
-		var group errgroup.Group
-		group.SetLimit(maxCallsAtOnce)
-		for _, call := range pending[:together] {
-			req := gates.Request{Chat: lease.Chat, Sender: lease.Sender, Tool: call.Tool, Effect: call.Effect, Args: call.Args, Seen: seen}
-			group.Go(func() error {
-				call.Outcome, call.Output = d.admit(ctx, req, call.Position, step.CutOff)
-				return d.dispatch(ctx, lease, call)
-			})
-		}
-		if err := group.Wait(); err != nil {
-			return err
-		}
-		pending = pending[together:]
-	}
-	return nil
-}
-
-// Settle gives an outcome to each call of a step that was cut short: what had
-// begun was interrupted, and the rest was not run. It runs nothing.
-func (d *Dispatcher) Settle(ctx context.Context, lease *tasks.Lease, step tasks.Step) error {
-	return lease.Write(ctx, func(tx *store.Tx) error {
-		if err := tasks.InterruptOpenCalls(tx, lease.ID); err != nil {
-			return err
-		}
-		for _, call := range d.rows(step) {
-			call.Outcome, call.Output = toolcall.NotRun, stoppedFirst
-			if err := tasks.SaveCall(tx, lease.ID, call); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-const stoppedFirst = "the work was stopped before this call began; it is safe to ask again"
-
-func (d *Dispatcher) rows(step tasks.Step) []tasks.Call {
+// Rows are the calls of a step, as they are logged before any begins.
+func (d *Dispatcher) Rows(step tasks.Step) []tasks.Call {
 	rows := make([]tasks.Call, len(step.Message.Calls))
 	for i, call := range step.Message.Calls {
 		effect := toolcall.Other
 		if tool, known := d.tools[call.Name]; known {
 			effect = tool.Effect
 		}
-		rows[i] = tasks.Call{Step: step.Seq, Position: i, Record: toolcall.Record{ID: call.ID, Tool: call.Name, Effect: effect, Args: call.Args}}
+		rows[i] = tasks.Call{Step: step.Seq, Position: i,
+			Record: toolcall.Record{ID: call.ID, Tool: call.Name, Effect: effect, Args: call.Args, Outcome: toolcall.Waiting}}
 	}
 	return rows
 }
 
-func (d *Dispatcher) dispatch(ctx context.Context, lease *tasks.Lease, call tasks.Call) error {
-	save := func() error {
-		return lease.Write(ctx, func(tx *store.Tx) error { return tasks.SaveCall(tx, lease.ID, call) })
+// Turn is one turn of the model's, whose calls are to be run.
+type Turn struct {
+	Lease  *tasks.Lease
+	Role   gates.Role
+	Seen   gates.Seen
+	CutOff bool
+
+	// Ask calls the worker's model, if the task's budgets allow.
+	Ask func(context.Context, llm.Request) (llm.Reply, error)
+	// Vet has the verifier read text that would reach a chat. An empty objection is a pass.
+	Vet func(ctx context.Context, text string) (objection string, usage llm.Usage)
+
+	sent int
+}
+
+func (t *Turn) scope(call tasks.Call) Scope {
+	l := t.Lease
+	return Scope{
+		Chat: l.Chat, Direct: l.Direct, Thread: l.Thread, Sender: l.Sender, SenderName: l.SenderName,
+		ByOwner: t.Role == gates.Owner, Task: l.ID, Message: l.Message, Write: l.Write,
+		Ask: func(ctx context.Context, req llm.Request) (llm.Reply, error) {
+			reply, err := t.Ask(ctx, req)
+			if err == nil {
+				err = l.ChargeCall(ctx, call, reply.Usage)
+			}
+			return reply, err
+		},
 	}
-	if call.Outcome != toolcall.Running {
-		return save()
+}
+
+func (t *Turn) save(ctx context.Context, call tasks.Call) error {
+	return t.Lease.Write(ctx, func(tx *store.Tx) error { return tasks.SaveCall(tx, t.Lease.ID, call) })
+}
+
+// Dispatch takes logged calls that are waiting, in order, and logs an outcome
+// for each. Neighbours that only look run side by side; a call with an effect
+// runs alone. It reports true if it stopped at one that needs the owner's yes:
+// the task then waits, and the lease is gone. After an error, what had not begun is still waiting.
+func (d *Dispatcher) Dispatch(ctx context.Context, turn Turn, calls []tasks.Call) (asked bool, err error) {
+	var looks errgroup.Group
+	looks.SetLimit(maxCallsAtOnce)
+	defer func() { err = errors.Join(err, looks.Wait()) }()
+	for _, earlier := range turn.Seen.Calls {
+		turn.count(earlier)
+	}
+	for _, call := range calls {
+		admission, err := d.admit(ctx, &turn, call)
+		if err == nil && (admission.approval != nil || !call.Effect.OnlyLooks()) {
+			err = looks.Wait()
+		}
+		if err == nil && admission.approval != nil {
+			admission.outcome = toolcall.Denied
+			if admission.why, err = turn.Lease.AskOwner(ctx, *admission.approval); admission.why == "" {
+				return err == nil, err
+			}
+		}
+		call.Outcome, call.Reason, call.Output = admission.outcome, admission.reason, admission.why
+		switch turn.count(call.Record); {
+		case err != nil:
+		case call.Outcome != toolcall.Running:
+			err = turn.save(ctx, call)
+		case call.Effect.OnlyLooks():
+			looks.Go(func() error { return d.perform(ctx, &turn, call) })
+		default:
+			err = d.perform(ctx, &turn, call)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return false, nil
+}
+
+func (t *Turn) count(call toolcall.Record) {
+	if call.Effect == toolcall.Send && (call.Outcome == toolcall.OK || call.Outcome == toolcall.Running) {
+		t.sent++
+	}
+}
+
+func (d *Dispatcher) perform(ctx context.Context, turn *Turn, call tasks.Call) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
 	call.StartedAt = store.Now()
-	if err := save(); err != nil {
+	if err := turn.save(ctx, call); err != nil {
 		return err
 	}
-	output, err := d.run(ctx, lease, call)
+	output, err := guarded(ctx, d.log, turn.scope(call), call, d.tools[call.Tool].run)
 	call.EndedAt = store.Now()
 	call.Outcome, call.Reason = outcomeOf(ctx, err)
 	if call.Output = output; err != nil {
 		call.Output = err.Error()
 	}
-	return save()
-}
-
-// admit returns Running for a call that may begin, or else its outcome and why.
-func (d *Dispatcher) admit(ctx context.Context, req gates.Request, position int, cutOff bool) (toolcall.Outcome, string) {
-	_, known := d.tools[req.Tool]
-	switch {
-	case ctx.Err() != nil:
-		return toolcall.NotRun, stoppedFirst
-	case cutOff:
-		return toolcall.NotRun, "your output was cut off by its length limit; ask again with less"
-	case position >= maxCallsPerStep:
-		return toolcall.NotRun, fmt.Sprintf("at most %d calls run in one turn", maxCallsPerStep)
-	case !known:
-		return toolcall.Denied, "there is no such tool; you have " + strings.Join(d.Names(), ", ")
-	}
-	if decision := gates.Decide(d.gates, req); !decision.Allow {
-		return toolcall.Denied, decision.Why
-	}
-	return toolcall.Running, ""
+	return turn.save(ctx, call)
 }
 
 var errBroke = errors.New("the tool broke")
 
-func (d *Dispatcher) run(ctx context.Context, lease *tasks.Lease, call tasks.Call) (_ string, err error) {
+// guarded keeps a tool's panic from ending the task.
+func guarded[Out any](ctx context.Context, log *slog.Logger, scope Scope, call tasks.Call,
+	use func(context.Context, Scope, string) (Out, error),
+) (_ Out, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			d.log.Error("a tool panicked", "task", lease.ID, "tool", call.Tool, "panic", cause, "stack", string(debug.Stack()))
+			log.Error("a tool panicked", "task", scope.Task, "tool", call.Tool, "panic", cause, "stack", string(debug.Stack()))
 			err = errBroke
 		}
 	}()
-	return d.tools[call.Tool].run(ctx, Scope{Chat: lease.Chat}, call.Args)
+	return use(ctx, scope, call.Args)
 }
 
 func outcomeOf(ctx context.Context, err error) (toolcall.Outcome, toolcall.Reason) {

@@ -30,6 +30,15 @@ type fetchArgs struct {
 	Offset int    `json:"offset,omitempty"`
 }
 
+// subject is the address as typed, with the scheme that people leave out.
+func (a fetchArgs) subject() string {
+	address := strings.Trim(a.URL, " \t\r\n<>")
+	if !hasScheme(address) {
+		return "https://" + strings.TrimPrefix(address, "//")
+	}
+	return address
+}
+
 // WebFetch returns the web_fetch tool. The model chooses the URL, so client
 // should be an egress guard's.
 func WebFetch(client *http.Client) Tool {
@@ -44,7 +53,7 @@ type fetcher struct {
 func (f fetcher) fetch(ctx context.Context, _ Scope, args fetchArgs) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	req, err := pageRequest(ctx, args.URL)
+	req, err := pageRequest(ctx, args.subject())
 	if err != nil {
 		return "", err
 	}
@@ -68,10 +77,6 @@ func (f fetcher) fetch(ctx context.Context, _ Scope, args fetchArgs) (string, er
 }
 
 func pageRequest(ctx context.Context, address string) (*http.Request, error) {
-	address = strings.Trim(address, " \t\r\n<>")
-	if !hasScheme(address) {
-		address = "https://" + strings.TrimPrefix(address, "//")
-	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	switch {
 	case err == nil && req.URL.Scheme != "http" && req.URL.Scheme != "https":

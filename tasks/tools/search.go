@@ -33,6 +33,8 @@ type searchArgs struct {
 	Query string `json:"query"`
 }
 
+func (a searchArgs) subject() string { return a.Query }
+
 // WebSearch returns the web_search tool.
 func WebSearch(engine SearchEngine) Tool {
 	return New("web_search", "Search the web.", toolcall.Search, func(ctx context.Context, _ Scope, args searchArgs) (string, error) {

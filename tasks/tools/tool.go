@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -20,6 +21,7 @@ import (
 type Scope struct {
 	Chat       chat.ID
 	Direct     bool
+	Thread     string
 	Sender     chat.UserID
 	SenderName string
 	ByOwner    bool
@@ -40,25 +42,59 @@ type Tool struct {
 	Schema      json.RawMessage
 
 	run func(ctx context.Context, scope Scope, args string) (string, error)
+	// plan checks the arguments, and says what a call would do without doing it.
+	plan func(ctx context.Context, scope Scope, args string) (toolcall.Action, error)
 }
+
+// subjecter is the arguments of a tool that permissions can match by pattern.
+type subjecter interface{ subject() string }
 
 // New makes a tool from a function over a struct. The schema comes from the
 // struct, and arguments are checked against it before run sees them. New
 // panics if the struct has no schema, which is a mistake in the program.
 func New[Args any](name, description string, effect toolcall.Effect, run func(context.Context, Scope, Args) (string, error)) Tool {
+	return newPlanned(name, description, effect, run, func(_ context.Context, _ Scope, args Args) (action toolcall.Action, _ error) {
+		if named, ok := any(args).(subjecter); ok {
+			action.Subject = named.subject()
+		}
+		return action, nil
+	})
+}
+
+// newPlanned is New for a tool whose action is more than its arguments.
+func newPlanned[Args any](name, description string, effect toolcall.Effect,
+	run func(context.Context, Scope, Args) (string, error), plan func(context.Context, Scope, Args) (toolcall.Action, error),
+) Tool {
 	schema := must(jsonschema.For[Args](nil))
 	schema.AdditionalProperties = nil // a stray argument is not worth a round trip to the model
 	resolved := must(schema.Resolve(nil))
 	return Tool{
 		Name: name, Description: description, Effect: effect, Schema: must(json.Marshal(schema)),
-		run: func(ctx context.Context, scope Scope, raw string) (string, error) {
-			args, err := decodeArgs[Args](resolved, []byte(raw))
-			if err != nil {
-				return "", Fail(toolcall.BadArguments, "bad arguments: %w", err)
-			}
-			return run(ctx, scope, args)
-		},
+		run: withArgs(resolved, run),
+		plan: withArgs(resolved, func(ctx context.Context, scope Scope, args Args) (toolcall.Action, error) {
+			action, err := plan(ctx, scope, args)
+			action.Tool, action.Effect, action.Args = name, effect, readableJSON(args)
+			return action, err
+		}),
 	}
+}
+
+func withArgs[Args, Out any](schema *jsonschema.Resolved, use func(context.Context, Scope, Args) (Out, error)) func(context.Context, Scope, string) (Out, error) {
+	return func(ctx context.Context, scope Scope, raw string) (none Out, _ error) {
+		args, err := decodeArgs[Args](schema, []byte(raw))
+		if err != nil {
+			return none, Fail(toolcall.BadArguments, "bad arguments: %w", err)
+		}
+		return use(ctx, scope, args)
+	}
+}
+
+func readableJSON(args any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(args) // it came from JSON
+	return strings.TrimSpace(text.String())
 }
 
 func decodeArgs[Args any](schema *jsonschema.Resolved, raw []byte) (args Args, err error) {

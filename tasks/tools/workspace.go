@@ -107,3 +107,9 @@ func isDiskFull(errno syscall.Errno) bool {
 	return errno == syscall.ENOSPC || errno == syscall.EDQUOT ||
 		runtime.GOOS == "windows" && slices.Contains([]syscall.Errno{handleDiskFull, diskFull, quotaExceeded}, errno)
 }
+
+// pathSubject is a path as a permission's pattern sees it.
+func pathSubject(given string) string {
+	name, _ := workspacePath(given) // the tool refuses a bad one
+	return name
+}

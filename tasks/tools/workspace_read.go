@@ -25,6 +25,8 @@ type readFileArgs struct {
 	Offset int    `json:"offset,omitempty"`
 }
 
+func (a readFileArgs) subject() string { return pathSubject(a.Path) }
+
 // ReadFile returns the read_file tool.
 func (w Workspaces) ReadFile() Tool {
 	return New("read_file", `Read a text file in this chat's workspace, or list a folder (".").`, toolcall.Read, w.read)

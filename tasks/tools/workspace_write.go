@@ -26,6 +26,8 @@ type writeFileArgs struct {
 	Content string `json:"content"`
 }
 
+func (a writeFileArgs) subject() string { return pathSubject(a.Path) }
+
 // WriteFile returns the write_file tool.
 func (w Workspaces) WriteFile() Tool {
 	return New("write_file", "Create or replace a text file in this chat's workspace.", toolcall.Write, w.write)

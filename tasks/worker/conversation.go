@@ -11,7 +11,12 @@ import (
 	"reins/tasks"
 )
 
-const maxFindingsShown = 8
+const (
+	maxFindingsShown = 8
+
+	lastTurn = "\n\n[Automatic check] You got the same result three times, so no more calls will run. " +
+		"Reply with what you have found so far, and say what is missing."
+)
 
 // conversation replays the trail for the model. Each call is followed by its result.
 func (a *attempt) conversation() []llm.Message {
@@ -28,6 +33,9 @@ func (a *attempt) conversation() []llm.Message {
 				turns = append(turns, llm.Message{Role: llm.Tool, CallID: call.ID, Content: resultOf(call.Record)})
 			}
 		}
+	}
+	if a.stuck {
+		turns[len(turns)-1].Content += lastTurn
 	}
 	return turns
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"reins/configs"
 	"reins/gates/verify"
@@ -13,19 +14,35 @@ import (
 	"reins/tasks"
 )
 
-func (a *attempt) phrases() configs.Phrases { return configs.PhrasesIn(a.lease.Language) }
+const noticeLasts = 10 * time.Minute
+
+func (a *attempt) phrases() *configs.Phrases { return configs.PhrasesIn(a.lease.Language) }
 
 // giveUp ends the task with one line of the bot's own, and what the log shows.
 func (a *attempt) giveUp(line string, cause error) *tasks.Result {
-	p := a.phrases()
-	reply := line + p.Space + fmt.Sprintf(p.Task, a.lease.ID) + account(p, a.standing(), a.said())
-	return &tasks.Result{Status: tasks.Failed, Reply: reply, Cause: cause.Error()}
+	return &tasks.Result{Status: tasks.Failed, Reply: a.phrases().Numbered(line, a.lease.ID) + a.account(), Cause: cause.Error()}
 }
 
-// standing is the log without the writes whose file is not there.
-func (a *attempt) standing() []toolcall.Record {
+func (a *attempt) account() string { return tasks.Account(a.phrases(), a.lasting(), a.scene.said) }
+
+// brokenOff ends a task whose breaker has tripped, after any verified draft of what it found.
+func (a *attempt) brokenOff(found string) *tasks.Result {
+	reply := strings.TrimSpace(found + "\n\n" + fmt.Sprintf(a.phrases().Stuck, a.lease.ID) + a.account())
+	return &tasks.Result{Status: tasks.Failed, Reply: reply, Cause: "the same result came three times"}
+}
+
+func (a *attempt) overBudget(refusal *tasks.Refusal) *tasks.Result {
+	result := a.giveUp(refusal.Reply, errors.New(refusal.Cause))
+	if len(a.calls) == 0 { // there is nothing to account for
+		result.Once = refusal.Once
+	}
+	return result
+}
+
+// lasting is the log without the writes whose file is not there.
+func (a *attempt) lasting() []toolcall.Record {
 	return slices.DeleteFunc(a.records(), func(call toolcall.Record) bool {
-		path := argumentsOf(call).Path
+		path := tasks.ArgumentsOf(call).Path
 		return call.Effect == toolcall.Write && call.Outcome == toolcall.OK && path != "" && !a.FileExists(a.lease.Chat, path)
 	})
 }
@@ -39,18 +56,30 @@ func (a *attempt) modelFailed(err error) *tasks.Result {
 		line = p.ModelRefused
 	}
 	result := a.giveUp(line, err)
-	result.Trouble = tasks.Trouble{Name: "model " + string(kind), Notice: fmt.Sprintf(p.ModelNotice, p.Causes[kind], a.lease.ID)}
+	result.Once = a.onceIfLasting(kind)
+	result.Trouble = tasks.Trouble{Name: "model " + string(kind), Notice: func(p *configs.Phrases) string {
+		return fmt.Sprintf(p.ModelNotice, p.Causes[kind], a.lease.ID)
+	}}
 	return result
 }
 
-func (a *attempt) judgeFailed(err error) *tasks.Result {
-	p := a.phrases()
-	cause := p.Causes[kindOf(err)]
-	if errors.Is(err, verify.ErrIncoherent) {
-		cause = p.Incoherent
+// onceIfLasting spares a group the same notice for each asker, while only the owner can mend the cause.
+func (a *attempt) onceIfLasting(kind llm.Kind) tasks.Once {
+	if a.lease.Direct || len(a.calls) > 0 || kind != llm.NoBalance && kind != llm.BadKey {
+		return tasks.Once{}
 	}
-	result := a.giveUp(p.NoVerdict, fmt.Errorf("the judge gave no verdict: %w", err))
-	result.Trouble = tasks.Trouble{Name: "judge", Notice: fmt.Sprintf(p.JudgeNotice, cause, a.lease.ID)}
+	return tasks.Once{Name: "no model in " + string(a.lease.Chat), Until: time.Now().Add(noticeLasts)}
+}
+
+func (a *attempt) judgeFailed(err error) *tasks.Result {
+	result := a.giveUp(a.phrases().NoVerdict, fmt.Errorf("the judge gave no verdict: %w", err))
+	result.Once = a.onceIfLasting(kindOf(err))
+	result.Trouble = tasks.Trouble{Name: "judge", Notice: func(p *configs.Phrases) string {
+		if errors.Is(err, verify.ErrIncoherent) {
+			return fmt.Sprintf(p.JudgeNotice, p.Incoherent, a.lease.ID)
+		}
+		return fmt.Sprintf(p.JudgeNotice, p.Causes[kindOf(err)], a.lease.ID)
+	}}
 	return result
 }
 
@@ -86,7 +115,7 @@ func (a *attempt) withheld() *tasks.Result {
 
 // mayHaveDone reports whether a flat "it was not done" could be untrue.
 func (a *attempt) mayHaveDone(effect toolcall.Effect) bool {
-	return slices.ContainsFunc(a.standing(), func(c toolcall.Record) bool {
+	return slices.ContainsFunc(a.lasting(), func(c toolcall.Record) bool {
 		return c.Effect == effect && (c.Outcome == toolcall.OK || c.Outcome == toolcall.Interrupted)
 	})
 }

@@ -29,6 +29,9 @@ func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
 	}
 	switch a.addVerdict(opinion); opinion.Verdict {
 	case verify.Pass:
+		if a.stuck {
+			return a.brokenOff(draft), nil
+		}
 		return &tasks.Result{Status: tasks.Done, Reply: draft}, nil
 	case verify.Fail:
 		return nil, nil
@@ -39,6 +42,9 @@ func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
 
 // askJudge saves the draft meanwhile, so the member waits for only one of the two.
 func (a *attempt) askJudge(ctx context.Context, draft string) (verify.Opinion, error) {
+	if a.Judge == nil {
+		return verify.Opinion{Verdict: verify.Pass}, nil
+	}
 	var saving sync.WaitGroup
 	defer saving.Wait()
 	saving.Go(func() { _ = a.save(ctx) }) // what stays unsaved goes with the next write

@@ -3,10 +3,13 @@ package worker
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
 	"reins/configs"
+	"reins/gates"
+	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/llm"
 	"reins/internal/store"
@@ -22,6 +25,8 @@ const talkNotShown = "(earlier messages are not shown)"
 type scene struct {
 	opening []llm.Message
 	talk    []string
+	said    []string // the request, and the part of the talk that people wrote
+	others  bool     // some of all this comes from anyone but the asker
 	earlier []toolcall.Record
 	request string
 	now     string
@@ -35,8 +40,10 @@ func loadScene(tx *store.Tx, task tasks.Task, zone *time.Location) (scene, error
 		return scene{}, err
 	}
 	s := scene{opening: systemTurn(), now: task.CreatedAt.In(zone).Format("Monday 2006-01-02 15:04 -07:00")}
+	s.heard(task.Request, true)
 	for _, m := range recent {
 		if m.Role != memory.Answer {
+			s.heard(m.Text, m.Sender == task.Sender)
 			line := m.SentAt.In(zone).Format("[01-02 15:04] ") + clip.Line(m.SenderName, 64) + ": " + indented(m.Text)
 			s.talk, s.opening = append(s.talk, line), withTurn(s.opening, llm.User, line)
 			continue
@@ -49,12 +56,16 @@ func loadScene(tx *store.Tx, task tasks.Task, zone *time.Location) (scene, error
 		if err != nil {
 			return scene{}, err
 		}
-		s.earlier = append(s.earlier, deeds...)
+		s.earlier, s.others = append(s.earlier, deeds...), s.others || slices.ContainsFunc(deeds, gates.BringsText)
 	}
 	request := cmp.Or(task.Request, "(only a mention: respond to what was said just before)")
 	s.request = "Request from " + clip.Line(task.SenderName, 64) + ", " + s.now + ":\n" + request
 	s.opening = withTurn(s.opening, llm.User, s.request)
 	return s, nil
+}
+
+func (s *scene) heard(text string, fromAsker bool) {
+	s.said, s.others = append(s.said, text), s.others || !fromAsker || strings.Contains(text, chat.Forwarded)
 }
 
 func systemTurn() []llm.Message {

@@ -1,8 +1,11 @@
 package worker
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
+	"reins/gates"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 	"reins/tasks"
@@ -13,6 +16,7 @@ type trail struct {
 	steps []tasks.Step
 	saved int // how many of the steps are on disk
 	calls []tasks.Call
+	stuck bool // the breaker has tripped
 }
 
 func (t *trail) add(step tasks.Step) {
@@ -46,19 +50,55 @@ func (t *trail) records() []toolcall.Record {
 	return records
 }
 
-func (a *attempt) save(ctx context.Context) error {
+func (t *trail) waitingCalls() []tasks.Call {
+	return slices.DeleteFunc(slices.Clone(t.calls), func(c tasks.Call) bool { return c.Outcome != toolcall.Waiting })
+}
+
+// turns groups the log by the turn that asked for each call.
+func (t *trail) turns() (turns [][]toolcall.Record) {
+	for i, call := range t.calls {
+		if i == 0 || t.calls[i-1].Step != call.Step {
+			turns = append(turns, nil)
+		}
+		turns[len(turns)-1] = append(turns[len(turns)-1], call.Record)
+	}
+	return turns
+}
+
+func (t *trail) foundSomething() bool {
+	return slices.ContainsFunc(t.calls, func(c tasks.Call) bool {
+		return c.Outcome == toolcall.OK && gates.BringsText(c.Record) && c.Output != toolcall.NoResults
+	})
+}
+
+// save writes the new steps, and with them any rows for the log.
+func (a *attempt) save(ctx context.Context, rows ...tasks.Call) error {
 	if len(a.unsaved()) == 0 {
 		return nil
 	}
-	err := a.lease.Write(ctx, func(tx *store.Tx) error { return tasks.AddSteps(tx, a.lease.ID, a.unsaved()) })
+	err := a.lease.Write(ctx, func(tx *store.Tx) error {
+		err := a.lease.AddSteps(tx, a.unsaved())
+		for _, row := range rows {
+			err = cmp.Or(err, tasks.SaveCall(tx, a.lease.ID, row))
+		}
+		return err
+	})
 	if err == nil {
 		a.saved = len(a.steps)
 	}
 	return err
 }
 
-// load reads the scene and any earlier attempt's steps, and leaves no call
-// without an outcome.
+// logCalls reads the rows back, so that what runs is what is on record.
+func (a *attempt) logCalls(ctx context.Context) error {
+	if err := a.save(ctx, a.Tools.Rows(a.last())...); err != nil {
+		return err
+	}
+	return a.loadCalls(ctx)
+}
+
+// load reads the scene and any earlier attempt's trail. If that was cut short
+// in a call, the rest of its turn is not run: the model must decide afresh.
 func (a *attempt) load(ctx context.Context) error {
 	err := a.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		if a.scene, err = loadScene(tx, a.lease.Task, a.Zone); err != nil || a.lease.Fresh() {
@@ -70,10 +110,11 @@ func (a *attempt) load(ctx context.Context) error {
 	if a.saved = len(a.steps); err != nil || a.saved == 0 {
 		return err
 	}
-	if last := a.last(); last.Kind == tasks.CallsStep {
-		if err := a.Tools.Settle(ctx, a.lease, last); err != nil {
-			return err
-		}
+	if err := a.loadCalls(ctx); err != nil || !slices.ContainsFunc(a.calls, func(c tasks.Call) bool { return c.Outcome == toolcall.Running }) {
+		return err
+	}
+	if err := a.lease.Write(ctx, func(tx *store.Tx) error { return tasks.CloseOpenCalls(tx, a.lease.ID) }); err != nil {
+		return err
 	}
 	return a.loadCalls(ctx)
 }
@@ -82,6 +123,7 @@ func (a *attempt) load(ctx context.Context) error {
 func (a *attempt) loadCalls(ctx context.Context) error {
 	return a.DB.Read(context.WithoutCancel(ctx), func(tx *store.Tx) (err error) {
 		a.calls, err = tasks.Calls(tx, a.lease.ID)
+		a.stuck = gates.Stuck(a.turns())
 		return err
 	})
 }

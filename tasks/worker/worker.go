@@ -31,7 +31,7 @@ var (
 type Worker struct {
 	DB         *store.DB
 	Model      *llm.Client
-	Judge      *verify.Judge
+	Judge      *verify.Judge // nil if the owner has switched it off
 	Tools      *tools.Dispatcher
 	FileExists func(in chat.ID, path string) bool
 	Zone       *time.Location
@@ -70,8 +70,12 @@ func (a *attempt) work(ctx context.Context) (*tasks.Result, error) {
 	for {
 		next := a.advance
 		switch {
+		case len(a.waitingCalls()) > 0:
+			next = a.runCalls
 		case a.last().Kind == tasks.DraftStep:
 			next = a.review
+		case a.stuck && (a.last().Kind == tasks.VerdictStep || !a.foundSomething()):
+			return a.brokenOff(""), nil
 		case a.count(tasks.VerdictStep) > maxRepairs:
 			return a.withheld(), nil
 		case a.count(tasks.CallsStep)+a.count(tasks.DraftStep) >= a.MaxSteps:
@@ -83,11 +87,16 @@ func (a *attempt) work(ctx context.Context) (*tasks.Result, error) {
 	}
 }
 
-// advance takes the model's next turn, and runs any calls in it. It has a
-// result only if the model failed.
+// advance takes the model's next turn. It has a result only if the model
+// failed or a budget is used up.
 func (a *attempt) advance(ctx context.Context) (*tasks.Result, error) {
 	if err := cmp.Or(a.save(ctx), context.Cause(ctx)); err != nil {
 		return nil, err
+	}
+	if _, refusal, err := a.standing(ctx); err != nil {
+		return nil, err
+	} else if refusal != nil {
+		return a.overBudget(refusal), nil
 	}
 	reply, err := a.Model.Complete(ctx, llm.Request{Messages: a.conversation(), Tools: a.Tools.Specs()})
 	switch {
@@ -99,29 +108,30 @@ func (a *attempt) advance(ctx context.Context) (*tasks.Result, error) {
 		return a.modelFailed(err), nil
 	}
 	step := tasks.Step{Kind: tasks.DraftStep, Usage: reply.Usage, StepBody: tasks.StepBody{CutOff: reply.CutOff}}
-	if len(reply.Message.Calls) > 0 {
-		step.Kind = tasks.CallsStep
-	}
-	if step.Kind == tasks.CallsStep || strings.TrimSpace(reply.Message.Content) != "" {
+	switch asksForTools := len(reply.Message.Calls) > 0; {
+	case asksForTools && !a.stuck:
+		step.Kind, step.Message = tasks.CallsStep, &reply.Message
+	case !asksForTools && strings.TrimSpace(reply.Message.Content) != "":
 		step.Message = &reply.Message
 	}
 	if a.add(step); step.Kind == tasks.DraftStep {
 		return nil, nil
 	}
-	return nil, a.runCalls(ctx)
+	return nil, a.logCalls(ctx)
 }
 
-func (a *attempt) runCalls(ctx context.Context) error {
-	if err := a.save(ctx); err != nil {
+// standing is read afresh for each use, so that the owner's word holds at once.
+// The refusal is nil while the task may call a model.
+func (a *attempt) standing(ctx context.Context) (role gates.Role, refusal *tasks.Refusal, err error) {
+	err = a.DB.Read(ctx, func(tx *store.Tx) error {
+		standing, err := a.lease.Office.Standing(tx, a.lease.Chat, a.lease.Sender)
+		if role = standing.Role; err == nil {
+			refusal, err = a.lease.Office.OverBudget(tx, a.lease.Task, role)
+		}
 		return err
-	}
-	if err := a.Tools.Dispatch(ctx, a.lease, a.last(), gates.Seen{Said: a.said(), Calls: a.records()}); err != nil {
-		return err
-	}
-	return a.loadCalls(ctx)
+	})
+	return role, refusal, err
 }
-
-func (a *attempt) said() []string { return append([]string{a.lease.Request}, a.scene.talk...) }
 
 // isShutdown reports whether a model call failed only because the process is stopping.
 func isShutdown(ctx context.Context, err error) bool {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"reins/configs"
 	"reins/gates"
 	"reins/gates/verify"
 	"reins/internal/chat"
@@ -25,7 +26,7 @@ type pathArgs struct {
 	Path string `json:"path"`
 }
 
-func allowAll(gates.Request) gates.Decision { return gates.Decision{Allow: true} }
+func allowAll(gates.Request) gates.Decision { return gates.Decision{Verdict: gates.Allow} }
 
 // saveNotes runs a task in which the model calls write_file and then insists
 // that it worked. That file never exists, and the judge passes everything.
@@ -38,7 +39,7 @@ func saveNotes(t *testing.T, uses []standin.Use, permits []gates.Gate, write fun
 	tool := tools.New("write_file", "", toolcall.Write, func(context.Context, tools.Scope, pathArgs) (string, error) { return write(db) })
 	w := &worker.Worker{
 		DB: db, Model: client(standin.WorkerName), Judge: verify.NewJudge(client(standin.JudgeName)),
-		Tools: tools.NewDispatcher([]tools.Tool{tool}, permits, log), FileExists: func(_ chat.ID, path string) bool { return path != "notes.md" },
+		Tools: tools.NewDispatcher(db, []tools.Tool{tool}, permits, log), FileExists: func(_ chat.ID, path string) bool { return path != "notes.md" },
 		Zone: time.UTC, MaxSteps: 10, MaxTime: time.Minute,
 	}
 	process, err := tasks.Join(t.Context(), db, "", log)
@@ -46,7 +47,8 @@ func saveNotes(t *testing.T, uses []standin.Use, permits []gates.Gate, write fun
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = process.Leave() })
-	standin.Background(t, (&tasks.Runner{Process: process, Workers: 1, Handlers: map[tasks.Kind]tasks.Handler{tasks.Answer: w.Handle}}).Run)
+	office := &tasks.Office{Budget: gates.Budget{Limits: configs.Limits{DailyTokens: 1e6}, Zone: time.UTC}}
+	standin.Background(t, (&tasks.Runner{Process: process, Office: office, Workers: 1, Handlers: map[tasks.Kind]tasks.Handler{tasks.Answer: w.Handle}}).Run)
 	err = db.Write(t.Context(), func(tx *store.Tx) error {
 		_, err := tasks.Enqueue(tx, tasks.Task{Kind: tasks.Answer, Chat: "t:a", Request: "save the meeting notes to notes.md"})
 		return err
@@ -84,7 +86,7 @@ func TestOnlyACallThatWorkedIsEvidence(t *testing.T) {
 			toolcall.OK, verify.MissingFile, "The file was not saved. " + strings.TrimSuffix(withheld, "\n- ")},
 		"a tool that panics": {[]gates.Gate{allowAll}, func(*store.DB) (string, error) { panic("bug") },
 			toolcall.Interrupted, verify.FailedCall, withheld + "Tried to save a file `notes.md`: interrupted, result unknown"},
-		"a gate that denies": {[]gates.Gate{gates.OnlyEffects(toolcall.Read), allowAll}, mustNotRun, toolcall.Denied, verify.FailedCall, notSaved + "not allowed"},
+		"a gate that denies": {[]gates.Gate{func(gates.Request) gates.Decision { return gates.Decision{} }, allowAll}, mustNotRun, toolcall.Denied, verify.FailedCall, notSaved + "not allowed"},
 		"a gate that panics": {[]gates.Gate{allowAll, func(gates.Request) gates.Decision { panic("bug") }}, mustNotRun,
 			toolcall.Denied, verify.FailedCall, notSaved + "not allowed"},
 		"no gate at all": {nil, mustNotRun, toolcall.Denied, verify.FailedCall, notSaved + "not allowed"},

@@ -6,7 +6,7 @@ import (
 )
 
 // Plain turns the text of a message from Slack into what its sender saw:
-// mentions become @name or #name, links show their address, and entities are decoded.
+// mentions become @name or #name with their id, links show their address, and entities are decoded.
 func Plain(text string) string {
 	var plain strings.Builder
 	for piece := range strings.SplitAfterSeq(text, ">") {
@@ -26,8 +26,10 @@ func plainControl(control string) string {
 	target, label, _ := strings.Cut(control, "|")
 	switch {
 	case strings.HasPrefix(target, "@"), strings.HasPrefix(target, "#"):
-		sigil := target[:1]
-		return sigil + strings.TrimPrefix(cmp.Or(label, target), sigil)
+		if sigil := target[:1]; label != "" { // only the id can be acted on
+			return sigil + strings.TrimPrefix(label, sigil) + " (" + target + ")"
+		}
+		return target
 	case strings.HasPrefix(target, "!date^"):
 		return cmp.Or(label, target[1:])
 	case strings.HasPrefix(target, "!"):

@@ -36,15 +36,18 @@ CREATE TABLE bot_tasks (
     request     TEXT NOT NULL,
     language    TEXT NOT NULL,
     status      TEXT NOT NULL,
-    at_head     BOOLEAN NOT NULL,           -- first in its lane, and not ended
+    waits_for   TEXT NOT NULL DEFAULT '',
+    woken_in    TEXT NOT NULL DEFAULT '',   -- the chat in which it was last approved, resumed or retried
+    at_head     BOOLEAN NOT NULL,           -- first in its lane, and neither waiting nor ended
     holder      TEXT NOT NULL DEFAULT '',   -- the process that runs it
     epoch       BIGINT NOT NULL DEFAULT 0,  -- rises with each claim
     crashes     BIGINT NOT NULL DEFAULT 0,
     cause       TEXT NOT NULL DEFAULT '',   -- why it failed, for the operator
     created_at  BIGINT NOT NULL,
+    ready_at    BIGINT NOT NULL,            -- when it last joined its lane
     ended_at    BIGINT NOT NULL DEFAULT 0
 );
-CREATE INDEX bot_tasks_heads ON bot_tasks (holder, id) WHERE at_head;
+CREATE INDEX bot_tasks_heads ON bot_tasks (holder, chat, id) WHERE at_head;
 CREATE INDEX bot_tasks_lanes ON bot_tasks (lane, id) WHERE ended_at = 0;
 
 -- What the model and the verifier said, in order. A task resumes from here.
@@ -56,6 +59,7 @@ CREATE TABLE task_steps (
     input_tokens  BIGINT NOT NULL,
     cached_tokens BIGINT NOT NULL,
     output_tokens BIGINT NOT NULL,
+    cost          BIGINT NOT NULL,          -- in millionths, as is all money
     created_at    BIGINT NOT NULL,
     body          TEXT NOT NULL,            -- JSON
     PRIMARY KEY (task_id, seq)
@@ -70,6 +74,7 @@ CREATE TABLE tool_use_log (
     effect     TEXT NOT NULL,
     outcome    TEXT NOT NULL,
     reason     TEXT NOT NULL,
+    tokens     BIGINT NOT NULL DEFAULT 0,   -- that the call itself spent on models
     started_at BIGINT NOT NULL,
     ended_at   BIGINT NOT NULL,
     args       TEXT NOT NULL,
@@ -86,6 +91,7 @@ CREATE TABLE outbox (
     thread       TEXT NOT NULL,
     addressee    TEXT NOT NULL,
     text         TEXT NOT NULL,
+    asks         BOOLEAN NOT NULL,          -- its delivery starts the clock of approvals
     status       TEXT NOT NULL,
     at_head      BOOLEAN NOT NULL,          -- first in its lane, and not ended
     holder       TEXT NOT NULL DEFAULT '',  -- the process that is sending it
@@ -108,3 +114,73 @@ CREATE TABLE troubles (
     seen_at    BIGINT NOT NULL,
     PRIMARY KEY (owner_chat, name)
 );
+
+-- The owner's yes or no to one exact action.
+CREATE TABLE approvals (
+    id            INTEGER PRIMARY KEY,
+    task_id       BIGINT NOT NULL,
+    step          BIGINT NOT NULL,
+    position      BIGINT NOT NULL,
+    chat          TEXT NOT NULL,
+    account       TEXT NOT NULL,
+    by_owner      BOOLEAN NOT NULL,
+    after_reading BOOLEAN NOT NULL,                -- asked only because the task read untrusted text
+    action        TEXT NOT NULL,                   -- JSON
+    status        TEXT NOT NULL,
+    standing      BOOLEAN NOT NULL DEFAULT FALSE,  -- approved "always", and not undone
+    decided_by    TEXT NOT NULL DEFAULT '',
+    remark        TEXT NOT NULL DEFAULT '',        -- the owner's reason for a no
+    life          BIGINT NOT NULL,                 -- milliseconds from delivery
+    created_at    BIGINT NOT NULL,
+    delivered_at  BIGINT NOT NULL DEFAULT 0,
+    expires_at    BIGINT NOT NULL,
+    decided_at    BIGINT NOT NULL DEFAULT 0
+);
+CREATE INDEX approvals_pending ON approvals (id) WHERE status = 'pending';
+CREATE INDEX approvals_standing ON approvals (chat) WHERE standing;
+CREATE INDEX approvals_tasks ON approvals (task_id);
+
+-- The letter that tells the owner of an approval, on each channel.
+CREATE TABLE approval_notices (
+    approval_id BIGINT NOT NULL,
+    channel     TEXT NOT NULL,
+    letter_id   BIGINT NOT NULL,
+    PRIMARY KEY (approval_id, channel)
+);
+
+-- What the owner has said of an account ("@channel:user"), a chat, or the whole bot ("").
+CREATE TABLE flags (
+    subject TEXT NOT NULL,
+    flag    TEXT NOT NULL,
+    detail  TEXT NOT NULL,
+    PRIMARY KEY (subject, flag)
+) WITHOUT ROWID;
+
+-- The groups that we have heard from. Each gets a number when it is first listed.
+CREATE TABLE group_chats (
+    id     TEXT PRIMARY KEY,
+    number BIGINT NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+
+CREATE TABLE pairing_codes (
+    digest     TEXT PRIMARY KEY,
+    expires_at BIGINT NOT NULL
+);
+
+-- Counts that start again when their window ends.
+CREATE TABLE tallies (
+    name    TEXT PRIMARY KEY,
+    count   BIGINT NOT NULL,
+    ends_at BIGINT NOT NULL
+) WITHOUT ROWID;
+
+-- A day's spending by an account, a chat, or everyone, named as in flags.
+CREATE TABLE spending (
+    day       TEXT NOT NULL,
+    subject   TEXT NOT NULL,
+    tokens    BIGINT NOT NULL DEFAULT 0,
+    cost      BIGINT NOT NULL DEFAULT 0,
+    token_cap BIGINT NOT NULL DEFAULT 0, -- set by the owner for this day; 0: as in the settings
+    cost_cap  BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (day, subject)
+) WITHOUT ROWID;

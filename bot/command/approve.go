@@ -1,0 +1,129 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"reins/internal/store"
+	"reins/memory"
+	"reins/tasks"
+)
+
+// deciding reads "12", "12 13", "12 always" and, for a denial, "12 and why".
+func deciding(ruling tasks.Ruling) func(*call, string) (action, error) {
+	return func(c *call, typed string) (action, error) {
+		if typed == "" {
+			return c.whichOne(store.Time{})
+		}
+		numbers, rest := cutNumbers(typed)
+		ruling, words := ruling, strings.TrimLeft(rest, pauses)
+		switch {
+		case len(numbers) == 0:
+			return nil, nil
+		case words == "":
+		case ruling.Decision == tasks.Approved && slices.Contains([]string{"always", "forever", "总是", "始终", "永久", "一直"}, strings.ToLower(words)):
+			ruling.Always = true
+		case ruling.Decision == tasks.Denied && words != rest:
+			// The reason may itself begin with a number, so it follows the first.
+			numbers[0], words, _ = cutNumber(typed)
+			if found, err := c.isDecidable(numbers[0]); !found {
+				return nil, err
+			}
+			numbers, ruling.Remark = numbers[:1], strings.TrimLeft(words, pauses)
+		default:
+			return nil, nil
+		}
+		ruling.By, ruling.In = c.account(), c.m.Chat
+		return eachOf(numbers, func(n int64) (string, error) { return c.decide(n, ruling) }), nil
+	}
+}
+
+func eachOf(numbers []int64, do func(int64) (string, error)) action {
+	return func() (string, error) {
+		lines := make([]string, len(numbers))
+		for i, n := range numbers {
+			var err error
+			if lines[i], err = do(n); err != nil {
+				return "", err
+			}
+		}
+		return strings.Join(lines, "\n"), nil
+	}
+}
+
+func (c *call) isDecidable(n int64) (bool, error) {
+	_, found, err := tasks.ApprovalByID(c.tx, n)
+	return found, err
+}
+
+func (c *call) decide(n int64, ruling tasks.Ruling) (string, error) {
+	approval, found, err := tasks.ApprovalByID(c.tx, n)
+	if !found {
+		return fmt.Sprintf(c.p.NoSuchRequest, n), err
+	}
+	before, err := tasks.Decide(c.tx, approval, ruling)
+	line := map[tasks.Decision]string{
+		tasks.Approved: c.p.AlreadyApproved, tasks.Denied: c.p.AlreadyDenied, tasks.Lapsed: c.p.AlreadyLapsed, tasks.Withdrawn: c.p.AlreadyWithdrawn,
+	}[before]
+	switch {
+	case before != tasks.Undecided:
+	case ruling.Decision == tasks.Denied:
+		line = c.p.Denied
+	case ruling.Always:
+		line = c.p.ApprovedAlways
+	default:
+		line = c.p.Approved
+	}
+	return fmt.Sprintf(line, n), err
+}
+
+// readBareAnswer takes "ok" for an answer to a request only if that was the bot's last word.
+func readBareAnswer(c *call, rest string) (action, error) {
+	if rest != "" || !c.seesAll() {
+		return nil, nil
+	}
+	answered, err := memory.LastAnswerAt(c.tx, c.m.Chat)
+	if err != nil {
+		return nil, err
+	}
+	return c.whichOne(answered)
+}
+
+// whichOne never guesses, even if one request waits: another may have arrived
+// while the owner typed. It returns nil if none has come since a time.
+func (c *call) whichOne(since store.Time) (action, error) {
+	pending, err := tasks.PendingApprovals(c.tx)
+	isNew := func(a tasks.Approval) bool { return !a.CreatedAt.Before(since.Time) || a.DeliveredAt.After(since.Time) }
+	if !c.byOwner() || !slices.ContainsFunc(pending, isNew) {
+		return nil, err
+	}
+	numbers := make([]int64, len(pending))
+	for i, a := range pending {
+		numbers[i] = a.ID
+	}
+	return func() (string, error) { return fmt.Sprintf(c.p.WhichOne, c.list(numbers), numbers[0]), nil }, nil
+}
+
+func (c *call) list(numbers []int64) string {
+	items := make([]string, len(numbers))
+	for i, n := range numbers {
+		items[i] = strconv.FormatInt(n, 10)
+	}
+	return strings.Join(c.some(items), c.p.Comma)
+}
+
+func readUndo(c *call, typed string) (action, error) {
+	numbers, rest := cutNumbers(typed)
+	if len(numbers) == 0 || rest != "" {
+		return nil, nil
+	}
+	return eachOf(numbers, func(n int64) (string, error) {
+		undone, err := tasks.Undo(c.tx, n)
+		if undone {
+			return fmt.Sprintf(c.p.Undone, n), err
+		}
+		return fmt.Sprintf(c.p.NotStanding, n), err
+	}), nil
+}

@@ -1,0 +1,133 @@
+// Package command holds the chat commands. They need no model, and take effect
+// in the transaction that stores their message, ahead of any queue. A message
+// is a command only if all of it reads as one; anything else is a request.
+package command
+
+import (
+	"log/slog"
+
+	"reins/configs"
+	"reins/gates"
+	"reins/internal/chat"
+	"reins/internal/store"
+	"reins/tasks"
+)
+
+// Set is all the commands. It is a bot.Commander.
+type Set struct {
+	Office     *tasks.Office
+	Directory  chat.Directory
+	JudgeOff   bool
+	HasSandbox bool
+	Priced     bool // the settings give the model's prices
+	Log        *slog.Logger
+
+	commands []command
+}
+
+// New returns s, ready for use.
+func New(s Set) *Set {
+	s.commands = commands()
+	return &s
+}
+
+// access is who may give a command, and where.
+type access int
+
+const (
+	ownerInDM access = iota
+	ownerAnywhere
+	anyone
+)
+
+// action does a command, and returns the answer.
+type action func() (string, error)
+
+type command struct {
+	names  string // separated by |
+	access access
+	asks   bool // it changes nothing, so it may end in a question mark
+	// read returns nil unless what follows the name makes this command.
+	read func(c *call, rest string) (action, error)
+}
+
+// call is one message that may be a command.
+type call struct {
+	*Set
+	tx       *store.Tx
+	m        chat.Message
+	standing gates.Standing
+	language chat.Language
+	p        *configs.Phrases
+	changed  bool // it ended or began a task, so it is answered whatever the limits
+}
+
+func (c *call) byOwner() bool { return c.standing.Role == gates.Owner }
+
+// seesAll reports whether the answer may speak of other chats.
+func (c *call) seesAll() bool { return c.byOwner() && c.m.Direct }
+
+func (c *call) account() chat.Account { return chat.AccountOf(c.m.Chat, c.m.Sender) }
+
+// Match implements bot.Commander.
+func (s *Set) Match(tx *store.Tx, m chat.Message, standing gates.Standing) (func() error, error) {
+	if len(m.Text) > longestCommand {
+		return nil, nil
+	}
+	text, c := tidy(m.Text), &call{Set: s, tx: tx, m: m, standing: standing}
+	for _, cmd := range s.commands {
+		for name, rest := range cmd.readings(text) {
+			do, err := cmd.read(c, rest)
+			if err != nil {
+				return nil, err
+			}
+			if do != nil {
+				c.language, _ = chat.LanguageOf(name)
+				c.p = configs.PhrasesIn(c.language)
+				return func() error { return c.obey(cmd, do) }, nil
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (c *call) obey(cmd command, do action) error {
+	switch {
+	case cmd.access != anyone && !c.byOwner():
+		c.tx.AfterCommit(func() {
+			c.Log.Warn("refused an owner's command from someone else", "account", c.account(), "chat", c.m.Chat, "text", c.m.Text)
+		})
+		do = func() (string, error) { return c.p.OnlyOwner, nil }
+	case cmd.access == ownerInDM && !c.m.Direct:
+		do = func() (string, error) { return c.p.OnlyInDM, nil }
+	}
+	answer, err := do()
+	if err != nil {
+		return err
+	}
+	if c.byOwner() && c.language == chat.Chinese { // an English command says less: many who read Chinese type those
+		if err := gates.NoteOwnerLanguage(c.tx, c.language); err != nil {
+			return err
+		}
+	}
+	if !c.byOwner() && !c.changed {
+		refusal, err := c.Office.OverCommands(c.tx, c.account(), c.language)
+		if err != nil {
+			return err
+		}
+		if refusal != nil {
+			return refusal.Answer(c.tx, c.m)
+		}
+	}
+	return tasks.Respond(c.tx, c.m, answer)
+}
+
+// alone reads a command that takes nothing.
+func alone(do func(*call) (string, error)) func(*call, string) (action, error) {
+	return func(c *call, rest string) (action, error) {
+		if rest != "" {
+			return nil, nil
+		}
+		return func() (string, error) { return do(c) }, nil
+	}
+}

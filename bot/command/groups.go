@@ -1,0 +1,88 @@
+package command
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"reins/gates"
+	"reins/internal/chat"
+	"reins/internal/literal"
+	"reins/tasks"
+)
+
+func (c *call) groups() (string, error) {
+	groups, err := gates.Groups(c.tx)
+	if err != nil || len(groups) == 0 {
+		return c.p.NoGroups, err
+	}
+	lines := []string{c.p.Groups}
+	for _, g := range groups {
+		all, err := c.Office.Budget.Allowances(c.tx, gates.Payer{Chat: g.Chat})
+		if err != nil {
+			return "", err
+		}
+		line := fmt.Sprintf("- %d %s %s", g.Number, literal.Span(g.Chat), humanize.Comma(all.Chat.Spent.Tokens))
+		if off, err := gates.HasFlag(c.tx, gates.OfChat(g.Chat), gates.IsDisabled); err != nil {
+			return "", err
+		} else if off {
+			line += c.p.Off
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(append(lines, "", c.p.GroupsHelp), "\n"), nil
+}
+
+// group finds the group that was named, which is this one if none was.
+func (c *call) group(typed string) (chat.ID, bool, error) {
+	if typed == "" {
+		return c.m.Chat, !c.m.Direct, nil
+	}
+	if n, ok := number(typed); ok {
+		return gates.GroupByNumber(c.tx, n)
+	}
+	id, ok := c.Directory.Chat(c.m.Chat, strings.Trim(typed, wrapping))
+	if !ok {
+		return "", false, nil
+	}
+	known, err := gates.IsGroup(c.tx, id)
+	return id, known, err
+}
+
+// triesToName reports whether the owner seems to name someone or some group, rather than ask a question.
+func (c *call) triesToName(typed string) bool {
+	_, isNumber := number(typed)
+	return c.byOwner() && (isNumber || isWord(typed) || strings.IndexAny(typed, "@#") == 0)
+}
+
+func disabling(off bool) func(*call, string) (action, error) {
+	return func(c *call, typed string) (action, error) {
+		id, found, err := c.group(typed)
+		if err != nil || !found && !c.triesToName(typed) {
+			return nil, err
+		}
+		return func() (string, error) {
+			line := c.p.Enabled
+			if !found {
+				return c.p.WhichChat, nil
+			} else if off {
+				line = c.p.Disabled
+				if err := c.dropTasks("its chat was disabled", func(t tasks.Task) bool { return t.Chat == id }); err != nil {
+					return "", err
+				}
+			}
+			return fmt.Sprintf(line, literal.Span(id)), gates.SetFlag(c.tx, gates.OfChat(id), gates.IsDisabled, off)
+		}, nil
+	}
+}
+
+func (c *call) dropTasks(cause string, fits func(tasks.Task) bool) error {
+	open, err := tasks.AllOpen(c.tx)
+	for _, t := range open {
+		if err == nil && fits(t) {
+			err = tasks.Drop(c.tx, t, cause)
+		}
+	}
+	return err
+}

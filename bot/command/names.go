@@ -1,0 +1,34 @@
+package command
+
+import (
+	"reins/gates"
+	"reins/tasks"
+)
+
+// commands are tried in order.
+func commands() []command {
+	return []command{
+		{names: "approve|approved|同意|批准", access: ownerAnywhere, read: deciding(tasks.Ruling{Decision: tasks.Approved})},
+		{names: "always approve|approve always|总是同意|始终同意|永久同意", access: ownerAnywhere, read: deciding(tasks.Ruling{Decision: tasks.Approved, Always: true})},
+		{names: "deny|denied|reject|拒绝|不同意|拒絕", access: ownerAnywhere, read: deciding(tasks.Ruling{Decision: tasks.Denied})},
+		{names: "ok|okay|yes|y|no|sure|go ahead|好|好的|可以|行|不行|是|准", access: ownerAnywhere, read: readBareAnswer},
+		{names: "undo|撤销|撤銷", access: ownerAnywhere, read: readUndo},
+
+		{names: "stop|stop it|stop now|cancel|停|停止|停下|停一下|停下来|别做了|取消", access: anyone, read: readStop},
+		{names: "retry|重试|重試", access: anyone, read: readRetry},
+		{names: "status|状态|狀態", access: anyone, asks: true, read: alone((*call).status)},
+		{names: "help|帮助|幫助", access: anyone, asks: true, read: alone((*call).help)},
+		{names: "pair|配对|配對", access: anyone, read: readPair},
+
+		{names: "pause|暂停|暫停", access: ownerAnywhere, read: alone((*call).pause)},
+		{names: "resume|unpause|恢复|恢復", access: ownerAnywhere, read: alone((*call).resume)},
+		{names: "groups|群列表|群组", asks: true, read: alone((*call).groups)},
+		{names: "enable|启用|啟用", access: ownerAnywhere, read: disabling(false)},
+		{names: "disable|停用|禁用", access: ownerAnywhere, read: disabling(true)},
+		{names: "trust|信任", access: ownerAnywhere, read: flagging(gates.IsTrusted, true)},
+		{names: "untrust|取消信任", access: ownerAnywhere, read: flagging(gates.IsTrusted, false)},
+		{names: "mute|屏蔽|禁言", access: ownerAnywhere, read: flagging(gates.IsMuted, true)},
+		{names: "unmute|取消屏蔽|解除屏蔽|取消禁言|解除禁言", access: ownerAnywhere, read: flagging(gates.IsMuted, false)},
+		{names: "budget|预算|預算", access: ownerAnywhere, read: readBudget},
+	}
+}

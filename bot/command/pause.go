@@ -1,0 +1,40 @@
+package command
+
+import (
+	"fmt"
+
+	"reins/gates"
+	"reins/tasks"
+)
+
+func (c *call) pause() (string, error) {
+	open, err := tasks.AllOpen(c.tx)
+	if err != nil {
+		return "", err
+	}
+	held := 0
+	for _, t := range open {
+		standing, err := c.Office.Standing(c.tx, t.Chat, t.Sender)
+		if err == nil && standing.Role != gates.Owner && t.Status != tasks.Waiting {
+			t.WaitsFor, err = tasks.ForResume, tasks.Hold(c.tx, t)
+		}
+		if err != nil {
+			return "", err
+		}
+		if t.WaitsFor == tasks.ForResume {
+			held++
+		}
+	}
+	return fmt.Sprintf(c.p.Paused, held), gates.SetFlag(c.tx, gates.Everyone, gates.IsPaused, true)
+}
+
+func (c *call) resume() (string, error) {
+	if !c.standing.Paused {
+		return c.p.NotPaused, nil
+	}
+	released, err := tasks.Release(c.tx, c.m.Chat)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf(c.p.Resumed, released), gates.SetFlag(c.tx, gates.Everyone, gates.IsPaused, false)
+}

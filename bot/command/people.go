@@ -1,0 +1,78 @@
+package command
+
+import (
+	"fmt"
+	"strings"
+
+	"reins/gates"
+	"reins/internal/chat"
+	"reins/internal/literal"
+	"reins/tasks"
+)
+
+// person finds an account by a mention, or by the number of a task of theirs.
+func (c *call) person(typed string) (chat.Account, bool, error) {
+	if n, ok := number(typed); ok {
+		t, found, err := c.task(n)
+		return t.Payer().Account, found, err
+	}
+	account, found := c.Directory.Account(c.m.Chat, strings.Trim(typed, wrapping))
+	return account, found, nil
+}
+
+func flagging(flag gates.Flag, raised bool) func(*call, string) (action, error) {
+	return func(c *call, typed string) (action, error) {
+		account, found, err := c.person(typed)
+		if err != nil || !found && !c.triesToName(typed) {
+			return nil, err
+		}
+		return func() (string, error) {
+			if !found {
+				return c.p.WhichPerson, nil
+			}
+			line, err := c.setFlag(account, flag, raised)
+			return fmt.Sprintf(line, literal.Span(account)), err
+		}, nil
+	}
+}
+
+func (c *call) setFlag(account chat.Account, flag gates.Flag, raised bool) (line string, err error) {
+	owner, _, err := c.Office.OwnerOn(c.tx, account.Channel())
+	switch {
+	case err != nil || owner.Account == account:
+		return c.p.IsOwner, err
+	case flag == gates.IsTrusted && raised:
+		line = c.p.Trusted
+	case flag == gates.IsTrusted:
+		line = c.p.Untrusted
+	case !raised:
+		line = c.p.Unmuted
+	default:
+		line = c.p.Muted
+		if err := c.dropTasks("its asker was muted", func(t tasks.Task) bool { return t.Payer().Account == account }); err != nil {
+			return line, err
+		}
+	}
+	return line, gates.SetFlag(c.tx, gates.OfAccount(account), flag, raised)
+}
+
+func readPair(c *call, code string) (action, error) {
+	if !gates.LooksLikeCode(code) {
+		return nil, nil
+	}
+	return func() (string, error) {
+		if _, configured := c.Office.Configured[c.m.Chat.Channel()]; configured {
+			return c.p.OwnerIsConfigured, nil
+		}
+		good, err := gates.SpendCode(c.tx, code)
+		switch {
+		case !c.m.Direct:
+			return c.p.PairInDM, err
+		case err != nil || !good:
+			return c.p.BadCode, err
+		}
+		c.changed = true
+		c.tx.AfterCommit(func() { c.Log.Info("an account was paired as the owner", "account", c.account()) })
+		return c.p.Paired, tasks.Bind(c.tx, gates.OwnerAccount{Account: c.account(), DM: c.m.Chat})
+	}, nil
+}

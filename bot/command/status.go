@@ -1,0 +1,144 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"reins/gates"
+	"reins/internal/literal"
+	"reins/tasks"
+)
+
+// mostItems keeps a list within a phone's screen.
+const mostItems = 12
+
+func (c *call) some(items []string) []string {
+	if len(items) <= mostItems {
+		return items
+	}
+	return append(items[:mostItems:mostItems], fmt.Sprintf(c.p.More, len(items)-mostItems))
+}
+
+// listed is a Markdown list under a title, or nothing if it has no items.
+func (c *call) listed(title string, items []string) []string {
+	if len(items) == 0 {
+		return nil
+	}
+	return []string{title + "\n- " + strings.Join(c.some(items), "\n- ") + "\n"}
+}
+
+func (c *call) help() (string, error) {
+	if c.seesAll() {
+		return c.p.Help + "\n\n" + c.p.OwnerHelp, nil
+	}
+	return c.p.Help, nil
+}
+
+func (c *call) status() (string, error) {
+	parts := []func() ([]string, error){c.tasksHere, c.requestsLeft}
+	if c.seesAll() {
+		parts = []func() ([]string, error){c.load, c.spending, c.approvals, c.people}
+	}
+	var lines []string
+	for _, part := range append(parts, c.switches) {
+		more, err := part()
+		if err != nil {
+			return "", err
+		}
+		lines = append(lines, more...)
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n")), nil
+}
+
+func (c *call) tasksHere() (lines []string, _ error) {
+	open, err := tasks.OpenIn(c.tx, c.m.Chat)
+	for _, t := range open {
+		line := c.p.TaskQueued
+		switch {
+		case t.Sender != c.m.Sender && !c.byOwner():
+			continue
+		case t.Status == tasks.Running:
+			line = c.p.TaskRunning
+		case t.WaitsFor == tasks.ForApproval:
+			line = c.p.TaskAsking
+		case t.Status == tasks.Waiting:
+			line = c.p.TaskHeld
+		}
+		lines = append(lines, fmt.Sprintf(line, t.ID))
+	}
+	if len(lines) == 0 {
+		lines = []string{c.p.NoOpenTasks}
+	}
+	return c.some(lines), err
+}
+
+func (c *call) requestsLeft() ([]string, error) {
+	if c.standing.Role != gates.Member {
+		return nil, nil
+	}
+	left, err := c.Office.RequestsLeft(c.tx, c.account())
+	return []string{fmt.Sprintf(c.p.RequestsLeft, left)}, err
+}
+
+func (c *call) load() ([]string, error) {
+	open, err := tasks.AllOpen(c.tx)
+	count := map[tasks.Status]int{}
+	for _, t := range open {
+		count[t.Status]++
+	}
+	return []string{fmt.Sprintf(c.p.Load, count[tasks.Running], count[tasks.Queued], count[tasks.Waiting])}, err
+}
+
+func (c *call) spending() ([]string, error) {
+	all, err := c.Office.Budget.Allowances(c.tx, gates.Payer{Chat: c.m.Chat})
+	return []string{fmt.Sprintf(c.p.Spending, c.Office.Spent(c.p, all.Day))}, err
+}
+
+func (c *call) approvals() ([]string, error) {
+	lines := func(approvals []tasks.Approval) (lines []string) {
+		for _, a := range approvals {
+			lines = append(lines, a.Line(c.p))
+		}
+		return lines
+	}
+	pending, err := tasks.PendingApprovals(c.tx)
+	if err != nil {
+		return nil, err
+	}
+	standing, err := tasks.StandingApprovals(c.tx)
+	return slices.Concat(c.listed(c.p.Waiting, lines(pending)), c.listed(c.p.Standing, lines(standing))), err
+}
+
+func (c *call) people() (lines []string, _ error) {
+	for _, list := range []struct {
+		flag gates.Flag
+		line string
+	}{{gates.IsTrusted, c.p.TrustedList}, {gates.IsMuted, c.p.MutedList}} {
+		subjects, err := gates.Flagged(c.tx, list.flag)
+		if err != nil {
+			return nil, err
+		}
+		names := make([]string, len(subjects))
+		for i, subject := range subjects {
+			names[i] = literal.Span(subject.String())
+		}
+		if len(names) > 0 {
+			lines = append(lines, fmt.Sprintf(list.line, strings.Join(c.some(names), c.p.Comma)))
+		}
+	}
+	return lines, nil
+}
+
+func (c *call) switches() (lines []string, _ error) {
+	if c.standing.Paused {
+		lines = append(lines, c.p.IsPaused)
+	}
+	if c.JudgeOff {
+		lines = append(lines, c.p.JudgeOff)
+	}
+	if !c.HasSandbox && c.seesAll() {
+		lines = append(lines, c.p.NoSandbox)
+	}
+	return lines, nil
+}

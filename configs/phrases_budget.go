@@ -1,0 +1,32 @@
+package configs
+
+// BudgetPhrases are what is said of limits and spending.
+type BudgetPhrases struct {
+	// To a member. Each takes the time at which the limit resets.
+	TooManyRequests, MemberSpent, ChatSpent, DaySpent string
+
+	// To the owner.
+	HowToRaise, DayNearlySpent, ChatNearlySpent string
+	Spending, Tokens, Cost, Raised, BudgetHelp  string
+	NoPrices                                    string
+}
+
+func budgetPhrases(t either) BudgetPhrases {
+	return BudgetPhrases{
+		TooManyRequests: t("You have reached your limit of requests for this hour. It resets at %s.", "你这一小时的提问次数用完了，%s 恢复。"),
+		MemberSpent:     t("You have used up your budget for today. It resets at %s.", "你今天的额度用完了，%s 恢复。"),
+		ChatSpent:       t("This chat has used up its budget for today. It resets at %s.", "本群今天的额度用完了，%s 恢复。"),
+		DaySpent:        t("Today's budget is used up. It resets at %s.", "今天的总额度用完了，%s 恢复。"),
+
+		HowToRaise:      t("To raise it for today, say `budget %s`.", "想调高今天的额度，就回「预算 %s」。"),
+		DayNearlySpent:  t("Most of today's budget is spent: %s.", "今天的总额度快用完了：%s。"),
+		ChatNearlySpent: t("%s has spent most of its budget for today: %s.", "%s 今天的额度快用完了：%s。"),
+		Spending:        t("Spent today: %s.", "今天已用：%s。"),
+		Tokens:          t("%s of %s tokens", "%s / %s token"),
+		Cost:            t("%s of %s", "%s / %s"),
+		Raised:          t("Set, for today only.", "已调整，仅今天有效。"),
+		BudgetHelp: t("To change it for today: `budget 8m`, or `budget CHAT 3m` for one chat.",
+			"只改今天：「预算 800万」；只改一个群：「预算 群号 300万」。"),
+		NoPrices: t("The settings give no prices, so only tokens are counted.", "设置里没有填价格，只能按 token 计。"),
+	}
+}

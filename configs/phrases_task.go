@@ -1,0 +1,64 @@
+package configs
+
+import (
+	"reins/internal/llm"
+	"reins/internal/toolcall"
+)
+
+// TaskPhrases say how a task ended without an answer.
+type TaskPhrases struct {
+	Task string // its number
+
+	ModelDown, ModelRefused, NoVerdict, Unconfirmed, NoAnswer, OutOfTime, OutOfSteps, Stuck, Internal string
+
+	// What a withheld draft claimed, and the log does not show.
+	NotDone  map[toolcall.Effect]string
+	NoSource string
+
+	// For the owner. The notices take a cause and a task's number.
+	ModelNotice, JudgeNotice string
+	Causes                   map[llm.Kind]string
+	Incoherent               string
+}
+
+func taskPhrases(t either) TaskPhrases {
+	return TaskPhrases{
+		Task: t("(task %d)", "（任务 %d）"),
+
+		ModelDown:    t("I can't get an answer from the model right now. Please ask again later.", "模型暂时没有响应，请稍后再问。"),
+		ModelRefused: t("The model would not take this request.", "模型没有接受这个请求。"),
+		NoVerdict:    t("I couldn't get my answer checked, so I'm not sending it. Please ask again later.", "回答没能完成核对，先不发了，请稍后再问。"),
+		Unconfirmed:  t("I couldn't confirm my answer, so I'm not sending it.", "回答没通过核对，就不发了。"),
+		NoAnswer:     t("The model gave no usable answer. Please ask again.", "模型没有给出可用的回答，请再问一次。"),
+		OutOfTime:    t("I ran out of time before I had an answer.", "超时了，还没得出回答。"),
+		OutOfSteps:   t("I reached my limit of steps before I had an answer.", "步数用完了，还没得出回答。"),
+		Stuck: t("I got the same result three times, so I stopped. To try again, tell me `retry %d`.",
+			"试了三次都是同样的结果，先停下了。想再试就对我说「重试 %d」。"),
+		Internal: t("Something broke on my side, so I have no answer.", "我这边出了故障，没能回答。"),
+
+		NotDone: map[toolcall.Effect]string{
+			toolcall.Search:   t("No search was done for this.", "这次没搜成。"),
+			toolcall.Fetch:    t("The page was not read.", "网页没读到。"),
+			toolcall.Read:     t("The file was not read.", "文件没读到。"),
+			toolcall.Write:    t("The file was not saved.", "文件没保存。"),
+			toolcall.Exec:     t("No command or test was run.", "没有运行任何命令或测试。"),
+			toolcall.Schedule: t("The reminder was not set.", "提醒没设上。"),
+			toolcall.Remember: t("Nothing was saved to memory.", "没有记下来。"),
+			toolcall.Send:     t("The message was not sent.", "消息没发出去。"),
+		},
+		NoSource: t("It cited a link that I have no source for.", "其中有链接找不到出处。"),
+
+		ModelNotice: t("I am getting no answers from the model: %s. For details, run `reins tasks show %d`.",
+			"模型没能回答：%s。详情请运行 `reins tasks show %d`。"),
+		JudgeNotice: t("Answers are being withheld because the judge gives no verdict: %s. For details, run `reins tasks show %d`.",
+			"核对模型给不出结论，回答都被扣下了：%s。详情请运行 `reins tasks show %d`。"),
+		Causes: map[llm.Kind]string{
+			llm.Outage:    t("the provider is down or too slow", "服务不可用或太慢"),
+			llm.RateLimit: t("the provider is limiting our rate", "被服务商限流"),
+			llm.NoBalance: t("the account is out of credit", "账户余额不足"),
+			llm.BadKey:    t("the provider refused the API key", "API key 被拒绝"),
+			llm.Refused:   t("the provider refused the request", "请求被服务商拒绝"),
+		},
+		Incoherent: t("its model does not answer as asked", "它没有按要求作答"),
+	}
+}

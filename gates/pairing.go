@@ -1,0 +1,64 @@
+package gates
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"time"
+
+	"reins/internal/store"
+)
+
+const (
+	// CodeLife is how long a pairing code works.
+	CodeLife = 10 * time.Minute
+
+	codeLength = 12 // 60 bits
+)
+
+// NewCode makes the one code with which an account can become the owner's.
+func NewCode(tx *store.Tx) (string, error) {
+	if err := tx.Exec(`DELETE FROM pairing_codes`); err != nil {
+		return "", err
+	}
+	code := rand.Text()[:codeLength]
+	err := tx.Exec(`INSERT INTO pairing_codes (digest, expires_at) VALUES ($1, $2)`, digestOf(code), store.Time{Time: time.Now().Add(CodeLife)})
+	return code[:4] + "-" + code[4:8] + "-" + code[8:], err
+}
+
+// LooksLikeCode reports whether typed has the shape of a code.
+func LooksLikeCode(typed string) bool {
+	code := plainCode(typed)
+	return len(code) == codeLength && strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == "" && !strings.ContainsAny(typed[:4], " -")
+}
+
+// SpendCode uses a code up, and reports whether it was good.
+func SpendCode(tx *store.Tx, typed string) (bool, error) {
+	expiry, found, err := store.One(tx, store.Value[store.Time], `DELETE FROM pairing_codes WHERE digest = $1 RETURNING expires_at`, digestOf(plainCode(typed)))
+	return found && time.Now().Before(expiry.Time), err
+}
+
+// plainCode forgives case, spacing, and the digits that look like a code's letters.
+func plainCode(typed string) string {
+	return strings.NewReplacer("-", "", " ", "", "0", "O", "1", "I", "8", "B").Replace(strings.ToUpper(typed))
+}
+
+func digestOf(code string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(code))) }
+
+// Bind makes an account the owner's on its channel, in place of any bound before.
+func Bind(tx *store.Tx, owner OwnerAccount) error {
+	if _, err := Unbind(tx, owner.Account.Channel()); err != nil {
+		return err
+	}
+	return raise(tx, OfAccount(owner.Account), isBound, string(owner.DM))
+}
+
+// Unbind reports whether a channel had a bound account, which it now has not.
+func Unbind(tx *store.Tx, channel string) (bool, error) {
+	owner, found, err := Roster{}.OwnerOn(tx, channel)
+	if !found {
+		return false, err
+	}
+	return true, SetFlag(tx, OfAccount(owner.Account), isBound, false)
+}

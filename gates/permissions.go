@@ -1,0 +1,82 @@
+package gates
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"reins/configs"
+	"reins/internal/chat"
+	"reins/internal/toolcall"
+)
+
+const messagesPerTask = 5
+
+// Rule is one of the owner's permissions. An empty field matches anything.
+type Rule struct {
+	role     string
+	chat     chat.ID
+	tool     string
+	argument *regexp.Regexp
+	verdict  Verdict
+}
+
+// NewRule makes a rule of a permission, whose chat the caller has resolved to in.
+func NewRule(p configs.Permission, in chat.ID) Rule {
+	r := Rule{role: p.Role, chat: in, tool: p.Tool, verdict: map[string]Verdict{"ask": AskOwner, "allow": Allow}[p.Verdict]}
+	if p.Argument != "" {
+		flags := "(?s)"
+		if r.verdict != Allow { // a capital must not be a way round
+			flags = "(?si)"
+		}
+		r.argument = regexp.MustCompile(flags + "^" + strings.ReplaceAll(regexp.QuoteMeta(p.Argument), `\*`, ".*") + "$")
+	}
+	return r
+}
+
+func (r Rule) matches(req Request) bool {
+	return cmp.Or(r.tool, req.Tool) == req.Tool && cmp.Or(r.chat, req.Chat) == req.Chat && cmp.Or(r.role, req.Role.String()) == req.Role.String() &&
+		(r.argument == nil || r.argument.MatchString(req.Subject))
+}
+
+// Permissions is a gate in which the first rule that matches decides, or else the defaults.
+func Permissions(rules []Rule) Gate {
+	return func(req Request) Decision {
+		verdict := byDefault(req)
+		if i := slices.IndexFunc(rules, func(r Rule) bool { return r.matches(req) }); i >= 0 {
+			verdict = rules[i].verdict
+		}
+		return Decision{Verdict: verdict, Why: "the owner does not allow this here; do not look for another way"}
+	}
+}
+
+func byDefault(req Request) Verdict {
+	needed := Member
+	switch req.Effect {
+	case toolcall.Search, toolcall.Fetch, toolcall.Read, toolcall.Write, toolcall.Remember, toolcall.Schedule:
+	case toolcall.Exec:
+		needed = Trusted
+	case toolcall.Send:
+		if req.To != req.Chat {
+			needed = Owner
+		}
+	case toolcall.Other:
+		return AskOwner
+	default:
+		return Deny
+	}
+	if req.Role < needed {
+		return AskOwner
+	}
+	return Allow
+}
+
+// FewMessages keeps a member's one request from flooding a chat.
+func FewMessages(req Request) Decision {
+	if req.Effect == toolcall.Send && req.Role != Owner && req.Sent >= messagesPerTask {
+		return Decision{Why: fmt.Sprintf("a task may send at most %d messages", messagesPerTask)}
+	}
+	return Decision{Verdict: Allow}
+}

@@ -1,0 +1,49 @@
+// Package literal puts others' text into Markdown so that it stays text, and
+// so that all of it can be seen.
+package literal
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Span is text as inline code, on one line.
+func Span[T ~string](text T) string {
+	line := visible(strings.Join(strings.Fields(string(text)), " "))
+	fence := fenceFor(line, 1)
+	if line == "" || strings.Contains(line, "`") {
+		line = " " + line + " "
+	}
+	return fence + line + fence
+}
+
+// Block is text as a block of code.
+func Block(text string) string {
+	fence := fenceFor(text, 3)
+	return fence + "\n" + visible(text) + "\n" + fence
+}
+
+func fenceFor(text string, least int) string {
+	run := 0
+	for _, r := range text {
+		if run++; r != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+// visible spells out the characters that hide or reorder text.
+func visible(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r == '\n' || r == '\t' || !unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) {
+			out.WriteRune(r)
+		} else {
+			fmt.Fprintf(&out, "‹U+%04X›", r)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,57 @@
+package toolcall
+
+import (
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+
+	"reins/internal/chat"
+)
+
+// Action is what a call would do, as code works it out from the checked
+// arguments. The gates decide on it, and an approval is bound to all of it.
+type Action struct {
+	Tool    string  `json:"tool"`
+	Effect  Effect  `json:"effect"`
+	Args    string  `json:"args"`              // JSON, in one spelling
+	Subject string  `json:"subject,omitempty"` // the main argument
+	To      chat.ID `json:"to,omitempty"`      // where Speech goes
+	Speech  string  `json:"speech,omitempty"`  // text of the model's that would reach a chat
+	Grants  Grants  `json:"grants,omitzero"`
+}
+
+// Grants is what a command gets beyond its chat's workspace.
+type Grants struct {
+	Reads     []string `json:"reads,omitempty"`
+	Writes    []string `json:"writes,omitempty"`
+	Variables []string `json:"variables,omitempty"` // names only
+	Network   bool     `json:"network,omitempty"`
+}
+
+// Leaves reports whether the action could carry data out of a chat, or act outside it.
+func (a Action) Leaves(in chat.ID) bool {
+	switch a.Effect {
+	case Search, Fetch, Read, Write, Remember, Schedule: // a fetch has a gate of its own
+		return false
+	case Send:
+		return a.To != in
+	case Exec:
+		return a.Grants.Network || len(a.Grants.Writes) > 0 || len(a.Grants.Variables) > 0
+	}
+	return true
+}
+
+// Value implements driver.Valuer. Equal actions have equal values.
+func (a Action) Value() (driver.Value, error) {
+	text, err := json.Marshal(a)
+	return string(text), err
+}
+
+// Scan implements sql.Scanner.
+func (a *Action) Scan(src any) error {
+	text, ok := src.(string)
+	if !ok {
+		return fmt.Errorf("a stored action is a %T", src)
+	}
+	return json.Unmarshal([]byte(text), a)
+}

@@ -1,0 +1,143 @@
+package tasks
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"reins/configs"
+	"reins/internal/literal"
+	"reins/internal/toolcall"
+)
+
+const (
+	accountLines  = 5
+	ledgerItems   = 3
+	longestTarget = 60
+)
+
+// Account lists what the log shows, one line for each distinct thing and those
+// with an effect first. It is empty if nothing was called. Said is what people
+// wrote in the chat.
+func Account(p *configs.Phrases, calls []toolcall.Record, said []string) string {
+	var lines []string
+	for _, looks := range []bool{false, true} {
+		for _, call := range calls {
+			if call.Effect.OnlyLooks() == looks {
+				lines = append(lines, Describe(p, call, said))
+			}
+		}
+	}
+	var text strings.Builder
+	for _, line := range condensed(p, lines, accountLines) {
+		text.WriteString("\n- " + line)
+	}
+	return text.String()
+}
+
+// ledger sorts a stopped task's calls into done, failed, interrupted and not started.
+func ledger(p *configs.Phrases, calls []toolcall.Record, said []string) string {
+	if len(calls) == 0 {
+		return p.Space + p.NothingDone
+	}
+	jobs := map[toolcall.Outcome][]string{}
+	for _, call := range calls {
+		if call.Outcome == toolcall.Denied {
+			call.Outcome = toolcall.NotRun
+		}
+		_, job := wordsFor(p, call, said)
+		jobs[call.Outcome] = append(jobs[call.Outcome], job)
+	}
+	var text strings.Builder
+	for _, outcome := range []toolcall.Outcome{toolcall.OK, toolcall.Failed, toolcall.Interrupted, toolcall.NotRun} {
+		if items := jobs[outcome]; len(items) > 0 {
+			fmt.Fprintf(&text, "\n- "+p.Ledger[outcome], len(items), strings.Join(condensed(p, items, ledgerItems), p.Comma))
+		}
+	}
+	return text.String()
+}
+
+// condensed gives each distinct line once, and about limit of them.
+func condensed(p *configs.Phrases, all []string, limit int) (lines []string) {
+	times := map[string]int{}
+	for _, line := range all {
+		if times[line]++; times[line] == 1 {
+			lines = append(lines, line)
+		}
+	}
+	if extra := len(lines) - limit; extra > 1 {
+		lines = slices.Replace(lines, limit, len(lines), fmt.Sprintf(p.More, extra))
+	}
+	for i, line := range lines {
+		if times[line] > 1 {
+			lines[i] += fmt.Sprintf(p.Times, times[line])
+		}
+	}
+	return lines
+}
+
+// Describe is one line on a call, in the bot's own words.
+func Describe(p *configs.Phrases, call toolcall.Record, said []string) string {
+	deed, job := wordsFor(p, call, said)
+	switch {
+	case call.Outcome != toolcall.OK:
+		return fmt.Sprintf(p.Tried, job) + fmt.Sprintf(p.Because, cmp.Or(p.Reasons[call.Reason], p.Outcomes[call.Outcome], p.Outcomes[toolcall.NotRun]))
+	case call.Output == toolcall.NoResults:
+		return deed + fmt.Sprintf(p.Because, p.FoundNothing)
+	}
+	return deed
+}
+
+func wordsFor(p *configs.Phrases, call toolcall.Record, said []string) (deed, job string) {
+	effect := call.Effect
+	if effect == toolcall.Read && call.Tool != "read_file" {
+		return p.RecallDeed, p.RecallJob
+	}
+	if _, known := p.Deeds[effect]; !known {
+		effect = toolcall.Other
+	}
+	name := target(call, said)
+	return fmt.Sprintf(p.Deeds[effect], name), fmt.Sprintf(p.Jobs[effect], name)
+}
+
+// target names a call's file, site or command. Arguments are the model's
+// unchecked text, so a name is shown only if it proved real, or was said in the chat.
+func target(call toolcall.Record, said []string) string {
+	var name string
+	switch args := ArgumentsOf(call); call.Effect {
+	case toolcall.Read, toolcall.Write:
+		name = args.Path
+	case toolcall.Exec:
+		name = args.Command
+	case toolcall.Fetch:
+		if link, err := url.Parse(args.URL); err == nil {
+			name = link.Hostname()
+		}
+	}
+	shown := slices.ContainsFunc(said, func(text string) bool { return strings.Contains(text, name) })
+	if call.Effect != toolcall.Exec {
+		unusual := func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-/", r)
+		}
+		shown = (shown || call.Outcome == toolcall.OK) && len(path.Ext(name)) >= 2 && !strings.ContainsFunc(name, unusual)
+	}
+	if !shown || name == "" || utf8.RuneCountInString(name) > longestTarget {
+		return ""
+	}
+	return " " + literal.Span(name)
+}
+
+// Arguments are those by which a call names its target.
+type Arguments struct{ Path, URL, Command string }
+
+// ArgumentsOf reads a call's arguments. A malformed call names nothing.
+func ArgumentsOf(call toolcall.Record) (args Arguments) {
+	_ = json.Unmarshal([]byte(call.Args), &args)
+	return args
+}

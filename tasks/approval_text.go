@@ -1,0 +1,92 @@
+package tasks
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"reins/configs"
+	"reins/internal/clip"
+	"reins/internal/literal"
+	"reins/internal/toolcall"
+)
+
+// The owner is shown an action whole, so it has to fit a phone.
+const (
+	longestAction = 3000
+	mostLines     = 60
+)
+
+// shown is the part of an action that the model wrote.
+func shown(a toolcall.Action) string {
+	switch {
+	case a.Speech != "":
+		return a.Speech
+	case a.Effect == toolcall.Exec:
+		return a.Subject
+	}
+	return a.Args
+}
+
+func tooLongToReview(a toolcall.Action) string {
+	if text := shown(a); utf8.RuneCountInString(text) > longestAction || strings.Count(text, "\n") >= mostLines {
+		return fmt.Sprintf("this needs the owner's OK, and is too long for them to review; keep it within %d characters and %d lines", longestAction, mostLines)
+	}
+	return ""
+}
+
+func headline(p *configs.Phrases, a toolcall.Action) string {
+	switch {
+	case a.Speech != "":
+		return fmt.Sprintf(p.SendMessage, literal.Span(a.To))
+	case a.Effect == toolcall.Exec:
+		return p.RunCommand
+	}
+	return fmt.Sprintf(p.UseTool, literal.Span(a.Tool))
+}
+
+// Line is an approval in brief, for a list.
+func (a Approval) Line(p *configs.Phrases) string {
+	return fmt.Sprintf("%d %s %s %s", a.ID, literal.Span(a.Chat), headline(p, a.Action), literal.Span(clip.Line(shown(a.Action), 40)))
+}
+
+func (o *Office) requestText(p *configs.Phrases, a Approval, t Task) string {
+	lines := []string{
+		fmt.Sprintf(p.Request, a.ID, literal.Span(clip.Line(t.SenderName, 40)), literal.Span(t.Chat)) + p.Space + headline(p, a.Action),
+		literal.Block(shown(a.Action)),
+	}
+	if a.Action.Effect == toolcall.Exec {
+		lines = append(lines, grantsText(p, a.Action.Grants))
+	}
+	if a.AfterReading {
+		lines = append(lines, p.AfterReading)
+	}
+	if !a.ByOwner {
+		lines = append(lines, fmt.Sprintf(p.AskedFor, literal.Span(clip.Line(t.Request, 100))))
+	}
+	life := fmt.Sprintf(p.Minutes, o.Approvals.Life/time.Minute)
+	if o.Approvals.Life%time.Hour == 0 {
+		life = fmt.Sprintf(p.Hours, o.Approvals.Life/time.Hour)
+	}
+	return strings.Join(append(lines, fmt.Sprintf(p.HowToDecide, a.ID, life)), "\n")
+}
+
+func grantsText(p *configs.Phrases, g toolcall.Grants) string {
+	var items []string
+	add := func(format string, names []string) {
+		for _, name := range names {
+			items = append(items, fmt.Sprintf(format, literal.Span(name)))
+		}
+	}
+	add(p.Reads, g.Reads)
+	add(p.Writes, g.Writes)
+	add(p.Variables, g.Variables)
+	if g.Network {
+		items = append(items, p.Network)
+	}
+	if len(items) == 0 {
+		return p.NoGrants
+	}
+	return fmt.Sprintf(p.Grants, strings.Join(items, p.Comma))
+}

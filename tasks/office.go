@@ -1,0 +1,77 @@
+package tasks
+
+import (
+	"time"
+
+	"reins/configs"
+	"reins/gates"
+	"reins/internal/chat"
+	"reins/internal/store"
+)
+
+// calm is how long a trouble must stay away before its return is news. Without
+// it, a flapping provider would flood the owner.
+const calm = 10 * time.Minute
+
+// Office is the owner's side of the bot: who they are, what they allow to be
+// spent, and where they are told of things.
+type Office struct {
+	gates.Roster
+	Budget    gates.Budget
+	Approvals configs.Approvals
+	Channels  []string // on which this process can reach the owner, best first
+	Fallback  chat.ID  // where notices wait if the owner has an account on none
+}
+
+// OwnerDM is where notices go.
+func (o *Office) OwnerDM(tx *store.Tx) (chat.ID, error) {
+	for _, channel := range o.Channels {
+		if owner, found, err := o.OwnerOn(tx, channel); found || err != nil {
+			return owner.DM, err
+		}
+	}
+	return o.Fallback, nil
+}
+
+// Notice words something for the owner.
+type Notice func(*configs.Phrases) string
+
+// Tell posts a notice in the owner's language, or if that is not known, in fallback.
+func (o *Office) Tell(tx *store.Tx, fallback chat.Language, notice Notice) error {
+	dm, err := o.OwnerDM(tx)
+	if err != nil {
+		return err
+	}
+	language, err := gates.OwnerLanguage(tx, fallback)
+	if err == nil {
+		_, err = Post(tx, Letter{Chat: dm, Text: notice(configs.PhrasesIn(language))})
+	}
+	return err
+}
+
+// Trouble is a failure that only the owner can mend. The zero value is none.
+type Trouble struct {
+	Name   string // troubles of one name are told once
+	Notice Notice
+}
+
+func (o *Office) trackTrouble(tx *store.Tx, t Task, result Result) error {
+	if result.Status == Done {
+		return tx.Exec(`DELETE FROM troubles WHERE seen_at < $1`, store.Time{Time: time.Now().Add(-calm)})
+	}
+	trouble := result.Trouble
+	dm, err := o.OwnerDM(tx)
+	if err != nil || trouble.Name == "" || t.Chat == dm { // an owner at the terminal has the log in front of them
+		return err
+	}
+	told, err := store.Exists(tx, `SELECT 1 FROM troubles WHERE owner_chat = $1 AND name = $2`, dm, trouble.Name)
+	if err != nil {
+		return err
+	}
+	err = tx.Exec(`INSERT INTO troubles (owner_chat, name, seen_at) VALUES ($1, $2, $3)
+		ON CONFLICT (owner_chat, name) DO UPDATE SET seen_at = $3`, dm, trouble.Name, store.Now())
+	if err != nil || told {
+		return err
+	}
+	return o.Tell(tx, t.Language, trouble.Notice)
+}
