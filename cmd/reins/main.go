@@ -10,6 +10,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"reins/gates/sandbox"
+
 	"github.com/spf13/cobra"
 )
 
