@@ -55,6 +55,12 @@ func TestMistakesThatEveryCommandRefuses(t *testing.T) {
 		{"limits.workers = '8'", "must be a whole number"},
 		{"limits.workers = 0", "limits.workers: must be at least 1"},
 		{"limits.daily_tokens = -1", "must be at least 1"},
+		{"limits.daily_cost = 5", "needs input_price and output_price"},
+		{"approvals.quiet_hours = 'night'", "must be two times of day"},
+		{"[[permissions]]\ntool = 'run_command'", `must be "allow", "ask" or "deny"`},
+		{"[[permissions]]\nverdict = 'allow'\n[[permissions]]\nverdict = 'allow'\nrol = 'owner'", `:5: permissions`},
+		{"[permissions]\nverdict = 'deny'", "[[permissions]]"},
+		{"[[grants]]\nchat = 'C1'\nfolders = ['src']", "must be an absolute path"},
 		{"limits.task_seconds = 9_999_999_999_999", "must be at most"},
 
 		{"model.base_url = 'api.example/v1'", "starts with http://"},

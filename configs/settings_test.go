@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"reins/internal/llm"
+
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -52,9 +54,13 @@ func defaultSettings() Settings {
 	return Settings{
 		Zone:  time.Local,
 		Model: modelAt("", "", ""), Judge: modelAt("", "", ""),
-		Slack:  Slack{APIURL: "https://slack.com/api/"},
-		Limits: Limits{MemberTasksPerHour: 30, DailyTokens: 5_000_000, Workers: 64, TaskSteps: 20, TaskTime: 10 * time.Minute},
-		Web:    Web{Listen: "127.0.0.1:8765"},
+		Slack: Slack{APIURL: "https://slack.com/api/"},
+		Limits: Limits{
+			MemberTasksPerHour: 30, DailyTokens: 5_000_000, Currency: "$", OwnerReserve: 10, Workers: 64,
+			TaskSteps: 20, TaskTime: 10 * time.Minute, CommandTime: 2 * time.Minute, CommandMemoryMB: 2048,
+		},
+		Approvals: Approvals{Life: 2 * time.Hour},
+		Web:       Web{Listen: "127.0.0.1:8765"},
 	}
 }
 
@@ -65,12 +71,19 @@ api_key = "${KEY}"  # ${NOT_SET} in a comment does not count
 name = " big "
 stream = false
 timeout_seconds = 5
+input_price = 2
+cached_price = 0.2
+output_price = 8.5
 [judge]
+enabled = false
 base_url = "http://127.0.0.1:8081/v1/"
 api_key = ""
 name = "小"
 stream = true
 timeout_seconds = 6
+input_price = 0.1
+cached_price = 0.1
+output_price = 0.3
 [slack]
 bot_token = "bot-$1-${PART}${PART}"
 app_token = "app"
@@ -87,6 +100,28 @@ daily_tokens = 10_000_000_000
 workers = 2
 task_steps = 3
 task_seconds = 4
+chat_daily_tokens = 7
+member_daily_tokens = 8
+daily_cost = 9.5
+currency = "¥"
+owner_reserve_percent = 20
+command_seconds = 11
+command_memory_mb = 12
+[approvals]
+expire_minutes = 13
+quiet_hours = "２３：３０ ～ 8"
+[[permissions]]
+role = "Member"
+chat = "slack:C1"
+tool = "run_command"
+argument = "ls *"
+verdict = "ALLOW"
+[[grants]]
+chat = "slack:C1"
+folders = ["/a"]
+writable_folders = ["/b"]
+variables = ["PART"]
+network = true
 [egress]
 allow = ["127.0.0.1:8080", "10.0.0.0/8"]
 [web]
@@ -97,18 +132,25 @@ url = "postgres://db.example/reins"
 
 func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 	want := Settings{
-		Zone:  time.UTC,
-		Model: Model{BaseURL: "https://models.example/v1", APIKey: `a"b$c${PART}`, Name: "big", Timeout: 5 * time.Second},
-		Judge: Model{BaseURL: "http://127.0.0.1:8081/v1", Name: "小", Stream: true, Timeout: 6 * time.Second},
+		Zone:     time.UTC,
+		Model:    Model{BaseURL: "https://models.example/v1", APIKey: `a"b$c${PART}`, Name: "big", Timeout: 5 * time.Second, Prices: llm.Prices{Input: 2, Cached: 0.2, Output: 8.5}},
+		Judge:    Model{BaseURL: "http://127.0.0.1:8081/v1", Name: "小", Stream: true, Timeout: 6 * time.Second, Prices: llm.Prices{Input: 0.1, Cached: 0.1, Output: 0.3}},
+		JudgeOff: true,
 		Slack: Slack{
 			BotToken: "bot-$1-xx", AppToken: "app", Owner: "U012AB",
 			APIURL: "http://127.0.0.1:9/api/", AllowedGroups: []string{"C1", "G0AB", "CABCDEFGH"},
 		},
-		Search:   Search{Provider: "searxng", BaseURL: "http://127.0.0.1:8080", APIKey: "search"},
-		Limits:   Limits{MemberTasksPerHour: 1e6, DailyTokens: 1e10, Workers: 2, TaskSteps: 3, TaskTime: 4 * time.Second},
-		Egress:   Egress{Allow: []string{"127.0.0.1:8080", "10.0.0.0/8"}},
-		Web:      Web{Listen: "127.0.0.1:0"},
-		Database: Database{URL: "postgres://db.example/reins"},
+		Search: Search{Provider: "searxng", BaseURL: "http://127.0.0.1:8080", APIKey: "search"},
+		Limits: Limits{
+			MemberTasksPerHour: 1e6, DailyTokens: 1e10, ChatDailyTokens: 7, MemberDailyTokens: 8, DailyCost: 9.5, Currency: "¥", OwnerReserve: 20,
+			Workers: 2, TaskSteps: 3, TaskTime: 4 * time.Second, CommandTime: 11 * time.Second, CommandMemoryMB: 12,
+		},
+		Approvals:   Approvals{Life: 13 * time.Minute, QuietFrom: 23*time.Hour + 30*time.Minute, QuietUntil: 8 * time.Hour},
+		Permissions: []Permission{{Role: "member", Chat: "slack:C1", Tool: "run_command", Argument: "ls *", Verdict: "allow"}},
+		Grants:      []Grant{{Chat: "slack:C1", Folders: []string{"/a"}, WritableFolders: []string{"/b"}, Variables: []Variable{{"PART", "x"}}, Network: true}},
+		Egress:      Egress{Allow: []string{"127.0.0.1:8080", "10.0.0.0/8"}},
+		Web:         Web{Listen: "127.0.0.1:0"},
+		Database:    Database{URL: "postgres://db.example/reins"},
 	}
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(everyKey)
 	if err != nil {

@@ -30,7 +30,8 @@ func NewCode(tx *store.Tx) (string, error) {
 // LooksLikeCode reports whether typed has the shape of a code.
 func LooksLikeCode(typed string) bool {
 	code := plainCode(typed)
-	return len(code) == codeLength && strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == "" && !strings.ContainsAny(typed[:4], " -")
+	isWord := strings.Trim(typed, "abcdefghijklmnopqrstuvwxyz") == ""
+	return len(code) == codeLength && strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == "" && !strings.ContainsAny(typed[:4], " -") && !isWord
 }
 
 // SpendCode uses a code up, and reports whether it was good.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -23,6 +25,8 @@ type Process struct {
 	joined store.Time
 	log    *slog.Logger
 	stop   func()
+
+	claiming atomic.Int32 // how many runners and senders have begun
 }
 
 // Join enters this process, and takes back what ended ones left. If only is
@@ -77,6 +81,21 @@ func (p *Process) takeBack(tx *store.Tx, holder store.Holder) error {
 		return err
 	}
 	return tx.Exec(`UPDATE outbox SET status = 'pending', holder = '', unsure_since = $2 WHERE at_head AND holder = $1`, holder, store.Now())
+}
+
+// serve is store.Serve, counted for AwaitServing.
+func serve[T any](ctx context.Context, p *Process, topic store.Topic, claim func(*store.Tx) ([]T, error), work func(T)) error {
+	begun := sync.OnceFunc(func() { p.claiming.Add(1) })
+	return store.Serve(ctx, p.db, topic, func(tx *store.Tx) ([]T, error) {
+		begun()
+		return claim(tx)
+	}, work)
+}
+
+// AwaitServing returns once n runners and senders have begun. From then on, what
+// this process adds it claims in the same commit, before another can.
+func (p *Process) AwaitServing(ctx context.Context, n int) error {
+	return p.db.Await(ctx, func(*store.Tx) (bool, error) { return int(p.claiming.Load()) >= n, nil })
 }
 
 // AwaitIdle returns once the process's chat has nothing due. Of what other

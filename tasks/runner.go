@@ -59,14 +59,13 @@ type Runner struct {
 
 // Run works until ctx ends, and then hands unfinished tasks back to the queue.
 func (r *Runner) Run(ctx context.Context) error {
-	db := r.Process.db
-	stop, err := db.Follow(context.WithoutCancel(ctx), stopTopic, r.revokeLost)
+	stop, err := r.Process.db.Follow(context.WithoutCancel(ctx), stopTopic, r.revokeLost)
 	if err != nil {
 		return err
 	}
 	defer stop()
 	claim := func(tx *store.Tx) ([]*Lease, error) { return r.claim(ctx, tx) }
-	return store.Serve(ctx, db, queueTopic, claim, func(lease *Lease) {
+	return serve(ctx, r.Process, queueTopic, claim, func(lease *Lease) {
 		defer r.leases.Delete(lease)
 		defer lease.revoke(nil)
 		r.work(ctx, lease)

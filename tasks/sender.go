@@ -23,7 +23,7 @@ type Sender struct {
 // Run sends until ctx ends, and returns when the attempts in progress have.
 func (s *Sender) Run(ctx context.Context) error {
 	p := s.Process
-	return store.Serve(ctx, p.db, outboxTopic, s.claim, func(letter Letter) {
+	return serve(ctx, p, outboxTopic, s.claim, func(letter Letter) {
 		letter = s.Deliver(ctx, letter)
 		if err := p.persist(ctx, func(tx *store.Tx) error { return settle(tx, letter) }); err != nil {
 			p.log.Error("a delivery was not recorded; the next start will look it up", "letter", letter.ID, "err", err)

@@ -134,7 +134,12 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 	intake := e.newIntake()
 	for _, channel := range channels {
 		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log}.Run)
-		start(func(ctx context.Context) error { return channel.Run(ctx, intake.Receive) })
+		start(func(ctx context.Context) error {
+			if e.only != "" && e.process.AwaitServing(ctx, 1+len(channels)) != nil { // or another terminal might print our first answer
+				return nil //nolint:nilerr // a stop, or a failure that another part reports
+			}
+			return channel.Run(ctx, intake.Receive)
+		})
 	}
 	return parts.Wait()
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"reins/gates/sandbox"
 	"reins/internal/standin"
 	"reins/internal/store"
 	"reins/tasks"
@@ -19,6 +20,7 @@ import (
 
 // TestMain puts this binary on the PATH as reins, so tests run real processes.
 func TestMain(m *testing.M) {
+	sandbox.Enter()
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0") // or each process would linger for a second
 	testscript.Main(m, map[string]func(){"reins": main})
 }

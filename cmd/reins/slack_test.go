@@ -85,7 +85,7 @@ func TestSixtyFourTasksRunAtOnce(t *testing.T) {
 	s := newSite(t, func(a ask) say { return a.After(release, echoes(a)) }, standin.Passes)
 	s.run()
 	for i := range 70 {
-		s.tell(fmt.Sprint("C", i), "UA", "", standin.Mention+" hello")
+		s.tell(fmt.Sprint("C", i), fmt.Sprint("U", i), "", standin.Mention+" hello")
 	}
 	s.model.Asks(standin.WorkerName, 64)
 	queued, _ := s.reins("", "tasks", "list", "--status", "queued")

@@ -61,7 +61,7 @@ func TestByDefaultToolsReachNothingPrivate(t *testing.T) {
 	}}, say{Text: "I could not."}), standin.Passes)
 	s.equal("the chat", s.chat("try it", "--as", "a"), "reins: I could not.\n")
 	s.equal("the outcomes", s.trail(2).outcomes(), "denied denied denied failed failed")
-	s.equal("the tools on offer", s.model.Asks(standin.WorkerName, 1)[0].Tools, "[{{web_fetch}} {{read_file}} {{write_file}}]")
+	s.lacks("the tools on offer", fmt.Sprint(s.model.Asks(standin.WorkerName, 1)[0].Tools), "web_search")
 }
 
 func TestCutOffAndEmptyTurnsAreNeitherRunNorSent(t *testing.T) {

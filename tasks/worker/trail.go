@@ -110,7 +110,10 @@ func (a *attempt) load(ctx context.Context) error {
 	if a.saved = len(a.steps); err != nil || a.saved == 0 {
 		return err
 	}
-	if err := a.loadCalls(ctx); err != nil || !slices.ContainsFunc(a.calls, func(c tasks.Call) bool { return c.Outcome == toolcall.Running }) {
+	cutShort := func(c tasks.Call) bool {
+		return c.Step == a.last().Seq && (c.Outcome == toolcall.Running || c.Outcome == toolcall.Interrupted)
+	}
+	if err := a.loadCalls(ctx); err != nil || !slices.ContainsFunc(a.calls, cutShort) {
 		return err
 	}
 	if err := a.lease.Write(ctx, func(tx *store.Tx) error { return tasks.CloseOpenCalls(tx, a.lease.ID) }); err != nil {

@@ -4,8 +4,8 @@ import "testing"
 
 func TestPlain(t *testing.T) {
 	for text, want := range map[string]string{
-		"<@U1> 你好 <@U2|sam>":                             "@U1 你好 @sam",
-		"<#C1|general> <#C2|> <#C3>":                     "#general #C2 #C3",
+		"<@U1> 你好 <@U2|sam>":                             "@U1 你好 @sam (@U2)",
+		"<#C1|general> <#C2|> <#C3>":                     "#general (#C1) #C2 #C3",
 		"<!here> <!channel|channel>":                     "@here @channel",
 		"<!subteam^S1|@ops> <!subteam^S2>":               "@ops @S2",
 		"<!date^1392734382^{date}|Feb 18>":               "Feb 18",
