@@ -45,12 +45,12 @@ func readBudget(c *call, typed string) (action, error) {
 	if !ok || !c.byOwner() {
 		return nil, nil
 	}
-	var group chat.ID
-	found, err := true, error(nil)
-	if where != "" {
-		if group, found, err = c.group(where); err != nil || !found && !c.triesToName(where) {
-			return nil, err
-		}
+	group, found, err := c.group(where)
+	if where == "" {
+		group, found = "", true
+	}
+	if err != nil || !found && !c.triesToName(where) {
+		return nil, err
 	}
 	return func() (string, error) {
 		switch {

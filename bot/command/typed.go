@@ -14,7 +14,7 @@ import (
 const (
 	longestCommand = 1000 // bytes, which leaves room for the reason of a denial
 
-	wrapping = "`\"'*_「」『』“”‘’ "
+	wrapping = "`\"'*_「」『』“”‘’"
 	pauses   = ",.:;、。!~…- "
 )
 
@@ -28,7 +28,7 @@ func tidy(typed string) string {
 	}, norm.NFKC.String(typed))
 	text = strings.Join(strings.Fields(text), " ")
 	for before := ""; before != text; {
-		before, text = text, strings.TrimRight(strings.TrimLeft(text, wrapping+"/"), wrapping+pauses)
+		before, text = text, strings.TrimRight(strings.TrimLeft(text, wrapping+"/ "), wrapping+pauses)
 		for _, courtesy := range []string{"please ", "please, ", "pls ", "请"} {
 			text, _ = cutPrefixFold(text, courtesy)
 		}

@@ -77,9 +77,9 @@ func TestCutOffAndEmptyTurnsAreNeitherRunNorSent(t *testing.T) {
 
 func TestAModelThatNeverFinishesIsStopped(t *testing.T) {
 	s := newSite(t, standin.InTurn(say{Uses: []use{{Tool: "read_file", Args: `{"path":"missing.md"}`}}}), standin.Passes)
-	s.configure("[limits]\ntask_steps = 4")
+	s.configure("[limits]\ntask_steps = 2")
 	s.equal("the chat", s.chat("find missing.md"), "reins: I reached my limit of steps before I had an answer. (task 1)\n"+
-		"       - Tried to read a file `missing.md`: not found (4 times)\n")
+		"       - Tried to read a file `missing.md`: not found (2 times)\n")
 }
 
 func TestABrokenModelGivesOnePlainLineAndTheOperatorTheCause(t *testing.T) {
