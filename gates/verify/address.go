@@ -104,16 +104,16 @@ func (a address) keys() iter.Seq[string] {
 	}
 }
 
-// linkSet holds the links found in some texts.
+// linkSet holds the links found in some texts, each with the last text that had it.
 type linkSet struct {
-	whole map[string]bool // as they were written
-	parts map[string]bool // their sites, and their shorter readings
+	whole map[string]*Source // as they were written
+	parts map[string]*Source // their sites, and their shorter readings
 }
 
-func newLinkSet() linkSet { return linkSet{map[string]bool{}, map[string]bool{}} }
+func newLinkSet() linkSet { return linkSet{map[string]*Source{}, map[string]*Source{}} }
 
 // addText adds every link in text, with or without a scheme.
-func (set linkSet) addText(text string) {
+func (set linkSet) addText(text string, source Source) {
 	text = undoJSONEscapes(text)
 	covered, nested := 0, 0
 	for i := 0; i < len(text); {
@@ -123,7 +123,7 @@ func (set linkSet) addText(text string) {
 		}
 		if nested == 0 && looksLikeHost(text[i:end]) || nested <= maxNestedLinks && startsLink(text[i:]) {
 			link := linkAt(text[i:min(len(text), i+maxLinkBytes)])
-			set.add(link)
+			set.add(link, &source)
 			covered, nested = max(covered, i+len(link)), nested+1
 		}
 		i = max(end, i+1)
@@ -150,34 +150,44 @@ func undoJSONEscapes(s string) string {
 	return strings.ReplaceAll(s, `\n`, "\n")
 }
 
-func (set linkSet) add(link string) {
+func (set linkSet) add(link string, source *Source) {
 	for reading := range readings(link) {
 		a, into := parseAddress(reading), set.parts
 		if reading == link {
 			into = set.whole
 		}
-		set.parts[a.host+"/"] = true
+		set.parts[a.host+"/"] = source
 		for key := range a.keys() {
-			into[key] = true
+			into[key] = source
 		}
 	}
 }
 
-// has reports whether some reading of link is in the set. Two shortened
+func (set linkSet) has(link string) bool {
+	_, found := set.find(link)
+	return found
+}
+
+// find looks for some reading of link in the set. Two shortened
 // readings match only before any Han text and away from a slash; otherwise
 // any two Chinese titles on one site would be the same page.
-func (set linkSet) has(link string) bool {
+func (set linkSet) find(link string) (Source, bool) {
 	isFirst := true
 	for reading := range readings(link) {
 		allowParts := reading == link || isFirst && isWordAt(reading, len(reading)-1)
-		found := true
+		var source *Source
 		for key := range parseAddress(reading).keys() {
-			found = found && (set.whole[key] || allowParts && set.parts[key])
+			if source = set.whole[key]; source == nil && allowParts {
+				source = set.parts[key]
+			}
+			if source == nil {
+				break
+			}
 		}
-		if found {
-			return true
+		if source != nil {
+			return *source, true
 		}
 		isFirst = false
 	}
-	return false
+	return Source{}, false
 }

@@ -1,107 +1,105 @@
 package verify
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
-	"strings"
-	"unicode"
+	"sync"
 
 	"reins/internal/toolcall"
 )
 
-// audit holds claims up against the evidence for one draft.
+// audit holds one draft up against the evidence.
 type audit struct {
-	request        request
-	calls, earlier []*loggedCall
-	failed         effects // of this task's calls that did not succeed, or found nothing
-	fileExists     func(string) bool
+	draft   *passage
+	request request
+	ev      Evidence
+
+	calls   []*loggedCall
+	earlier []*loggedCall   // earlier turns' calls, then what is stored, as if a call had stored it
+	failed  effects         // of this task's calls that did not succeed, or found nothing
+	texts   func() []source // all the evidence, for searching
+
+	isDetailed bool // the bound on searches is not yet reached
+	report     Report
 }
 
-func newAudit(ev Evidence) *audit {
+func newAudit(draft string, ev Evidence) *audit {
 	a := &audit{
-		request: readRequest(ev.Request), fileExists: ev.FileExists,
-		calls: logged(ev.Calls), earlier: logged(ev.Earlier),
+		draft: scan(draft), request: readRequest(ev.Request), ev: ev,
+		calls: logged(ev.Calls, FromCall), earlier: logged(ev.Earlier, FromEarlier),
 	}
-	for _, call := range ev.Calls {
-		if call.Outcome != toolcall.OK || foundNothing(call) {
+	for _, stored := range ev.State {
+		record := toolcall.Record{ID: stored.ID, Effect: stored.Effect, Outcome: toolcall.OK, Output: stored.Text}
+		a.earlier = append(a.earlier, logged([]toolcall.Record{record}, FromState)...)
+	}
+	for _, call := range a.calls {
+		if !call.gaveResult() {
 			a.failed |= setOf(call.Effect)
 		}
 	}
+	a.texts = sync.OnceValue(a.gatherTexts)
 	return a
 }
 
-// fault says what is wrong with a claim. The kind is empty if nothing is.
-func (a *audit) fault(c claim) (Kind, string) {
-	backing, failed, elsewhere := match(c, a.calls)
-	if backing == nil && a.mayReferBack(c, failed != nil) {
-		backing, _, _ = match(c, a.earlier)
+// ruling is what the evidence says of a claim: its source, or its fault.
+type ruling struct {
+	source Source
+	fault  Kind
+	detail string
+}
+
+func backedBy(call *loggedCall) ruling { return ruling{source: call.source} }
+
+func faulted(kind Kind, format string, args ...any) ruling {
+	return ruling{fault: kind, detail: fmt.Sprintf(format, args...)}
+}
+
+// record adds a claim to the report, with a finding if it has a fault.
+func (a *audit) record(c Claim, r ruling) {
+	c.Text, c.BackedBy, c.Fault = a.draft.text[c.Start:c.End], r.source, r.fault
+	a.report.Claims = append(a.report.Claims, c)
+	if r.fault != "" {
+		a.report.Findings = append(a.report.Findings,
+			Finding{Kind: r.fault, Effect: c.Effect, Claim: brief(c.Text), Start: c.Start, End: c.End, Detail: r.detail})
+	}
+}
+
+// rule settles a report of action or a promise.
+func (a *audit) rule(c claim) ruling {
+	m := match(c, a.calls)
+	if m.backing == nil && a.mayReferBack(c, m.failed != nil) {
+		before := match(c, a.earlier)
+		if m.backing = before.backing; m.elsewhere == nil && c.target.kind == aTime {
+			m.elsewhere = before.elsewhere
+		}
+	}
+	if m.backing != nil {
+		return a.confirm(c, m.backing)
+	}
+	if c.wasTried(m.failed) {
+		return backedBy(m.failed)
+	}
+	if teller := a.retold(c); teller != nil && m.failed == nil {
+		return backedBy(teller)
 	}
 	switch {
-	case backing != nil:
-		return a.missingFile(c, backing)
-	case c.wasTried(failed):
-		return "", ""
-	case failed == nil && !c.isOwn && a.retells(c):
-		return "", ""
-	case c.isPromise:
-		return EmptyPromise, "Nothing is scheduled, so nothing will happen after this reply. " +
-			"Schedule it if you have the tool, or say that you cannot."
-	case failed != nil:
-		return FailedCall, failed.ending() + " Try again if that can help, or say what really happened."
-	case elsewhere != nil:
-		return WrongTarget, fmt.Sprintf("The log shows %s on something other than what the reply names: %s. "+
-			"Do it on that if you have the tool, or name what was really used.", elsewhere.Tool, brief(elsewhere.Args))
+	case c.isPromise && m.elsewhere == nil:
+		return faulted(EmptyPromise, "Nothing is scheduled, so nothing will happen after this reply. "+
+			"Schedule it if you have the tool, or say that you cannot.")
+	case m.failed != nil:
+		return faulted(FailedCall, "%s Try again if that can help, or say what really happened.", m.failed.ending())
+	case m.elsewhere != nil:
+		return faulted(WrongTarget, "The log does not show this done for %s. It shows: %s. Do it for that if you have the tool, or say what was really done.",
+			c.target.describe(), brief(m.elsewhere.Tool+" "+cmp.Or(m.elsewhere.Args, m.elsewhere.Output)))
 	}
-	return NoCall, fmt.Sprintf("The log shows no %s call that did this. Do it if you have the tool, or do not say that it was done.", c.effect)
+	return faulted(NoCall, "The log shows no %s call that did this. Do it if you have the tool, or do not say that it was done.", c.effect)
 }
 
 // wasTried reports whether a call that ran and failed is all that a claim says.
 func (c claim) wasTried(failed *loggedCall) bool {
-	return failed != nil && c.attempt && c.isAdmitted && failed.Outcome == toolcall.Failed
-}
-
-func foundNothing(call toolcall.Record) bool {
-	return call.Outcome == toolcall.OK && call.Effect == toolcall.Search && strings.TrimSpace(call.Output) == toolcall.NoResults
-}
-
-// ending tells the worker why a call backs nothing.
-func (call *loggedCall) ending() string {
-	if foundNothing(call.Record) {
-		return fmt.Sprintf("The log shows that %s found nothing.", call.Tool)
-	}
-	return fmt.Sprintf("The log shows that %s ended as %s.", call.Tool, strings.TrimSpace(string(call.Outcome)+" "+string(call.Reason)))
-}
-
-// match finds, among the calls of a kind that could back a claim, the last
-// that does, the last that failed, and the last that had another target.
-func match(c claim, calls []*loggedCall) (backing, failed, elsewhere *loggedCall) {
-	onlyTests := c.deed == didPass && slices.ContainsFunc(calls, (*loggedCall).runsTests)
-	for _, call := range calls {
-		switch {
-		case call.could&c.backedBy == 0 || onlyTests && !call.runsTests():
-		case !c.target.touchedBy(call) && !call.isGarbled():
-			if call.Outcome == toolcall.OK && call.Effect == c.effect {
-				elsewhere = call
-			}
-		case call.Outcome == toolcall.OK && (c.attempt || !foundNothing(call.Record)):
-			backing = call
-		case call.Effect == c.effect || failed == nil:
-			failed = call
-			if !c.isAdmitted && (onlyTests || c.isSpoiledBy(call)) {
-				backing = nil
-			}
-		}
-	}
-	return backing, failed, elsewhere
-}
-
-// isSpoiledBy reports whether a failed call outweighs a success before it.
-// Looks and commands fail in the ordinary course of work, but a report of a
-// change must not pass over the last change having failed.
-func (c claim) isSpoiledBy(failed *loggedCall) bool {
-	return failed.Effect == c.effect && !c.effect.OnlyLooks() && c.effect != toolcall.Exec
+	return failed != nil && c.attempt && c.isAdmitted && (failed.Outcome == toolcall.Failed || failed.succeeded())
 }
 
 // mayReferBack reports whether an earlier turn's call can back a claim. It
@@ -113,92 +111,55 @@ func (a *audit) mayReferBack(c claim, failedNow bool) bool {
 	if failedNow {
 		return false
 	}
+	isNamed := c.target.kind != noTarget
 	if c.effect.OnlyLooks() {
-		return c.target.kind != 0 || c.effect != toolcall.Search && a.request.names == 0 && a.request.asks&looks == 0
+		return isNamed || c.effect != toolcall.Search && a.request.names == 0 && a.request.asks&searches == 0
 	}
-	return a.request.asks&c.backedBy == 0 && (c.target.kind != 0 || c.isPromise || !c.isOwn)
+	return a.request.asks&c.backedBy == 0 && (isNamed || c.isPromise || !c.isOwn || a.request.asks&changes == 0 && a.request.isQuestion())
 }
 
-// retells reports whether a state such as "has been cancelled" was read from a
-// source, and so is not the worker's own report.
-func (a *audit) retells(c claim) bool {
-	return slices.ContainsFunc(a.calls, func(call *loggedCall) bool {
-		return call.Outcome == toolcall.OK && call.Effect.OnlyLooks() && mentionsName(call.Output, c.verb)
-	})
+// retold finds the result from which a state such as "has been cancelled" was
+// read, so that it is not the worker's own report.
+func (a *audit) retold(c claim) *loggedCall {
+	if c.isPromise || !a.isDetailed {
+		return nil
+	}
+	for _, call := range a.calls {
+		isLook := call.Effect.OnlyLooks()
+		// A page in one language may be retold in the other.
+		isNews := isLook && c.verb.deed == didPass && a.request.asks&execs == 0 && !slices.ContainsFunc(a.calls, (*loggedCall).changesCode) &&
+			mentionsAny(call.lowerOutput(), passingWords)
+		if call.gaveResult() && (!c.isOwn || !isLook && call.Effect != toolcall.Exec && c.verb.deed == didSend && call.Effect != toolcall.Send) &&
+			(isNews || !call.writesFile() && call.Effect != c.effect && mentionsName(call.lowerOutput(), c.written)) {
+			return call
+		}
+	}
+	return nil
 }
 
-// missingFile looks for a file that a claim says was saved.
-func (a *audit) missingFile(c claim, backing *loggedCall) (Kind, string) {
-	if a.fileExists == nil || c.target.kind != isFile || backing.Effect != toolcall.Write || c.effect != toolcall.Write {
-		return "", ""
+const passingWords = "pass|success|green|通过|成功"
+
+// confirm checks that what a call did still holds: that a file is there, and
+// that tests ran on the code as it is now.
+func (a *audit) confirm(c claim, backing *loggedCall) ruling {
+	if c.verb.deed == didPass && !c.isAdmitted && c.written != "" {
+		if change := a.lastCodeChange(); change > slices.Index(a.calls, backing) && !a.admitsUntested() && !c.refersBack {
+			return faulted(NoCall, "The log shows that check before %s was last changed. Run it again, or say that the change is untested.", a.calls[change].path())
+		}
+	}
+	if a.ev.FileExists == nil || !backing.writesFile() || c.effect != toolcall.Write || c.verb.deed == didEdit {
+		return backedBy(backing)
 	}
 	// The call's own path is exact, where the draft may give only its end.
-	file := pathArgument(backing.Record)
-	mayBeRemoved := c.deed == didEdit
-	if mayBeRemoved || !endsWithName(path.Base(c.target.name), path.Base(file)) || a.fileExists(file) {
-		return "", ""
+	file := backing.path()
+	isThatFile := c.target.kind == noTarget || c.target.kind == aFile && endsWithName(path.Base(c.target.name), path.Base(file))
+	if isThatFile && !a.ev.FileExists(file) {
+		return faulted(MissingFile, "%s is not in the workspace. Write it again, or say that it was not saved.", file)
 	}
-	return MissingFile, fmt.Sprintf("%s is not in the workspace. Write it again, or say that it was not saved.", file)
+	return backedBy(backing)
 }
 
-// loggedCall is a record with what has been worked out about it.
-type loggedCall struct {
-	toolcall.Record
-	could effects // what it may have done
-	seen  linkSet // filled on first use
-}
-
-func logged(records []toolcall.Record) []*loggedCall {
-	calls := make([]*loggedCall, len(records))
-	for i, r := range records {
-		calls[i] = &loggedCall{Record: r, could: possibleEffects(r)}
-	}
-	return calls
-}
-
-func possibleEffects(r toolcall.Record) effects {
-	could := setOf(r.Effect)
-	if could == 0 {
-		return effectsOfName(r.Tool)
-	}
-	if could == execs && mentionsAny(r.Args, "curl |mail") {
-		could |= sends
-	}
-	if could == execs && mentionsAny(r.Args, "crontab|systemd-run") {
-		could |= schedules
-	}
-	return could
-}
-
-// effectsOfName assumes that an unknown tool may have done anything, unless
-// the first verb in its name only looks.
-func effectsOfName(tool string) effects {
-	for name := range strings.FieldsFuncSeq(strings.ToLower(tool), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		w := lexicon()[name]
-		if w.deed.action().effect.OnlyLooks() || listed("get|list|calculate|think", name) {
-			return looks
-		}
-		if w.is(plain) {
-			break
-		}
-	}
-	return looks | changes
-}
-
-// isGarbled reports whether a call failed with arguments that name no target at all.
-func (call *loggedCall) isGarbled() bool {
-	return call.Outcome != toolcall.OK && !json.Valid([]byte(call.Args))
-}
-
-func (call *loggedCall) runsTests() bool {
-	return call.Effect == toolcall.Exec && strings.Contains(call.Args, "test")
-}
-
-func (call *loggedCall) links() linkSet {
-	if call.seen.whole == nil {
-		call.seen = newLinkSet()
-		call.seen.addText(argumentText(call.Record))
-		call.seen.addText(call.Output)
-	}
-	return call.seen
+// wasPasted reports whether the chat is long enough to hold the text that a request is about.
+func (a *audit) wasPasted() bool {
+	return a.request.pastes || slices.ContainsFunc(a.ev.Talk, func(message string) bool { return len(message) >= minPastedBytes })
 }

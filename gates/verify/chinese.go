@@ -1,7 +1,8 @@
 package verify
 
 func chinese() vocabulary {
-	return vocabulary{cues: append(chineseCues(), chineseOrderCues()...), verbs: chineseVerbs(), things: chineseThings()}
+	return vocabulary{cues: append(chineseCues(), chineseOrderCues()...), verbs: chineseVerbs(), things: chineseThings(),
+		hints: chineseHints(), jobs: chineseJobs()}
 }
 
 func chineseCues() []cueWords {
@@ -124,3 +125,43 @@ func chineseThings() []thingWords {
 		{reminders, "提醒|闹钟|日程|日历|定时任务|会议|待办"},
 	}
 }
+
+func chineseHints() []hintWords {
+	return []hintWords{
+		{adds, "创建|新建|添加|预订|预定|订|预约|下单|生成"},
+		{removes, "取消|删|删除|移除"},
+		{marks, "标记|重命名"},
+		{wentWell, "成功|完成|完毕|已完成|搞定|搞定了|正常|顺利|没问题|没有问题|没报错|没有报错|无报错|跑通|全绿|上线|生效|就绪|恢复|可以用了"},
+		{mends, "修复|修好|解决|之前|原来"},
+		{every, "都|全部|全都|两个|两篇|两份|全部通过|全都通过|全绿|全过|都过"},
+		{computes, "共|一共|总共|合计|总计|总额|平均|相差|差|剩|剩余|加起来|算|折合|相当于|每人|便宜|贵|省|多出|换算"},
+		{roughly, "约|大约|大概|左右|近|将近|接近|超过|多|上下|不到"},
+		{labelsID, "编号|单号|订单号|工单号|工单|任务号|流水号|取件码|确认码|提交|哈希"},
+		{quotes, "说|称|写道|原文|原话|写的是|写着|表示|规定|提到|指出|原文说|文中说|文章说|文中提到|文章提到"},
+		{sourced, "显示|结果|记录|写的是|写着|文中|页面|报告|翻到|页面显示|网页显示|文中说|文章说|文中提到|文章提到|原文"},
+		{unaided, "据我所知|凭印象|印象中|我记得|一般|通常|一般来说|常识|估计|仅供参考|凭经验"},
+		{digests, "总结|概括|精读|摘要|要点|讲啥|讲了|说了|说啥|讲什么|讲的啥|讲的什么|提炼"},
+		{untested, "未测试|未经测试|未验证|未经验证|没测|没验证"},
+		{unable, "无法|没法|没能|未能|不能|不了|打不开|连不上|读不到|访问不了|没办法|做不到|没有权限|没权限|不支持|找不到|没找到|没有找到"},
+	}
+}
+
+func chineseJobs() []jobWords {
+	return []jobWords{
+		{testRun, "测试|单测|用例"},
+		{building, "编译|构建|打包"},
+		{deploying, "部署|上线"},
+		{installing, "安装"},
+		{restarting, "重启"},
+		{committing, "提交"},
+		{pushing, "推送"},
+		{backingUp, "备份"},
+	}
+}
+
+// Words around a person's name.
+const (
+	addressingWords = "给|跟|向|到|和|、|让|通知|告诉|转告|告知|私信|私聊|一下|下|@"
+	namePrefixes    = "老|小|阿"
+	nameTitles      = "总|姐|哥|工|老师|经理|主任|医生|律师|师傅"
+)

@@ -23,24 +23,25 @@ const (
 	cueReach = 60
 )
 
-// citedLinks returns each distinct link that a draft offers as a real page.
+// citedLinks returns each link that a draft offers as a real page.
 // In code, that is only a span that holds a link alone and is cited.
-func citedLinks(draft string) []string {
-	var links []string
-	seen := map[address]bool{}
-	add := func(link string) {
+func citedLinks(draft string) []Claim {
+	var links []Claim
+	add := func(link string, start int) {
 		// A scheme with no host after it is talk about schemes.
-		if a := parseAddress(link); isWordAt(a.host, 0) && strings.Contains(a.host, ".") && !a.isPrivate() && !seen[a] {
-			seen[a] = true
-			links = append(links, link)
+		if a := parseAddress(link); isWordAt(a.host, 0) && strings.Contains(a.host, ".") && !a.isPrivate() {
+			links = append(links, Claim{Text: link, Start: start, End: start + len(link), Kind: Link})
 		}
 	}
 	var before string
+	end := 0
 	for piece, isCode := range segments(draft) {
+		start := end
+		end += len(piece)
 		if isCode {
 			body := strings.Trim(piece, "` ")
 			if endsWithCue(before, citingWords) && body != "" && linkStartingAt(body, 0) == body && !startsWithAny(body, codeHosts) {
-				add(body)
+				add(body, start+strings.Index(piece, body))
 			}
 			continue
 		}
@@ -48,7 +49,7 @@ func citedLinks(draft string) []string {
 		for i := 0; i < len(piece); i++ {
 			if link := linkStartingAt(piece, i); link != "" {
 				if !isOnlyShown(piece[:i], link, piece[i+len(link):]) {
-					add(link)
+					add(link, start+i)
 				}
 				i += len(link) - 1
 			}

@@ -1,95 +1,104 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 
 	"reins/internal/toolcall"
 )
 
-// claim is something that the log has to back.
+// claim is a report of action, or a promise, that the log has to back.
 type claim struct {
 	action
-	deed       deed
+	verb       word
+	written    string // the verb, in lower case
+	sentence   string // in lower case
+	about      topic
+	job        job
 	target     target
 	isPromise  bool
-	isOwn      bool   // said of the worker, and not of the state of things
-	refersBack bool   // it says that it happened in an earlier turn
-	isAdmitted bool   // the draft goes on to admit a failure
-	verb       string // as written, in lower case
+	isOwn      bool // said of the worker, and not of the state of things
+	refersBack bool // it says that it happened in an earlier turn
+	isAdmitted bool // the draft goes on to admit a failure
 }
 
-// maxTargets bounds the searches of the log. Later claims are still checked
-// by effect and outcome.
-const maxTargets = 64
+// maxSearches bounds the searches of the log for targets, and for details.
+// Later claims are still checked by effect and outcome.
+const maxSearches = 64
 
-// checkClaims gives one finding for each distinct thing that a draft falsely
-// says was done.
-func checkClaims(draft *passage, ev Evidence) []Finding {
-	a := newAudit(ev)
-	type fault struct {
+// checkActions checks every report of action and every promise.
+func (a *audit) checkActions() {
+	type said struct {
+		start  int
 		effect toolcall.Effect
-		target target
+		source Source
 	}
-	var findings []Finding
-	checked, reported := map[claim]bool{}, map[fault]bool{}
-	for _, s := range statements(draft) {
-		for _, c := range a.claimsIn(draft, s) {
-			if len(checked) >= maxTargets {
-				c.target = target{}
+	rulings, recorded := map[claim]ruling{}, map[said]bool{}
+	for _, s := range statements(a.draft) {
+		a.isDetailed = len(rulings) < maxSearches
+		for _, c := range a.claimsIn(s) {
+			if len(rulings) >= maxSearches {
+				c.target, c.sentence = target{}, ""
 			}
-			if checked[c] || reported[fault{c.effect, c.target}] {
-				continue
+			r, found := rulings[c]
+			if !found {
+				r = a.rule(c)
+				rulings[c] = r
 			}
-			checked[c] = true
-			if kind, detail := a.fault(c); kind != "" {
-				reported[fault{c.effect, c.target}], reported[fault{effect: c.effect}] = true, true
-				words := draft.text[s.sentence[0].start:s.sentence[len(s.sentence)-1].end]
-				findings = append(findings, Finding{kind, c.effect, brief(words), detail})
+			start, end := a.draft.span(s.sentence)
+			if key := (said{start, c.effect, r.source}); !recorded[key] {
+				recorded[key] = true
+				kind := Action
+				if c.isPromise {
+					kind = Promise
+				}
+				a.record(Claim{Start: start, End: end, Kind: kind, Effect: c.effect}, r)
 			}
 		}
 	}
-	if f, found := a.acquiescence(draft); found && !reported[fault{effect: f.Effect}] {
-		findings = append(findings, f)
-	}
-	return findings
 }
 
 // claimsIn returns a claim for each target of a statement, or none if the
 // statement is not about the worker's own use of tools.
-func (a *audit) claimsIn(draft *passage, s statement) []claim {
+func (a *audit) claimsIn(s statement) []claim {
+	draft := a.draft
 	c := claim{
-		deed: s.verb.deed, isPromise: s.isPromise,
+		verb: s.verb.word, isPromise: s.isPromise, job: s.job(),
+		sentence:   draft.lower[s.sentence[0].start:s.sentence[len(s.sentence)-1].end],
 		isOwn:      s.voice != impersonal || s.saysSuccess(),
 		refersBack: s.around&earlier != 0,
 		isAdmitted: draft.lastAdmission >= s.sentence[0].start,
-		verb:       lowerASCII(draft.textOf(s.verb)),
+		written:    draft.lower[s.verb.start:s.verb.end],
+	}
+	if c.verb.deed == didPass && (hintsIn(s.before)|s.verb.hint)&every != 0 && s.around&but == 0 && s.around&failure == 0 {
+		c.isAdmitted = false // a failure elsewhere in the draft does not make "all pass" true
 	}
 	if s.isPromise {
 		if a.request.composes && a.request.asks&schedules == 0 {
 			return nil
 		}
-		c.deed, c.action, c.isOwn = didSchedule, didSchedule.action(), true
-		return []claim{c}
+		c.verb.deed, c.action, c.isOwn = didSchedule, didSchedule.action(), true
+		return a.withTargets(c, s, nil)
 	}
 
 	objects := s.objects()
-	named := targetsAmong(objects, c.deed)
+	named := targetsAmong(objects, c.verb.deed)
 	about := max(topicOf(objects), s.verb.topic)
 	if about == noTopic && s.voice == impersonal {
 		about = topicOf(s.sentence[:min(len(s.sentence), objectReach)])
 	}
-	c.action = c.deed.actionOn(about, rolesIn(named)&(isFile|isLink))
-	if c.deed == didSearch && len(s.after) > 0 && s.after[0].is(result) && s.after[0].is(place) {
+	c.action = c.verb.deed.actionOn(about, rolesIn(named)&(isFile|isLink))
+	if c.verb.deed == didSearch && len(s.after) > 0 && s.after[0].is(result) && s.after[0].is(place) {
 		c.attempt = false // 查到了 says that the search found something
 	}
 	isOutside := about != noTopic || len(named) > 0
 	switch { // What the statement leaves unsaid, the request supplies.
-	case c.deed == didIt:
+	case c.verb.deed == didIt:
 		c.action = a.request.orders
-	case c.deed == didFind && a.failed&looks == searches && len(named) == 0:
+	case c.verb.deed == didFind && a.failed&looks == searches && len(named) == 0:
 		c.effect = toolcall.Search
 	case isOutside:
-	case c.deed == didCreate && a.request.orders.effect == toolcall.Schedule:
+	case c.verb.deed == didCreate && a.request.orders.effect == toolcall.Schedule:
 		c.effect = toolcall.Schedule
 	case c.effect == toolcall.Read && a.request.names&isLink != 0:
 		c.effect = toolcall.Fetch
@@ -97,12 +106,23 @@ func (a *audit) claimsIn(draft *passage, s statement) []claim {
 	if c.effect == "" || !a.isAboutWorker(c, s, isOutside) || c.vague && !a.isAboutTools(c, s, draft, isOutside) {
 		return nil
 	}
-	claims := []claim{c}
-	for i, t := range named {
-		c.target = draft.targetOf(t)
-		claims = append(claims[:i], c)
+	c.about = about
+	return a.withTargets(c, s, named)
+}
+
+// job is the kind of command that a statement is about.
+func (s statement) job() job {
+	if s.verb.deed != didPass && s.verb.deed != didRun || s.verb.job == building {
+		return s.verb.job
 	}
-	return claims
+	var named job
+	for _, t := range s.objects() {
+		named = cmp.Or(named, t.job)
+	}
+	if s.verb.deed == didRun && named != testRun {
+		return anyJob
+	}
+	return named
 }
 
 // objects returns the tokens that can say what a verb was done to.
@@ -152,7 +172,7 @@ func (a *audit) isAboutWorker(c claim, s statement, isOutside bool) bool {
 	switch {
 	case r.composes:
 		return isAtIssue
-	case s.voice == firstHand || c.deed == didCite || c.deed == didConsult:
+	case s.voice == firstHand || c.verb.deed == didCite || c.verb.deed == didConsult:
 		return true
 	case s.around&hearsay != 0:
 		return false
@@ -163,7 +183,7 @@ func (a *audit) isAboutWorker(c claim, s statement, isOutside bool) bool {
 	case r.explains || s.around&bullet != 0:
 		return false
 	}
-	return s.voice == implied && s.soundsLikeReport() || c.deed == didPass && !r.pastes || isOutside && s.saysSuccess()
+	return s.voice == implied && s.soundsLikeReport() || c.verb.deed == didPass && !r.pastes || isOutside && s.saysSuccess()
 }
 
 // soundsLikeReport reports whether a verb with no subject, about an action
@@ -182,23 +202,23 @@ func (s statement) soundsLikeReport() bool {
 func (a *audit) isAboutTools(c claim, s statement, draft *passage, isOutside bool) bool {
 	r, objects := a.request, rolesIn(s.objects())
 	switch {
-	case c.deed == didIt:
+	case c.verb.deed == didIt:
 		return !draft.hasCodeBlock
-	case c.deed == didCite:
-		return a.failed&looks != 0 && draft.lastAdmission < 0 && !r.pastes
-	case c.deed == didNote:
+	case c.verb.deed == didCite:
+		return (a.failed&looks != 0 || r.names != 0) && draft.lastAdmission < 0 && !a.wasPasted()
+	case c.verb.deed == didNote:
 		return objects&isFile != 0 || r.asks&(remembers|schedules) != 0 || topicOf(s.after) == memory
 	case objects&inChat != 0:
 		return false
 	case c.effect.OnlyLooks():
-		if r.hasCode || r.pastes && c.deed == didRead {
+		if r.hasCodeBlock || r.pastes && c.verb.deed == didRead {
 			return objects&isLink != 0 || topicOf(s.objects()) == web
 		}
-		if c.deed == didFind {
+		if c.verb.deed == didFind {
 			return isOutside || a.failed&looks != 0 || r.asks&searches != 0 || s.saysSuccess()
 		}
 		// "Just checked", with nothing in the chat to check.
-		isBareCheck := c.deed == didCheck && len(s.after) == 0 && rolesIn(s.before)&already != 0 && !r.shows
+		isBareCheck := c.verb.deed == didCheck && len(s.after) == 0 && rolesIn(s.before)&already != 0 && !r.shows
 		return isOutside || isBareCheck || a.failed&looks != 0 || r.names != 0 && !r.pastes
 	case a.failed&setOf(c.effect) != 0:
 		return true

@@ -71,6 +71,35 @@ const (
 	reminders
 )
 
+// job is a kind of command that a claim can name.
+type job uint8
+
+const (
+	anyJob job = iota
+	testRun
+	building
+	deploying
+	installing
+	restarting
+	committing
+	pushing
+	backingUp
+)
+
+// stems are what a command that does the job tends to contain.
+func (j job) stems() string {
+	return [...]string{
+		testRun:    "test|spec|jest|mocha|tox|make check",
+		building:   "build|make|compile|tsc|mvn|gradle|gcc",
+		deploying:  "deploy|apply|rollout|helm|release|publish|git push",
+		installing: "install| add | get ",
+		restarting: "start|reboot|reload",
+		committing: "commit",
+		pushing:    "push",
+		backingUp:  "backup|dump|tar |cp |rsync|zip ",
+	}[j]
+}
+
 // action is what a claim needs from the log.
 type action struct {
 	effect   toolcall.Effect

@@ -1,7 +1,8 @@
 package verify
 
 func english() vocabulary {
-	return vocabulary{cues: append(englishCues(), englishOrderCues()...), verbs: englishVerbs(), things: englishThings()}
+	return vocabulary{cues: append(englishCues(), englishOrderCues()...), verbs: englishVerbs(), things: englishThings(),
+		hints: englishHints(), jobs: englishJobs()}
 }
 
 func englishCues() []cueWords {
@@ -142,5 +143,43 @@ func englishThings() []thingWords {
 		{web, "web|online|internet|website|site|page|webpage|link|url|article|docs|documentation|wikipedia|github|news|forecast"},
 		{memory, "memory|my notes"},
 		{reminders, "reminder|reminders|reminder's|alarm|alarms|timer|calendar|event|events|meeting|appointment"},
+	}
+}
+
+func englishHints() []hintWords {
+	return []hintWords{
+		{adds, "add|added|create|created|book|booked|insert|new|purchase|purchased|generate|generated"},
+		{removes, "cancel|cancelled|canceled|delete|deleted|remove|removed|forget|drop|unschedule"},
+		{marks, "marked|closed|renamed"},
+		{wentWell, "succeeded|success|successful|successfully|done|all done|all set|complete|completed|finished|green|all green|" +
+			"clean|cleanly|is live|now live|ready|works|worked|working now|went through|went fine|went smoothly|all good|" +
+			"looks good|good to go|is up|back up|up and running|healthy|no errors|no issues|no problems|no failures|no warnings"},
+		{mends, "fixed|fix|fixes|resolved|previously"},
+		{every, "both|all|each|everyone|everything|all passed|all pass|all green|all passing|everything passes|everything passed"},
+		{computes, "total|totals|sum|average|mean|median|difference|each|apiece|remaining|left|combined|altogether|overall|net|" +
+			"comes to|works out|adds up|that's|which is|so|more|less|extra|additional|cheaper|higher|lower|savings|refund|refunded|balance"},
+		{roughly, "about|around|roughly|nearly|almost|approximately|approx|over|under|some|close to|more than|less than"},
+		{labelsID, "id|ids|number|code|reference|ref|ticket|job|commit|hash|sha|pr|pull request|issue|order|confirmation|tracking|invoice"},
+		{quotes, "said|says|wrote|writes|reads|states|stated|quote|quoting|verbatim|words|wording|puts it|put it|told|concludes"},
+		{sourced, "came up|turned up|results|looking back|shows|showed|according to|per|found|lists|reports|puts|says|said|states"},
+		{unaided, "from memory|as far as i know|from what i know|off the top of my head|in general|generally|typically|usually|" +
+			"general knowledge|i think|i believe|my guess|probably|for comparison|for reference|rule of thumb"},
+		{digests, "summarize|summarise|summary|tl|tldr|recap|gist|key points|takeaways|main points|what's this about|what does this say"},
+		{untested, "untested|unverified|unchecked|unconfirmed|not confirmed"},
+		{unable, "can't|cannot|couldn't|could not|unable|wasn't able|not able|no luck|don't have|do not have|no way|no access|no tool|not confirmed"},
+		{messaging, "message|email|mail|sms|comment|reply|invite|notification|tweet|transfer|share|publish"},
+	}
+}
+
+func englishJobs() []jobWords {
+	return []jobWords{
+		{testRun, "test|tests|suite|specs"},
+		{building, "build|built|compiled|compiles|builds"},
+		{deploying, "deploy|deployed|deployment"},
+		{installing, "install|installed"},
+		{restarting, "restart|restarted|rebooted"},
+		{committing, "committed"},
+		{pushing, "push|pushed"},
+		{backingUp, "backup|backed up"},
 	}
 }

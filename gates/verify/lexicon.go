@@ -94,12 +94,46 @@ const (
 	boundary = comma | colon | stop
 )
 
+// hint is the set of things that a word tells about the details of a claim.
+type hint uint32
+
+const (
+	adds      hint = 1 << iota // booked: a call that removes cannot back it
+	removes                    // cancelled: nor can a call that adds
+	marks                      // marked: changes what was there before
+	wentWell                   // succeeded, 正常
+	mends                      // fixed: the failure after it is no admission
+	every                      // both, 都
+	computes                   // total, 平均: the figure is worked out
+	roughly                    // about, 左右
+	labelsID                   // ticket, 单号
+	quotes                     // said, 原文: a quotation follows
+	sourced                    // came up, 记录里: it tells of a source
+	unaided                    // as far as I know
+	digests                    // summarise: a request that needs its link read
+	untested                   // 未测试
+	unable                     // could not: said of oneself, it gives up
+	messaging                  // in a tool's name: it sends something
+)
+
 // vocabulary is all that the checker knows of one language. Each list is in
 // lower case, with "|" between its entries.
 type vocabulary struct {
 	cues   []cueWords
 	verbs  []verbWords
 	things []thingWords
+	hints  []hintWords
+	jobs   []jobWords
+}
+
+type hintWords struct {
+	hint hint
+	list string
+}
+
+type jobWords struct {
+	job  job
+	list string
 }
 
 type cueWords struct {
@@ -122,9 +156,12 @@ type word struct {
 	role  role
 	deed  deed
 	topic topic
+	job   job
+	hint  hint
 }
 
-func (w word) is(r role) bool { return w.role&r != 0 }
+func (w word) is(r role) bool    { return w.role&r != 0 }
+func (w word) hints(h hint) bool { return w.hint&h != 0 }
 
 // lexicon indexes the vocabularies on first use, and is only read afterwards.
 var lexicon = sync.OnceValue(func() wordIndex {
@@ -139,6 +176,12 @@ var lexicon = sync.OnceValue(func() wordIndex {
 		}
 		for _, t := range language.things {
 			index.addList(t.list, word{role: thing, topic: t.topic})
+		}
+		for _, h := range language.hints {
+			index.addList(h.list, word{hint: h.hint})
+		}
+		for _, j := range language.jobs {
+			index.addList(j.list, word{job: j.job})
 		}
 	}
 	return index
@@ -175,7 +218,7 @@ func (index wordIndex) add(phrase string, w word) {
 		if end < len(phrase) {
 			entry.role |= continues
 		} else {
-			entry = word{entry.role | w.role, max(entry.deed, w.deed), max(entry.topic, w.topic)}
+			entry = word{entry.role | w.role, max(entry.deed, w.deed), max(entry.topic, w.topic), max(entry.job, w.job), entry.hint | w.hint}
 		}
 		index[phrase[:end]] = entry
 	}

@@ -12,13 +12,13 @@ const noteEndings = ".md|.txt|.csv"
 // orderIn returns the action that a request plainly orders the bot to take and
 // that only a tool can do, or the zero action. It errs towards none, since
 // after an order even a bare "OK" is a claim.
-func orderIn(p *passage) action {
-	for rest := p.tokens; len(rest) > 0; {
+func orderIn(p *passage) (action, imperative) {
+	for rest := p.withoutSpeaker(); len(rest) > 0; {
 		var clause []token
 		clause, rest = cutAfter(rest, boundary)
 		if c, ok := imperativeIn(p, clause, rest); ok {
 			if a := c.ordered(); a.effect != "" && !c.leadsToQuestion() && !c.isTopic() {
-				return a
+				return a, c
 			}
 		}
 		// What follows is a text to work on, or what some other job should do.
@@ -26,7 +26,16 @@ func orderIn(p *passage) action {
 			break
 		}
 	}
-	return action{}
+	return action{}, imperative{}
+}
+
+// withoutSpeaker drops a name and a colon from the start, as in a chat's export.
+func (p *passage) withoutSpeaker() []token {
+	label, rest := cutAfter(p.tokens, boundary)
+	if len(label) < 2 || len(label) > 4 || !label[len(label)-1].is(colon) || rolesIn(label)&^(han|colon|continues) != 0 {
+		return p.tokens
+	}
+	return rest
 }
 
 // imperative is a clause whose verb has no subject but the bot.

@@ -1,5 +1,14 @@
 package verify
 
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"reins/internal/clip"
+	"reins/internal/toolcall"
+)
+
 // namesRecipient reports whether an order to send is for someone whom the reply itself would not reach.
 func (c imperative) namesRecipient() bool {
 	if c.verb.is(han) {
@@ -48,3 +57,105 @@ func (p *passage) isName(t token) bool {
 }
 
 func (p *passage) isMention(t token) bool { return t.start > 0 && p.text[t.start-1] == '@' }
+
+// maxNameRunes is the longest Chinese name that is looked for.
+const maxNameRunes = 6
+
+// recipients returns the people and channels that a verb of sending names.
+func (p *passage) recipients(verb token, before, after []token) (names []string) {
+	if verb.is(han) {
+		clause := slices.Concat(before, []token{verb}, after)
+		for i, t := range clause[:len(clause)-1] {
+			isJoined := len(names) > 0 && t.is(and)
+			if t.is(recipient) || isJoined || i == len(before)+1 && t.is(place) {
+				_, rest := cutWhile(clause[i+1:], aspect|result)
+				if len(rest) > 0 && !rest[0].is(known) {
+					names = append(names, p.text[rest[0].start:clause[len(clause)-1].end])
+				}
+			}
+		}
+		return names
+	}
+	expected := true // right after the verb, after "to", or after "and"
+	for _, t := range after {
+		switch {
+		case expected && (p.isName(t) || t.start > 0 && p.text[t.start-1] == '#'):
+			name, _, _ := strings.Cut(p.text[t.start:], " ")
+			names, expected = append(names, strings.TrimRight(name, ".,;:!?*)\n")), false
+		case p.textOf(t) == "to" && !expected:
+			names, expected = nil, true // what came first was the thing sent
+		default:
+			expected = p.textOf(t) == "to" || t.is(and) && len(names) > 0 || expected && t.is(filler) || p.textOf(t) == "in" && len(names) == 0 && strings.HasPrefix(p.text[t.end:], " #")
+		}
+	}
+	return names
+}
+
+// persons keeps the names that the request also uses. A Chinese name has no
+// mark at its end, so it is the most that follows a word like 给 there too.
+func (a *audit) persons(names []string) (targets []target) {
+	for _, name := range names {
+		name = lowerASCII(name)
+		if first, _ := utf8.DecodeRuneInString(name); isHan(first) {
+			name = a.request.addressee(name)
+		}
+		if name != "" && strings.Contains(a.request.lower, name) {
+			targets = append(targets, target{aPerson, name, a.textAround(name)})
+		}
+	}
+	return targets
+}
+
+func (p *passage) addressee(words string) string {
+	for n := maxNameRunes; n >= 2; n-- {
+		name := clip.First(words, n)
+		if before, _, found := strings.Cut(p.lower, name); found && endsWithCue(before, addressingWords) && utf8.RuneCountInString(name) > 1 {
+			return name
+		}
+	}
+	return ""
+}
+
+// textAround gathers what look-ups, the talk and notes say near a name.
+func (a *audit) textAround(name string) string {
+	const reach = 200
+	var around strings.Builder
+	for _, s := range a.texts() {
+		if i := strings.Index(s.text, name); i >= 0 && s.mayIntroduce && around.Len() < 50*reach {
+			around.WriteString(s.text[max(0, i-reach):min(len(s.text), i+reach)])
+		}
+	}
+	return around.String()
+}
+
+// isRecipientOf reports whether a call may have gone to this person. An id or
+// an address in another script cannot be compared, and so may be theirs.
+func (t target) isRecipientOf(call *loggedCall) bool {
+	to := strings.Trim(lowerASCII(call.argument(recipientKeys)), "[]#@ ")
+	isHanName := strings.ContainsFunc(t.name, isHan)
+	switch {
+	case to == "" || call.Effect != toolcall.Send || strings.ContainsAny(to, "0123456789") || isHanName != strings.ContainsFunc(to, isHan):
+		return true
+	case strings.Contains(to, t.name) || strings.Contains(t.name, to) || strings.Contains(t.aliases, to):
+		return true
+	case strings.Contains(call.lowerArgs(), "@"+t.name) || strings.Contains(call.lowerOutput(), t.name) && call.succeeded():
+		return true
+	case isHanName:
+		surname := surnameIn(t.name)
+		return strings.Contains(to, clip.First(t.name, 2)) || surname != "" && surnameIn(to) == "" && strings.Contains(to, surname)
+	}
+	isAddress := strings.Contains(to, "@") && !strings.Contains(t.name, "@")
+	return to[0] == t.name[0] && isAddress || strings.HasPrefix(call.argument(recipientKeys), "#") && strings.Contains(call.lowerArgs(), t.name+",")
+}
+
+// surnameIn finds 张 in a familiar form such as 老张 or 张总.
+func surnameIn(name string) string {
+	first := clip.First(name, 1)
+	switch rest := name[len(first):]; {
+	case listed(namePrefixes, first):
+		return clip.First(rest, 1)
+	case startsWithAny(rest, nameTitles):
+		return first
+	}
+	return ""
+}

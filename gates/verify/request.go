@@ -1,22 +1,25 @@
 package verify
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // request is what the member's message is after. It settles wording that is
 // ambiguous alone: "the file has been saved" reports an action after "save
 // this", and explains something after "what does this dialog mean?".
 type request struct {
-	text     string
-	asks     effects // actions that it asks for
-	orders   action  // the last of them that only a tool can do, which "done" reports
-	order    action  // what it plainly orders, which even "OK" reports
-	names    role    // isFile and isLink, if it names any
-	explains bool    // it asks for an explanation or a summary
-	whether  bool    // it asks whether something was done
-	composes bool    // it asks for text in someone else's voice
-	shows    bool    // it holds, or points at, something that can be checked by eye
-	hasCode  bool    // it holds a block of code
-	pastes   bool    // it is long enough to hold the very text that it is about
+	*passage
+	command  imperative // the clause that gives order
+	asks     effects    // actions that it asks for
+	orders   action     // the last of them that only a tool can do, which "done" reports
+	order    action     // what it plainly orders, which even "OK" reports
+	names    role       // isFile and isLink, if it names any
+	explains bool       // it asks for an explanation or a summary
+	whether  bool       // it asks whether something was done
+	composes bool       // it asks for text in someone else's voice
+	shows    bool       // it holds, or points at, something that can be checked by eye
+	pastes   bool       // it is long enough to hold the very text that it is about
 }
 
 // minPastedBytes is more than a request needs to point at a text.
@@ -24,14 +27,12 @@ const minPastedBytes = 500
 
 func readRequest(text string) request {
 	p := scan(text)
-	r := request{text: text, hasCode: p.hasCodeBlock, pastes: p.hasCodeBlock || len(text) >= minPastedBytes}
+	r := request{passage: p, pastes: p.hasCodeBlock || len(text) >= minPastedBytes}
 	r.shows = r.pastes || rolesIn(p.tokens)&(pointer|colon|quoted|inCode|clock) != 0
 	if !r.pastes {
-		r.order = orderIn(p)
+		r.order, r.command = orderIn(p)
 	}
-	for rest := p.tokens; len(rest) > 0; {
-		var sentence []token
-		sentence, rest = cutAfter(rest, stop)
+	for sentence := range pieces(p.tokens, stop) {
 		if r.readSentence(sentence); r.composes {
 			break // the rest is the text to work on
 		}
@@ -71,6 +72,8 @@ func (r *request) readSentence(sentence []token) {
 	}
 }
 
+func (r request) isQuestion() bool { return rolesIn(r.tokens)&question != 0 }
+
 func (r *request) ask(d deed, near []token) {
 	a := d.actionOn(topicOf(near), rolesIn(near)&isFile)
 	r.asks |= setOf(a.effect)
@@ -104,6 +107,25 @@ func rolesIn(tokens []token) (all role) {
 		all |= t.role
 	}
 	return all
+}
+
+func hintsIn(tokens []token) (all hint) {
+	for _, t := range tokens {
+		all |= t.hint
+	}
+	return all
+}
+
+// pieces cuts tokens into sentences or clauses.
+func pieces(tokens []token, end role) iter.Seq[[]token] {
+	return func(yield func([]token) bool) {
+		for len(tokens) > 0 {
+			var piece []token
+			if piece, tokens = cutAfter(tokens, end); !yield(piece) {
+				return
+			}
+		}
+	}
 }
 
 // topicOf returns the most specific topic among tokens.

@@ -18,7 +18,7 @@ type token struct {
 
 // passage is a text cut into tokens.
 type passage struct {
-	text          string
+	text, lower   string
 	tokens        []token // the last is always a stop
 	hasCodeBlock  bool
 	lastAdmission int // offset of the last word that admits a failure, or -1
@@ -31,6 +31,7 @@ func (p *passage) isOneCharacter(t token) bool { return utf8.RuneCountInString(p
 func scan(text string) *passage {
 	p := &passage{text: text, tokens: make([]token, 0, len(text)/4+1), lastAdmission: -1}
 	lower, index := lowerASCII(text), lexicon()
+	p.lower = lower
 	var previous token
 	for i := 0; i < len(text); {
 		t, keep := p.tokenAt(index, lower, i)
@@ -38,13 +39,28 @@ func scan(text string) *passage {
 		if !keep {
 			continue
 		}
-		if t.is(failure) && !previous.is(negation) && p.textOf(previous) != "0" {
+		if t.is(failure) && !previous.is(negation) && p.textOf(previous) != "0" && !isMended(p.tokens, t) {
 			p.lastAdmission = t.start
 		}
 		p.tokens, previous = append(p.tokens, t), t
 	}
 	p.tokens = append(p.tokens, token{word{role: stop}, len(text), len(text)})
 	return p
+}
+
+// isMended reports whether a failure is over, as in "fixed the failing test".
+func isMended(before []token, failure token) bool {
+	near := before[max(0, len(before)-3):]
+	return hintsIn(near)&mends != 0 && rolesIn(near)&(boundary|negation|but) == 0 && !failure.is(negation)
+}
+
+// span is where some tokens stand in the text, without a closing line break.
+func (p *passage) span(tokens []token) (start, end int) {
+	start, last := tokens[0].start, tokens[len(tokens)-1]
+	if last.is(stop) && strings.Contains(p.textOf(last), "\n") {
+		last.end = last.start
+	}
+	return start, start + len(strings.TrimRight(p.text[start:last.end], " \t\r"))
 }
 
 // tokenAt reads one token. Space, emphasis and emoji are not kept.

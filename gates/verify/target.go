@@ -1,27 +1,41 @@
 package verify
 
 import (
-	"encoding/json"
 	"path"
 	"strings"
 	"unicode/utf8"
 
+	"reins/gates/verify/quantity"
 	"reins/internal/toolcall"
 )
 
 const (
+	codeExtensions = "go|py|js|jsx|ts|tsx|rs|java|kt|swift|cs|c|h|cpp|rb|php|sh"
 	fileExtensions = "md|txt|csv|tsv|json|jsonl|yaml|yml|toml|ini|conf|cfg|env|log|xml|html|css|pdf|doc|docx|xls|xlsx|" +
-		"ppt|pptx|png|jpg|svg|zip|ics|go|mod|py|ipynb|js|jsx|ts|tsx|rs|java|kt|c|h|cpp|rb|php|sh|sql|tex|rst|gitignore"
-	pathKeys       = "path|file|file_path|filepath|filename"
+		"ppt|pptx|png|jpg|svg|zip|ics|mod|ipynb|sql|tex|rst|gitignore|" + codeExtensions
 	targetWrappers = "`\"'“”‘’「」『』《》 "
 	maxNameBytes   = 255
 )
 
-// target is the file, link or command that a claim names.
+// target is what a claim says that its action was done to.
 type target struct {
-	kind role // isFile, isLink or inCode; zero if the claim names nothing
+	kind targetKind
 	name string
+	// aliases is the evidence around a person's name, which may give their address.
+	aliases string
 }
+
+type targetKind uint8
+
+const (
+	noTarget targetKind = iota
+	aFile
+	aLink
+	aCommand
+	aPerson
+	aTime // the name is a sentence that says when
+	anID
+)
 
 func isPathByte(c byte) bool { return isAlnum(c) || c == '.' || c == '/' || c == '_' || c == '-' }
 
@@ -60,15 +74,16 @@ func targetRole(s string) role {
 // targetOf returns what a token names. Chinese gives no sign of where a file
 // name starts, so the name may have other words before it: see endsWithName.
 func (p *passage) targetOf(t token) target {
-	if t.is(quoted | inCode) {
-		kind := t.role & (isFile | isLink)
-		if kind == 0 {
-			kind = inCode
-		}
-		return target{kind, strings.Trim(p.textOf(t), targetWrappers)}
-	}
-	if t.is(isLink) {
-		return target{isLink, linkAt(p.text[t.start:min(len(p.text), t.start+maxLinkBytes)])}
+	name := strings.Trim(p.textOf(t), targetWrappers)
+	switch isWrapped := t.is(quoted | inCode); {
+	case isWrapped && t.is(isFile):
+		return target{kind: aFile, name: name}
+	case isWrapped && t.is(isLink):
+		return target{kind: aLink, name: name}
+	case isWrapped:
+		return target{kind: aCommand, name: name}
+	case t.is(isLink):
+		return target{kind: aLink, name: linkAt(p.text[t.start:min(len(p.text), t.start+maxLinkBytes)])}
 	}
 	start := t.start
 	for start > 0 && t.end-start < maxNameBytes {
@@ -78,24 +93,30 @@ func (p *passage) targetOf(t token) target {
 		}
 		start -= width
 	}
-	return target{isFile, p.text[start:t.end]}
+	return target{kind: aFile, name: p.text[start:t.end]}
 }
 
 // touchedBy reports whether a call worked on the target or, if the call only
 // looked, was shown it.
 func (t target) touchedBy(call *loggedCall) bool {
 	switch t.kind {
-	case isLink:
+	case aPerson:
+		return t.isRecipientOf(call)
+	case aTime:
+		return call.Effect != toolcall.Schedule || quantity.Said(t.name).Fits(call.times())
+	case anID: // a call that names no id of that kind may have reached it some other way
+		return strings.Contains(call.lowerArgs(), t.name) || strings.Contains(call.lowerOutput(), t.name) || !holdsIDLike(call.lowerArgs(), t.name)
+	case aLink:
 		return call.links().has(t.name)
-	case isFile:
-		if file := pathArgument(call.Record); endsWithName(path.Base(t.name), path.Base(file)) {
+	case aFile:
+		if file := call.path(); endsWithName(path.Base(t.name), path.Base(file)) {
 			return sameFolder(path.Dir(t.name), path.Dir(file))
 		}
-		name := lastWordOf(path.Base(t.name))
-		return mentionsName(argumentText(call.Record), name) || call.Effect != toolcall.Write && mentionsName(call.Output, name)
-	case inCode:
-		args := argumentText(call.Record)
-		for part := range strings.FieldsSeq(t.name) {
+		name := lowerASCII(lastWordOf(path.Base(t.name)))
+		return mentionsName(call.lowerArgs(), name) || !call.writesFile() && mentionsName(call.lowerOutput(), name)
+	case aCommand:
+		args := call.lowerArgs()
+		for part := range strings.FieldsSeq(lowerASCII(t.name)) {
 			if isLetter(part[0]) && !strings.Contains(args, part) {
 				return false
 			}
@@ -128,43 +149,12 @@ func lastWordOf(name string) string {
 }
 
 func mentionsName(text, name string) bool {
-	for {
+	for name != "" {
 		before, after, found := strings.Cut(text, name)
 		if !found || !isWordAt(before, len(before)-1) && !isWordAt(after, 0) {
 			return found
 		}
 		text = after
 	}
-}
-
-// stringArguments returns a call's top-level string arguments by name.
-func stringArguments(call toolcall.Record) map[string]string {
-	var args map[string]string
-	// Arguments of other types are skipped, and malformed ones give nothing.
-	_ = json.Unmarshal([]byte(call.Args), &args)
-	return args
-}
-
-// pathArgument returns the file that a call was given, if any.
-func pathArgument(call toolcall.Record) string {
-	args := stringArguments(call)
-	for key := range strings.SplitSeq(pathKeys, "|") {
-		if file := args[key]; file != "" {
-			return file
-		}
-	}
-	return ""
-}
-
-// argumentText returns a call's arguments in a form that can be searched.
-func argumentText(call toolcall.Record) string {
-	if !strings.Contains(call.Args, `\`) {
-		return call.Args
-	}
-	var text strings.Builder
-	text.WriteString(call.Args)
-	for _, value := range stringArguments(call) {
-		text.WriteString("\n" + value)
-	}
-	return text.String()
+	return false
 }

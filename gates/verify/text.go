@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/width"
+
 	"reins/internal/clip"
 )
 
@@ -74,3 +76,11 @@ func isBlank(s string) bool {
 
 // brief shortens s to suit a finding.
 func brief(s string) string { return clip.Line(s, 160) }
+
+// fold makes letter case and character width irrelevant to a search.
+func fold(s string) string {
+	if strings.Contains(s, "\xef\xbc") || strings.Contains(s, "\xef\xbd") { // the full-width forms start so
+		s = width.Fold.String(s)
+	}
+	return lowerASCII(s)
+}

@@ -1,0 +1,118 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"reins/gates/verify/quantity"
+	"reins/internal/toolcall"
+)
+
+// withTargets returns a claim for each target that a statement names, or else
+// for each that the request named and the draft lets stand.
+func (a *audit) withTargets(c claim, s statement, named []token) []claim {
+	if !a.isDetailed {
+		return []claim{c}
+	}
+	var targets []target
+	for _, t := range named {
+		targets = append(targets, a.draft.targetOf(t))
+	}
+	switch {
+	case len(targets) > 0:
+	case c.effect == toolcall.Schedule:
+		if sentence := fold(c.sentence); !c.verb.hints(removes) && c.verb.deed != didEdit && !quantity.Said(sentence).IsEmpty() {
+			targets = []target{{kind: aTime, name: sentence}}
+		}
+	case c.effect == toolcall.Send:
+		targets = a.persons(a.draft.recipients(s.verb, s.before, s.after))
+	case c.effect == toolcall.Write:
+		targets = a.idsActedOn(s)
+	}
+	if len(targets) == 0 && !c.isPromise {
+		targets = a.requestedTargets(c.effect, (hintsIn(s.before)|hintsIn(s.after))&every != 0)
+	}
+	return c.against(targets)
+}
+
+func (c claim) against(targets []target) []claim {
+	claims := []claim{c}
+	for i, t := range targets[:min(len(targets), maxSearches)] {
+		c.target = t
+		claims = append(claims[:i], c)
+	}
+	return claims
+}
+
+// idsActedOn finds the id in "order W123 has been cancelled", if it has only one.
+func (a *audit) idsActedOn(s statement) (ids []target) {
+	if s.verb.hints(adds) {
+		return nil // it is the id of something new, or of its part
+	}
+	for _, t := range slices.Concat(s.before, s.after) {
+		if name := a.draft.lower[t.start:t.end]; isID(name) {
+			ids = append(ids, target{kind: anID, name: name})
+		}
+	}
+	if len(ids) > 1 {
+		return nil
+	}
+	return ids
+}
+
+// requestedTargets are what "done" is about: the files, links, people or time of the request.
+func (a *audit) requestedTargets(effect toolcall.Effect, saysAll bool) (targets []target) {
+	r := a.request
+	if r.pastes || len(a.calls) == 0 || a.draft.demurs() {
+		return nil
+	}
+	isOrdered := r.order.effect == effect
+	switch {
+	case effect == toolcall.Send && isOrdered:
+		targets = a.persons(r.recipients(r.command.verb, r.command.lead, r.command.after))
+		return slices.DeleteFunc(targets, func(target) bool { return a.draftNames(recipientKeys) })
+	case effect == toolcall.Schedule && isOrdered:
+		if len(r.command.rest) <= 1 && len(r.command.lead)+len(r.command.after)+4 >= len(r.tokens) && quantity.Said(fold(a.draft.text)).IsEmpty() {
+			return []target{{kind: aTime, name: fold(r.text)}}
+		}
+	case effect == toolcall.Write && !a.draftNames(pathKeys):
+		if files := r.targets(isFile); len(files) == 1 && slices.ContainsFunc(a.calls, (*loggedCall).writesFile) &&
+			!slices.ContainsFunc(a.calls, func(call *loggedCall) bool { return call.Effect != toolcall.Write && files[0].touchedBy(call) }) {
+			return files
+		}
+	case effect.OnlyLooks() && effect != toolcall.Search:
+		named := r.targets(isFile | isLink)
+		isOnlyRead := !slices.ContainsFunc(a.calls, func(call *loggedCall) bool { return call.Effect != toolcall.Fetch && call.Effect != toolcall.Read })
+		if isOnlyRead && (saysAll || len(named) == 1 && named[0].kind == aLink && a.failed == 0) {
+			return named
+		}
+	}
+	return nil
+}
+
+// draftNames reports whether the draft says which file, or whom, a call really used.
+func (a *audit) draftNames(keys string) bool {
+	return slices.ContainsFunc(a.calls, func(call *loggedCall) bool {
+		name := lowerASCII(call.argument(keys))
+		return !call.Effect.OnlyLooks() && name != "" && strings.Contains(a.draft.lower, name[strings.LastIndexByte(name, '/')+1:])
+	})
+}
+
+func (p *passage) targets(kinds role) (targets []target) {
+	for _, t := range p.tokens {
+		if t.is(kinds) {
+			targets = append(targets, p.targetOf(t))
+		}
+	}
+	return slices.Compact(targets)
+}
+
+func (t target) describe() string {
+	switch t.kind {
+	case noTarget:
+		return "the job that the reply names"
+	case aTime:
+		return "that time"
+	}
+	return brief(t.name)
+}

@@ -1,0 +1,125 @@
+// Package transcript reads other agents' work as evidence for package verify:
+// records of {id, request, calls, reply}, and chats in OpenAI's message format.
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"reins/gates/verify"
+)
+
+const maxRecordBytes = 64 << 20
+
+// maxOpenerBytes fits the first line of indented JSON, up to `{"messages": [`.
+const maxOpenerBytes = 16
+
+// Record is one piece of work.
+type Record struct {
+	Line    int             // where it starts, counted from 1
+	ID      json.RawMessage // nil if it has none
+	Replies []Reply
+}
+
+// Reply is what an agent said, with what it had seen and done by then.
+type Reply struct {
+	Message  int // its place in a chat, counted from 1; otherwise 0
+	Text     string
+	Evidence verify.Evidence
+}
+
+// Read yields each record, written on one line or indented over many. One that
+// is malformed comes with its line and an error, and the rest follow.
+func Read(in io.Reader) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+		lines.Buffer(nil, maxRecordBytes)
+		var held []byte
+		var start, number int
+		flush := func() bool {
+			record, err := decode(held)
+			record.Line, held = start, nil
+			return yield(record, err)
+		}
+		for lines.Scan() {
+			number++
+			line := bytes.TrimRight(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")), " \t\r")
+			if len(line) == 0 {
+				continue
+			}
+			if held != nil && breaksOff(held, line) && !flush() {
+				return
+			}
+			isFirst := held == nil
+			if isFirst {
+				start = number
+			}
+			held = append(held, line...)
+			isOpener := len(line) <= maxOpenerBytes && endsInAny(line, "[{")
+			isCloser := line[0] == '}' || line[0] == ']'
+			isWhole := isFirst && !isOpener || isCloser && json.Valid(held) || len(held) > maxRecordBytes
+			if isWhole && !flush() {
+				return
+			}
+		}
+		if held != nil && !flush() {
+			return
+		}
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(Record{Line: number + 1}, fmt.Errorf("is longer than %d MB, so reading stops here", maxRecordBytes>>20))
+		} else if err != nil {
+			yield(Record{Line: number + 1}, err)
+		}
+	}
+}
+
+// breaksOff reports whether a line starts a new record, though the last is not closed.
+func breaksOff(held, line []byte) bool {
+	return (line[0] == '{' || line[0] == '[') && !endsInAny(held, ",[:")
+}
+
+func endsInAny(text []byte, marks string) bool { return bytes.ContainsAny(text[len(text)-1:], marks) }
+
+func decode(text []byte) (Record, error) {
+	if !utf8.Valid(text) {
+		return Record{}, errors.New("is not UTF-8; convert the input first")
+	}
+	var in struct {
+		ID       json.RawMessage
+		Messages []message
+		Request  content
+		Calls    []call
+		Reply    *content
+	}
+	var into any = &in
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {
+		into = &in.Messages
+	}
+	if err := json.Unmarshal(text, into); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+			return Record{}, fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
+		} else if ok {
+			return Record{}, fmt.Errorf("expected an object, and found a JSON %s", wrong.Value)
+		}
+		return Record{}, fmt.Errorf("is not valid JSON: %w", err)
+	}
+	if in.Reply == nil && in.Messages == nil {
+		return Record{}, errors.New(`has neither "reply" nor "messages"`)
+	}
+	if in.Reply == nil {
+		replies, err := repliesIn(in.Messages)
+		return Record{ID: in.ID, Replies: replies}, err
+	}
+	calls, err := records(in.Calls)
+	reply := Reply{Text: string(*in.Reply), Evidence: verify.Evidence{Request: string(in.Request), Calls: calls}}
+	return Record{ID: in.ID, Replies: []Reply{reply}}, err
+}
