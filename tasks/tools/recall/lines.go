@@ -1,0 +1,74 @@
+package recall
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"reins/internal/chat"
+	"reins/internal/clip"
+	"reins/memory"
+)
+
+const botName = "reins (the bot)"
+
+// speakers gives each account a label of its own, whatever name it has taken.
+type speakers struct {
+	labels map[speaker]string
+	taken  map[string]chat.UserID
+}
+
+type speaker struct {
+	id   chat.UserID
+	name string
+}
+
+func newSpeakers() speakers {
+	return speakers{labels: map[speaker]string{}, taken: map[string]chat.UserID{botName: ""}}
+}
+
+func (s speakers) label(e memory.Entry) string {
+	if memory.Role(e.Role) == memory.Answer {
+		return botName
+	}
+	who := speaker{e.Sender, e.SenderName}
+	if label, known := s.labels[who]; known {
+		return label
+	}
+	name := strings.ReplaceAll(clip.Line(e.SenderName, 40), ":", "")
+	label := name
+	for n := 2; ; n++ {
+		if holder, taken := s.taken[label]; !taken || holder == e.Sender {
+			break
+		}
+		label = fmt.Sprintf("%s (%d)", name, n)
+	}
+	s.labels[who], s.taken[label] = label, e.Sender
+	return label
+}
+
+// indented keeps a message's later lines from passing as somebody else's.
+func indented(text string) string {
+	breaks := func(r rune) bool {
+		return r >= '\n' && r <= '\r' || r == '\u0085' || unicode.In(r, unicode.Zl, unicode.Zp)
+	}
+	return strings.Join(strings.FieldsFunc(text, breaks), "\n    ")
+}
+
+func (m *Memory) local(t time.Time) string { return t.In(m.Zone).Format(minuteLayout) }
+
+func (m *Memory) messageLine(who speakers, e memory.Entry, length int) string {
+	return fmt.Sprintf("[message %d] %s %s: %s", e.ID, m.local(e.SentAt.Time), who.label(e), indented(clip.Middle(e.Text, length)))
+}
+
+func (m *Memory) noteLine(n memory.Note) string {
+	line := fmt.Sprintf("[note %d] %s by %s", n.Number, m.local(n.LearnedAt.Time), n.Byline())
+	if !n.HeldFrom.Equal(n.LearnedAt.Time) {
+		line += ", with effect from " + m.local(n.HeldFrom.Time)
+	}
+	if n.Retired {
+		return line + ", retired"
+	}
+	return line + ": " + indented(n.Text)
+}

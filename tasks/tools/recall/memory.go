@@ -1,0 +1,94 @@
+// Package recall holds the tools by which a task keeps notes and reads its
+// chat's past. The chat comes from the task. Only the owner, in their own DM,
+// may name another, and nothing of that DM is then written to the other chat.
+package recall
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"reins/internal/chat"
+	"reins/internal/store"
+	"reins/internal/toolcall"
+	"reins/memory"
+	"reins/tasks/tools"
+)
+
+// Memory is what the tools share. It must not be copied.
+type Memory struct {
+	DB   *store.DB
+	Zone *time.Location
+	Now  func() time.Time
+	// ChatNamed finds the chat that the owner, writing in from, means by a name.
+	// Its error is shown to the model.
+	ChatNamed func(tx *store.Tx, from chat.ID, name string) (chat.ID, error)
+
+	digesting sync.Map // for each chat, a chan that holds a token while a task digests it
+}
+
+// Tools returns the tools, in the order in which to offer them.
+func (m *Memory) Tools() []tools.Tool {
+	return []tools.Tool{
+		tools.New("recall", "Search this chat's past messages and notes.", toolcall.Read, m.recall),
+		tools.New("read_chat", "Read all messages of a period, to summarise. Default: this thread, else today.", toolcall.Read, m.readChat),
+		tools.New("read_entry", "Read one message in full, or a note's history.", toolcall.Read, m.readEntry),
+		tools.New("remember", "Save a note for this chat. Write dates in full.", toolcall.Remember, m.remember),
+		tools.New("revise_note", "Correct or retire a note.", toolcall.Remember, m.revise),
+	}
+}
+
+func (m *Memory) now() time.Time { return m.Now().In(m.Zone) }
+
+// chatFor is the chat that a call reads.
+func (m *Memory) chatFor(ctx context.Context, scope tools.Scope, name string) (in chat.ID, err error) {
+	if name == "" || name == string(scope.Chat) || name == scope.Chat.Address() {
+		return scope.Chat, nil
+	}
+	if !scope.ByOwner || !scope.Direct {
+		return "", tools.Fail(toolcall.NotAllowed, `only the owner, in their own DM, may name a chat; leave "chat" out to read this one`)
+	}
+	err = m.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		if in, err = m.ChatNamed(tx, scope.Chat, name); err != nil {
+			return tools.Fail(toolcall.NotFound, "%w", err)
+		}
+		return nil
+	})
+	return in, err
+}
+
+// shown is what one call's output draws on.
+type shown struct {
+	chat  chat.ID
+	spans []memory.Span
+	notes map[int64]int64 // the number of the note, by the id of its version
+}
+
+func (s *shown) add(id int64) { s.spans = append(s.spans, memory.Span{Least: id, Most: id}) }
+
+func (s *shown) addNote(n memory.Note) {
+	if s.add(n.ID); s.notes == nil {
+		s.notes = map[int64]int64{}
+	}
+	s.notes[n.ID] = n.Number
+}
+
+// record must succeed before the output is returned, or erasing could not find
+// it. A note is warmed once by a task, and only by a task of its own chat.
+func (m *Memory) record(ctx context.Context, scope tools.Scope, s shown) error {
+	if len(s.spans) == 0 {
+		return nil
+	}
+	return scope.Write(ctx, func(tx *store.Tx) error {
+		for _, span := range s.spans {
+			fresh, err := memory.RecordReading(tx, scope.Task, memory.Reading{Chat: s.chat, Span: span})
+			if number, isNote := s.notes[span.Least]; fresh && isNote && s.chat == scope.Chat {
+				err = memory.Warm(tx, s.chat, number, m.now())
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
