@@ -6,7 +6,7 @@ CREATE TABLE numbers (last BIGINT NOT NULL);
 INSERT INTO numbers (last) VALUES (0);
 
 CREATE TABLE messages (
-    id           INTEGER PRIMARY KEY,
+    id           INTEGER PRIMARY KEY AUTOINCREMENT, -- never reused: the search index follows it
     chat         TEXT NOT NULL,
     platform_key TEXT,                      -- NULL for the bot's own answers
     thread       TEXT NOT NULL,

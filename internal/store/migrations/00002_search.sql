@@ -1,0 +1,22 @@
+-- +goose Up
+
+-- Neighbours go by time, because history can be imported late.
+CREATE INDEX messages_by_time ON messages (chat, sent_at, id);
+CREATE INDEX messages_in_thread_by_time ON messages (chat, thread, sent_at, id) WHERE thread <> '';
+
+-- Which messages hold a term. Terms are made in Go, and begin with a mark of
+-- their chat. The rowid holds the message's time and id.
+CREATE VIRTUAL TABLE search_terms USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
+
+-- Every searchable message up to this id is in the index.
+CREATE TABLE search_mark (last BIGINT NOT NULL);
+INSERT INTO search_mark (last) VALUES (0);
+
+-- Who has how many messages in the index, under each name that they have had.
+CREATE TABLE search_speakers (
+    chat     TEXT NOT NULL,
+    sender   TEXT NOT NULL,
+    name     TEXT NOT NULL,
+    messages BIGINT NOT NULL,
+    PRIMARY KEY (chat, sender, name)
+) WITHOUT ROWID;

@@ -1,0 +1,147 @@
+package search
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"reins/internal/chat"
+	"reins/internal/store"
+)
+
+// This file is all that knows FTS5. It is asked only which messages hold a term.
+
+// A place is a message's second and id in one number. So a term's list is in
+// order of time, and a period is a range of it.
+type place int64
+
+const (
+	idBits    = 31
+	largestID = 1<<idBits - 1
+	lastPlace = place(math.MaxInt64)
+)
+
+func placeOf(at time.Time, id int64) place {
+	return place(min(max(at.Unix(), 0), math.MaxUint32)<<idBits | id)
+}
+
+func (p place) id() int64 { return int64(p) & largestID }
+
+func (p place) add(d time.Duration) place { return p + place(d/time.Second)<<idBits }
+
+// A scope begins each of a chat's terms, so no two chats share a list.
+type scope string
+
+func scopeOf(in chat.ID) scope { return scope(digest(string(in))) }
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:10])[:12])
+}
+
+// anyone is a term of every message. No text yields it, since § is punctuation.
+const anyone = "§"
+
+func saidBy(sender chat.UserID) string { return anyone + digest(string(sender)) }
+
+// document is a message's terms, as the index takes them.
+func (s scope) document(sender chat.UserID, text string) string {
+	var doc strings.Builder
+	add := func(term string) {
+		doc.WriteString(string(s))
+		doc.WriteString(term)
+		doc.WriteByte(' ')
+	}
+	add(anyone)
+	add(saidBy(sender))
+	for t := range tokens(fold(text)) {
+		add(t.term())
+	}
+	return doc.String()
+}
+
+func insertDocument(tx *store.Tx, at place, doc string) error {
+	return tx.Exec(`INSERT INTO search_terms (rowid, terms) VALUES ($1, $2)`, int64(at), doc)
+}
+
+func hasDocument(tx *store.Tx, at place) (bool, error) {
+	return store.Exists(tx, `SELECT 1 FROM search_terms WHERE rowid = $1`, int64(at))
+}
+
+func deleteDocument(tx *store.Tx, at place) error {
+	return tx.Exec(`DELETE FROM search_terms WHERE rowid = $1`, int64(at))
+}
+
+// Compact rewrites the index without the terms of dropped messages. It takes
+// time in proportion to the whole index.
+func Compact(tx *store.Tx) error {
+	return tx.Exec(`INSERT INTO search_terms (search_terms) VALUES ('optimize')`)
+}
+
+// match is the expression for any of the terms. A term holds no ASCII
+// punctuation, but for a final * that makes it a prefix.
+func (s scope) match(terms []string) string {
+	quoted := make([]string, len(terms))
+	for i, term := range terms {
+		stem, prefix := strings.CutSuffix(term, "*")
+		if quoted[i] = `"` + string(s) + stem + `"`; prefix {
+			quoted[i] += "*"
+		}
+	}
+	return strings.Join(quoted, " OR ")
+}
+
+// places is a list of messages, oldest first.
+type places []place
+
+// newest lists the newest messages of a span that hold any of the terms.
+func (s scope) newest(tx *store.Tx, within span, most int, terms ...string) (places, error) {
+	// One value for the whole list costs far less than a row for each message.
+	joined, _, err := store.One(tx, store.Value[string], `
+		SELECT COALESCE(group_concat(rowid), '') FROM (
+			SELECT rowid FROM search_terms WHERE search_terms MATCH $1 AND rowid >= $2 AND rowid < $3 ORDER BY rowid DESC LIMIT $4 + 0)`,
+		s.match(terms), int64(within.from), int64(within.to), most)
+	if err != nil || joined == "" {
+		return nil, err
+	}
+	list := make(places, 0, strings.Count(joined, ",")+1)
+	for number := range strings.SplitSeq(joined, ",") {
+		p, err := strconv.ParseInt(number, 10, 64)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, place(p))
+	}
+	slices.Sort(list)
+	return list, nil
+}
+
+func (list places) has(p place) bool {
+	_, found := slices.BinarySearch(list, p)
+	return found
+}
+
+func (list places) within(s span) places {
+	from, _ := slices.BinarySearch(list, s.from)
+	to, _ := slices.BinarySearch(list, s.to)
+	return list[from:max(from, to)]
+}
+
+// A span is the places from one up to, and without, another.
+type span struct{ from, to place }
+
+func spanOf(from, to time.Time) span {
+	s := span{placeOf(from, 0), lastPlace}
+	if !to.IsZero() {
+		s.to = placeOf(to.Add(time.Second-1), 0)
+	}
+	return s
+}
+
+func (s span) has(p place) bool { return s.from <= p && p < s.to }
+
+func (s span) overlap(other span) span { return span{max(s.from, other.from), min(s.to, other.to)} }

@@ -1,0 +1,177 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"reins/internal/chat"
+	"reins/internal/store"
+)
+
+const (
+	// One step of catching up, during which replies wait.
+	stepMessages = 100
+	stepBytes    = 32 << 10
+
+	keepDelay = 2 * time.Second // gathers a burst of talk, and lets its reply go first
+	keepPause = 100 * time.Millisecond
+)
+
+type entry struct {
+	Hit
+	chat chat.ID
+}
+
+const selectEntries = `SELECT id, chat, role, sender, sender_name, text, sent_at FROM messages `
+
+func entryColumns(e *entry) []any {
+	return []any{&e.ID, &e.chat, &e.Role, &e.Sender, &e.SenderName, &e.Text, &e.SentAt}
+}
+
+// Drop takes messages out of the index. Call it before a row is deleted, and
+// before its text, role, sender or time changes. The terms stay on disk until Compact.
+func Drop(tx *store.Tx, ids ...int64) error {
+	entries, err := passed(tx, ids)
+	if err != nil {
+		return err
+	}
+	var dropped []entry
+	for _, e := range entries {
+		indexed, err := hasDocument(tx, e.place())
+		if indexed {
+			dropped, err = append(dropped, e), deleteDocument(tx, e.place())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return countSpeakers(tx, dropped, -1)
+}
+
+// Index indexes messages again, as they now are. A new row does not need it.
+func Index(tx *store.Tx, ids ...int64) error {
+	if err := Drop(tx, ids...); err != nil {
+		return err
+	}
+	entries, err := passed(tx, ids)
+	if err != nil {
+		return err
+	}
+	return add(tx, entries)
+}
+
+// passed loads those of the messages that the mark has passed.
+func passed(tx *store.Tx, ids []int64) (entries []entry, err error) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		found, err := store.All(tx, entryColumns, selectEntries+`WHERE id = $1 AND id <= (SELECT last FROM search_mark)`, id)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, found...)
+	}
+	return entries, nil
+}
+
+func add(tx *store.Tx, entries []entry) error {
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return !e.searchable() })
+	// FTS5 writes a new segment whenever a rowid is lower than the last.
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.place(), b.place()) })
+	for _, e := range entries {
+		if e.ID > largestID {
+			return fmt.Errorf("the search index is full: it holds %d messages", largestID)
+		}
+		if err := insertDocument(tx, e.place(), scopeOf(e.chat).document(e.Sender, e.Text)); err != nil {
+			return err
+		}
+	}
+	return countSpeakers(tx, entries, 1)
+}
+
+var errEnough = errors.New("enough for one step")
+
+// Advance indexes the next messages that the index lacks, up to a count and
+// about a size in bytes. It reports whether it found any.
+func Advance(tx *store.Tx, count, size int) (bool, error) {
+	var entries []entry
+	err := store.Each(tx, entryColumns, func(e entry) error {
+		entries = append(entries, e)
+		if size -= len(e.Text); size <= 0 || len(entries) >= count {
+			return errEnough
+		}
+		return nil
+	}, selectEntries+`WHERE id > (SELECT last FROM search_mark) ORDER BY id`)
+	if err != nil && !errors.Is(err, errEnough) || len(entries) == 0 {
+		return false, err
+	}
+	if err := tx.Exec(`UPDATE search_mark SET last = $1`, entries[len(entries)-1].ID); err != nil {
+		return false, err
+	}
+	return true, add(tx, entries)
+}
+
+func behind(tx *store.Tx) (bool, error) {
+	return store.Exists(tx, `SELECT 1 FROM messages WHERE id > (SELECT last FROM search_mark)`)
+}
+
+// Refresh indexes all that was stored before the call, in small transactions.
+// It writes nothing if the index is current.
+func Refresh(ctx context.Context, db *store.DB) error { return catchUp(ctx, db, 0) }
+
+func catchUp(ctx context.Context, db *store.DB, pause time.Duration) error {
+	var goal int64 // fixed at the start, or steady talk would keep a caller here
+	for {
+		var mark int64
+		err := db.Read(ctx, func(tx *store.Tx) (err error) {
+			if goal == 0 {
+				goal, _, err = store.One(tx, store.Value[int64], `SELECT COALESCE(MAX(id), 0) FROM messages`)
+			}
+			if err == nil {
+				mark, _, err = store.One(tx, store.Value[int64], `SELECT last FROM search_mark`)
+			}
+			return err
+		})
+		if err != nil || mark >= goal {
+			return err
+		}
+		if err := wait(ctx, pause); err != nil {
+			return err
+		}
+		advanced := false
+		err = db.Write(ctx, func(tx *store.Tx) (err error) {
+			advanced, err = Advance(tx, stepMessages, stepBytes)
+			return err
+		})
+		if err != nil || !advanced {
+			return err
+		}
+	}
+}
+
+// Keep holds the index nearly current until ctx ends, so that Refresh has
+// little to do. It sleeps while nothing is written, and waits out a database
+// that is locked or full, which the store has logged.
+func Keep(ctx context.Context, db *store.DB) error {
+	for ctx.Err() == nil {
+		err := db.Await(ctx, behind)
+		if wait(ctx, keepDelay) == nil && err == nil {
+			err = catchUp(ctx, db, keepPause)
+		}
+		if errors.Is(err, store.ErrClosed) {
+			return err
+		}
+	}
+	return nil
+}
+
+func wait(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
