@@ -46,9 +46,15 @@ func (in Intake) Receive(ctx context.Context, messages ...chat.Message) error {
 }
 
 func (in Intake) take(tx *store.Tx, m chat.Message) error {
+	if m.Change == chat.Deleted {
+		return memory.Withdraw(tx, m.Chat, m.Key)
+	}
 	standing, err := in.Office.Standing(tx, m.Chat, m.Sender)
 	if err != nil || standing.Disabled && standing.Role != gates.Owner {
 		return err
+	}
+	if m.Change == chat.Edited {
+		return memory.Edit(tx, m.Chat, m.Key, m.Text)
 	}
 	if !m.Direct {
 		if err := gates.NoteGroup(tx, m.Chat); err != nil {

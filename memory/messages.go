@@ -3,8 +3,11 @@
 package memory
 
 import (
+	"cmp"
+
 	"reins/internal/chat"
 	"reins/internal/store"
+	"reins/memory/search"
 )
 
 // Role is a message's part in the conversation with the bot.
@@ -16,6 +19,10 @@ const (
 	Request Role = "request" // became a task
 	Answer  Role = "answer"  // the bot's
 	Command Role = "command" // kept only so that a redelivery is recognised
+
+	OpenNote Role = "note"     // a note's version in force
+	OldNote  Role = "old_note" // one that was corrected or retired
+	Hidden   Role = "hidden"   // withdrawn, edited over, forgotten or erased; no task is shown it
 )
 
 // Message is a stored message.
@@ -38,21 +45,38 @@ func messageColumns(m *Message) []any {
 }
 
 // Record stores a person's message. It reports false for one already stored,
-// unless that was talk and an edit has since added a mention of the bot.
+// unless that was talk and an edit has since added a mention of the bot. Of a
+// forgotten account's talk it keeps nothing, and of a request only the key.
 func Record(tx *store.Tx, m chat.Message, role Role) (id int64, fresh bool, err error) {
-	return store.One(tx, store.Value[int64], `
+	forgotten, err := IsForgotten(tx, chat.AccountOf(m.Chat, m.Sender))
+	if err != nil || forgotten && role == Talk {
+		return 0, false, err
+	}
+	if forgotten {
+		role, m.SenderName, m.Text = Hidden, "", ""
+	}
+	id, fresh, err = store.One(tx, store.Value[int64], `
 		INSERT INTO messages (chat, platform_key, thread, role, sender, sender_name, text, sent_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (chat, platform_key) WHERE platform_key IS NOT NULL
-		DO UPDATE SET role = $4, text = $7 WHERE $9 AND messages.role = 'talk' RETURNING id`,
-		m.Chat, m.Key, m.Thread, role, m.Sender, m.SenderName, m.Text, store.Time{Time: m.Time}, m.Audience == chat.ToBot)
+		ON CONFLICT (chat, platform_key) WHERE platform_key IS NOT NULL DO NOTHING RETURNING id`,
+		m.Chat, m.Key, m.Thread, role, m.Sender, m.SenderName, m.Text, store.Time{Time: m.Time})
+	if err != nil || fresh || m.Audience != chat.ToBot {
+		return id, fresh, err
+	}
+	stored, _, err := byKey(tx, m.Chat, m.Key)
+	if err != nil || stored.role != Talk {
+		return 0, false, err
+	}
+	return stored.ID, true, cmp.Or(Edit(tx, m.Chat, m.Key, m.Text),
+		tx.Exec(`UPDATE messages SET role = $2 WHERE id = $1`, stored.ID, role), search.Index(tx, stored.ID))
 }
 
-// RecordAnswer stores what a task answered to the message with id request.
+// RecordAnswer stores what a task answered to the message with id request,
+// unless that message is hidden.
 func RecordAnswer(tx *store.Tx, request, task int64, text string) error {
 	return tx.Exec(`
 		INSERT INTO messages (chat, thread, role, sender, sender_name, text, sent_at, reply_to, task_id)
-		SELECT chat, thread, 'answer', '', '', $2, $3, id, $4 FROM messages WHERE id = $1`,
+		SELECT chat, thread, 'answer', '', '', $2, $3, id, $4 FROM messages WHERE id = $1 AND role <> 'hidden'`,
 		request, text, store.Now(), task)
 }
 
@@ -71,7 +95,7 @@ func InConversation(tx *store.Tx, m chat.Message) (bool, error) {
 	if !found {
 		return false, err
 	}
-	movedOn, err := store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1 AND thread = $2 AND id > $3 AND sender = $4 AND role <> 'command'`,
+	movedOn, err := store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1 AND thread = $2 AND id > $3 AND sender = $4 AND role IN ('talk', 'request')`,
 		m.Chat, m.Thread, asked, m.Sender)
 	return !movedOn, err
 }

@@ -17,33 +17,34 @@ type Ref struct {
 
 func refColumns(r *Ref) []any { return []any{&r.ID, &r.Chat, &r.SentAt} }
 
+func idsOf(refs []Ref) []int64 {
+	ids := make([]int64, len(refs))
+	for i, r := range refs {
+		ids[i] = r.ID
+	}
+	return ids
+}
+
 // Hide takes messages and notes out of search, context, digests and the
 // resident layer. Their text stays on disk, because only the owner erases.
 func Hide(tx *store.Tx, refs ...Ref) error {
-	ids, chats := make([]int64, len(refs)), map[chat.ID]bool{}
-	for i, r := range refs {
-		ids[i], chats[r.Chat] = r.ID, true
+	err := cmp.Or(search.Drop(tx, idsOf(refs)...), dropDigests(tx, refs))
+	for _, r := range refs {
+		err = cmp.Or(err, tx.Exec(`UPDATE messages SET role = 'hidden' WHERE id = $1`, r.ID),
+			tx.Exec(`UPDATE notes SET place = '' WHERE message_id = $1`, r.ID))
 	}
-	err := search.Drop(tx, ids...)
-	for _, id := range ids {
-		err = cmp.Or(err, tx.Exec(`UPDATE messages SET role = 'hidden' WHERE id = $1`, id))
-	}
-	for in := range chats {
-		err = cmp.Or(err, tx.Exec(`UPDATE notes SET place = '' WHERE place <> '' AND chat = $1
-			AND (SELECT role FROM messages WHERE id = message_id) = 'hidden'`, in))
-	}
-	return cmp.Or(err, dropDigests(tx, refs))
+	return err
 }
 
 type keyed struct {
 	Ref
-	role         Role
-	thread, text string
+	role Role
+	text string
 }
 
 func byKey(tx *store.Tx, in chat.ID, key string) (keyed, bool, error) {
-	return store.One(tx, func(k *keyed) []any { return append(refColumns(&k.Ref), &k.role, &k.thread, &k.text) },
-		`SELECT id, chat, sent_at, role, thread, text FROM messages WHERE chat = $1 AND platform_key = $2`, in, key)
+	return store.One(tx, func(k *keyed) []any { return append(refColumns(&k.Ref), &k.role, &k.text) },
+		`SELECT id, chat, sent_at, role, text FROM messages WHERE chat = $1 AND platform_key = $2`, in, key)
 }
 
 // Withdraw hides a message that its sender recalled or deleted, and the bot's
@@ -57,11 +58,7 @@ func Withdraw(tx *store.Tx, in chat.ID, key string) error {
 		return tx.Exec(`INSERT INTO messages (chat, platform_key, thread, role, sender, sender_name, text, sent_at)
 			VALUES ($1, $2, '', 'hidden', '', '', '', $3)`, in, key, store.Now())
 	}
-	var answers []Ref
-	if m.role != Talk {
-		answers, err = store.All(tx, refColumns,
-			`SELECT id, chat, sent_at FROM messages WHERE chat = $1 AND thread = $2 AND id > $3 AND reply_to = $3`, in, m.thread, m.ID)
-	}
+	answers, err := store.All(tx, refColumns, `SELECT id, chat, sent_at FROM messages WHERE reply_to <> 0 AND reply_to = $1`, m.ID)
 	return cmp.Or(err, Hide(tx, append(answers, m.Ref)...))
 }
 
@@ -69,7 +66,7 @@ func Withdraw(tx *store.Tx, in chat.ID, key string) error {
 // earlier text is kept, hidden.
 func Edit(tx *store.Tx, in chat.ID, key, text string) error {
 	m, found, err := byKey(tx, in, key)
-	if !found || m.role == Hidden || m.text == text {
+	if !found || m.role != Talk && m.role != Request || m.text == text {
 		return err
 	}
 	err = tx.Exec(`INSERT INTO messages (chat, thread, role, sender, sender_name, text, sent_at, reply_to)
@@ -111,6 +108,6 @@ func OfAccount(tx *store.Tx, account chat.Account) ([]Ref, error) {
 		WITH theirs AS MATERIALIZED (
 			SELECT id, chat, sent_at FROM messages WHERE sender = $2 AND sender <> '' AND chat || '' > $1 || ':' AND chat || '' < $1 || ';')
 		SELECT id, chat, sent_at FROM theirs
-		UNION SELECT id, chat, sent_at FROM messages WHERE task_id <> 0 AND reply_to IN (SELECT id FROM theirs)`,
+		UNION SELECT id, chat, sent_at FROM messages WHERE reply_to <> 0 AND reply_to IN (SELECT id FROM theirs)`,
 		account.Channel(), chat.ID(account).Address())
 }

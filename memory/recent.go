@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"slices"
 	"unicode/utf8"
 
@@ -12,9 +13,25 @@ import (
 // How much earlier talk a task is shown. Lengths are in characters.
 const (
 	recentCount    = 40
-	newestFirst    = ` AND role <> 'command' ORDER BY id DESC LIMIT 40`
 	recentLength   = 12_000
 	longestMessage = 6_000
+)
+
+// People's messages go by time, because history can be imported late. Answers go
+// by id, because their times are from our clock and not the platform's. The
+// || keeps SQLite from an index that would have to be sorted.
+const (
+	people       = selectMessages + `WHERE chat = $1 AND role IN ('talk', 'request') AND (sent_at, id) < ($2, $3) `
+	newestByTime = ` ORDER BY sent_at DESC, id DESC LIMIT 40`
+	allAnswers   = selectMessages + `WHERE chat = $1 AND role = 'answer' `
+	newestByID   = ` ORDER BY id DESC LIMIT 40`
+
+	peopleInChat          = people + newestByTime
+	peopleInThread        = people + `AND thread = $4 AND thread <> ''` + newestByTime
+	peopleOutsideThreads  = people + `AND thread || '' = $4` + newestByTime
+	answersInChat         = allAnswers + `AND id < $2 AND thread <> $3` + newestByID
+	answersInThread       = selectMessages + `WHERE chat = $1 AND thread = $2 AND role || '' = 'answer'` + newestByID
+	answersOutsideThreads = allAnswers + `AND thread || '' = $2` + newestByID
 )
 
 // Recent returns the talk that led up to the message with id request, oldest
@@ -22,25 +39,42 @@ const (
 // Answers that came after the request are included. Requests that are still
 // open are left out, so that no task takes on another's work.
 func Recent(tx *store.Tx, in chat.ID, thread string, request int64) ([]Message, error) {
-	talk, err := store.All(tx, messageColumns,
-		selectMessages+`WHERE chat = $1 AND thread = $2 AND (id < $3 OR role = 'answer')`+newestFirst, in, thread, request)
-	if err != nil {
+	asked, found, err := store.One(tx, messageColumns, selectMessages+`WHERE id = $1`, request)
+	if !found {
 		return nil, err
 	}
-	if thread != "" && len(talk) < recentCount {
-		began := request
-		if len(talk) > 0 {
-			began = min(began, talk[len(talk)-1].ID)
+	ofPeople, ofBot := peopleOutsideThreads, answersOutsideThreads
+	if thread != "" {
+		ofPeople, ofBot = peopleInThread, answersInThread
+	}
+	said, err := store.All(tx, messageColumns, ofPeople, in, asked.SentAt, asked.ID, thread)
+	answers, failed := store.All(tx, messageColumns, ofBot, in, thread)
+	talk := woven(said, answers)
+	if err = cmp.Or(err, failed); err == nil && thread != "" && len(talk) < recentCount {
+		began := asked
+		if len(said) > 0 {
+			began = said[len(said)-1]
 		}
-		before, err := store.All(tx, messageColumns, selectMessages+`WHERE chat = $1 AND id < $2`+newestFirst, in, began)
-		if err != nil {
-			return nil, err
-		}
-		talk = append(talk, before...)
+		said, err = store.All(tx, messageColumns, peopleInChat, in, began.SentAt, began.ID)
+		answers, failed = store.All(tx, messageColumns, answersInChat, in, began.ID, thread)
+		talk, err = append(talk, woven(said, answers)...), cmp.Or(err, failed)
 	}
 	talk = withinBudget(withoutOpenRequests(talk, thread))
 	slices.Reverse(talk)
-	return talk, nil
+	return talk, err
+}
+
+// woven joins two lists that are newest first, putting each answer after what
+// had been stored before it.
+func woven(said, answers []Message) (talk []Message) {
+	for _, m := range said {
+		for len(answers) > 0 && answers[0].ID > m.ID {
+			talk, answers = append(talk, answers[0]), answers[1:]
+		}
+		talk = append(talk, m)
+	}
+	talk = append(talk, answers...)
+	return talk[:min(len(talk), recentCount)]
 }
 
 // withoutOpenRequests keeps the thread's first message, which the rest is about.

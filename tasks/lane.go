@@ -70,6 +70,13 @@ func Hold(tx *store.Tx, t Task) error {
 	return leaveLane(tx, t, Waiting, ForResume, "")
 }
 
+// Restart has a running task go on from what is stored, without what its worker holds in memory.
+func Restart(tx *store.Tx, t Task) error {
+	tx.Wake(stopTopic)
+	tx.Wake(queueTopic)
+	return tx.Exec(`UPDATE bot_tasks SET status = 'queued', holder = '' WHERE id = $1 AND status = 'running'`, t.ID)
+}
+
 // Release resumes all that is held, on the owner's word in a chat, and says how many that was.
 func Release(tx *store.Tx, in chat.ID) (int, error) {
 	held, err := store.All(tx, taskColumns, selectOpen+`AND waits_for = $1 ORDER BY id + 0`, ForResume)

@@ -23,11 +23,15 @@ type post struct {
 	direct                                   bool
 	shared                                   []slack.Attachment // forwarded messages
 	files                                    []slack.File
+	change                                   chat.Change
 }
 
 func postOf(event any) (post, bool) {
 	switch e := event.(type) {
 	case *slackevents.MessageEvent:
+		if e.SubType == "message_changed" || e.SubType == "message_deleted" {
+			return changeOf(e)
+		}
 		p := post{channel: e.Channel, user: e.User, botID: e.BotID, ts: e.TimeStamp, threadTS: e.ThreadTimeStamp, text: e.Text, direct: e.ChannelType == "im"}
 		if e.Message != nil {
 			p.files, p.shared = e.Message.Files, e.Message.Attachments
@@ -40,12 +44,29 @@ func postOf(event any) (post, bool) {
 	return post{}, false
 }
 
+func changeOf(e *slackevents.MessageEvent) (post, bool) {
+	now, before := e.Message, e.PreviousMessage
+	switch {
+	case e.SubType == "message_deleted":
+		return post{channel: e.Channel, ts: e.DeletedTimeStamp, direct: e.ChannelType == "im", change: chat.Deleted}, true
+	case now == nil:
+		return post{}, false
+	case now.SubType == "tombstone": // what deleting leaves of a message that has replies
+		return post{channel: e.Channel, ts: now.Timestamp, direct: e.ChannelType == "im", change: chat.Deleted}, true
+	}
+	onlyUnfurled := before != nil && before.Text == now.Text && len(before.Files) == len(now.Files)
+	return post{
+		channel: e.Channel, user: now.User, botID: now.BotID, ts: now.Timestamp, threadTS: now.ThreadTimestamp, text: now.Text,
+		direct: e.ChannelType == "im", shared: now.Attachments, files: now.Files, change: chat.Edited,
+	}, !onlyUnfurled
+}
+
 // message returns what a person said, or false for any other event.
 func (l *listener) message(event any) (chat.Message, bool) {
 	p, ok := postOf(event)
 	byPerson := p.botID == "" && p.user != "" && p.user != l.self.UserID && p.user != slackbot
 	allowed := p.direct || len(l.settings.AllowedGroups) == 0 || slices.Contains(l.settings.AllowedGroups, p.channel)
-	if !ok || !byPerson || !allowed || p.ts == "" {
+	if !ok || !byPerson && p.change != chat.Deleted || !allowed || p.ts == "" {
 		return chat.Message{}, false
 	}
 	text, audience := withoutMention(p.text, l.self.UserID)
@@ -61,6 +82,7 @@ func (l *listener) message(event any) (chat.Message, bool) {
 	m := chat.Message{
 		Chat: chat.NewID(Name, p.channel), Direct: p.direct, Key: p.ts, Thread: cmp.Or(p.threadTS, p.ts),
 		Sender: chat.UserID(p.user), SenderName: p.user, Audience: audience, Text: strings.TrimSpace(text), Time: timeOf(p.ts),
+		Change: p.change,
 	}
 	if p.direct {
 		m.Thread = p.threadTS // a DM is answered in line

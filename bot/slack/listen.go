@@ -89,7 +89,7 @@ func (l *listener) read(ctx context.Context, event socketmode.Event) {
 }
 
 func (l *listener) route(ctx context.Context, a arrival) {
-	if !a.message.Direct || string(a.message.Sender) == l.settings.Owner {
+	if !a.message.Direct || a.message.Change == chat.Deleted || string(a.message.Sender) == l.settings.Owner {
 		l.queue(ctx, a)
 		return
 	}

@@ -50,6 +50,15 @@ const (
 	ToBot
 )
 
+// Change is what became of a message that was sent earlier.
+type Change int
+
+// The zero value is a new message. A Deleted one needs only its Chat and Key.
+const (
+	Edited Change = iota + 1
+	Deleted
+)
+
 // Message is something that a person said.
 type Message struct {
 	Chat   ID
@@ -66,4 +75,5 @@ type Message struct {
 	Audience   Audience
 	Text       string // plain text, without the mention of the bot
 	Time       time.Time
+	Change     Change
 }

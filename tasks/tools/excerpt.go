@@ -15,9 +15,9 @@ const (
 	breakWithinBytes = 600
 )
 
-// excerpt returns the part of text that starts offset characters in. Unless
+// Excerpt returns the part of text that starts offset characters in. Unless
 // that is the whole text, its last line says which part it is.
-func excerpt(text string, offset int) (string, error) {
+func Excerpt(text string, offset int) (string, error) {
 	total := utf8.RuneCountInString(text)
 	if offset == 0 && total <= excerptChars {
 		return text, nil

@@ -19,7 +19,7 @@ func TestExcerptsAddUpToTheText(t *testing.T) {
 		text := clip.First(strings.Repeat(unit, total), total)
 		var read string
 		for offset := 0; offset < total; {
-			output := must(excerpt(text, offset))
+			output := must(Excerpt(text, offset))
 			cut := strings.LastIndex(output, "\n")
 			read += output[:cut]
 			next := utf8.RuneCountInString(read)
@@ -39,7 +39,7 @@ func TestExcerptsAddUpToTheText(t *testing.T) {
 }
 
 func TestAnExcerptDoesNotCutALink(t *testing.T) {
-	output := must(excerpt(strings.Repeat("学", excerptChars-10)+" https://news.test/story", 0))
+	output := must(Excerpt(strings.Repeat("学", excerptChars-10)+" https://news.test/story", 0))
 	if strings.Contains(output, "https") {
 		t.Errorf("ends in %q", output[len(output)-100:])
 	}

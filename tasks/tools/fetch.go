@@ -65,7 +65,7 @@ func (f fetcher) fetch(ctx context.Context, _ Scope, args fetchArgs) (string, er
 	if err != nil {
 		return "", err
 	}
-	text, err := excerpt(content.Text, args.Offset)
+	text, err := Excerpt(content.Text, args.Offset)
 	if err != nil {
 		return "", err
 	}

@@ -48,7 +48,7 @@ func (w Workspaces) read(ctx context.Context, scope Scope, args readFileArgs) (s
 	if err != nil {
 		return "", err
 	}
-	return excerpt(text, args.Offset)
+	return Excerpt(text, args.Offset)
 }
 
 func readEntry(root *os.Root, name string) (string, error) {

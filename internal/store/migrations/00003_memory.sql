@@ -1,5 +1,6 @@
 -- +goose Up
-CREATE INDEX messages_of_tasks ON messages (task_id) WHERE task_id <> 0;
+CREATE INDEX messages_replies ON messages (reply_to) WHERE reply_to <> 0;
+CREATE INDEX messages_answers ON messages (chat, id) WHERE role = 'answer';
 
 -- One version of a note. Its text and its author are in its message.
 CREATE TABLE notes (

@@ -5,6 +5,7 @@ package recall
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,19 +43,21 @@ func (m *Memory) now() time.Time { return m.Now().In(m.Zone) }
 
 // chatFor is the chat that a call reads.
 func (m *Memory) chatFor(ctx context.Context, scope tools.Scope, name string) (in chat.ID, err error) {
-	if name == "" || name == string(scope.Chat) || name == scope.Chat.Address() {
+	if strings.TrimSpace(name) == "" {
 		return scope.Chat, nil
 	}
-	if !scope.ByOwner || !scope.Direct {
-		return "", tools.Fail(toolcall.NotAllowed, `only the owner, in their own DM, may name a chat; leave "chat" out to read this one`)
-	}
 	err = m.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		if in, err = m.ChatNamed(tx, scope.Chat, name); err != nil {
-			return tools.Fail(toolcall.NotFound, "%w", err)
-		}
-		return nil
+		in, err = m.ChatNamed(tx, scope.Chat, name)
+		return err
 	})
-	return in, err
+	switch {
+	case err == nil && in == scope.Chat:
+	case !scope.ByOwner || !scope.Direct: // whether or not there is such a chat
+		return "", tools.Fail(toolcall.NotAllowed, `only the owner, in their own DM, may name a chat; leave "chat" out to read this one`)
+	case err != nil:
+		return "", tools.Fail(toolcall.NotFound, "%w", err)
+	}
+	return in, nil
 }
 
 // shown is what one call's output draws on.

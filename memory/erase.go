@@ -1,0 +1,77 @@
+package memory
+
+import (
+	"cmp"
+	"time"
+
+	"reins/internal/chat"
+	"reins/internal/store"
+	"reins/memory/search"
+)
+
+// OfChat lists all of a chat's messages and notes.
+func OfChat(tx *store.Tx, in chat.ID) ([]Ref, error) {
+	return store.All(tx, refColumns, `SELECT id, chat, sent_at FROM messages WHERE chat = $1`, in)
+}
+
+// OfNote lists a note's versions, the requests that made them, and the answers to those.
+func OfNote(tx *store.Tx, number int64) ([]Ref, error) {
+	return store.All(tx, refColumns, `
+		WITH versions AS (SELECT message_id, source FROM notes WHERE number = $1)
+		SELECT id, chat, sent_at FROM messages WHERE id IN (SELECT message_id FROM versions UNION SELECT source FROM versions)
+		UNION SELECT id, chat, sent_at FROM messages WHERE reply_to <> 0 AND reply_to IN (SELECT source FROM versions)`, number)
+}
+
+// AnswersOf lists what a task answered to its request.
+func AnswersOf(tx *store.Tx, request, task int64) ([]Ref, error) {
+	return store.All(tx, refColumns, `SELECT id, chat, sent_at FROM messages WHERE reply_to <> 0 AND reply_to = $1 AND task_id = $2`, request, task)
+}
+
+// Row is any stored text, hidden or not. Only erasing may look at one.
+type Row struct {
+	Ref
+	Text             string
+	IsAnswer, IsNote bool
+}
+
+// Rows lists up to a count of a chat's rows whose ids are after one, in their order.
+func Rows(tx *store.Tx, in chat.ID, after int64, count int) ([]Row, error) {
+	return store.All(tx, func(r *Row) []any { return append(refColumns(&r.Ref), &r.Text, &r.IsAnswer, &r.IsNote) }, `
+		SELECT id, chat, sent_at, text, role = 'answer' OR task_id <> 0, EXISTS (SELECT 1 FROM notes WHERE message_id = id)
+		FROM messages WHERE chat = $1 AND id > $2 ORDER BY id LIMIT $3`, in, after, count)
+}
+
+// Blank takes rows' texts and names away for good. Their keys stay, so that
+// neither a redelivery nor an import brings them back.
+func Blank(tx *store.Tx, refs ...Ref) error {
+	err := Hide(tx, refs...)
+	for _, r := range refs {
+		err = cmp.Or(err, tx.Exec(`UPDATE messages SET text = '', sender_name = '' WHERE id = $1`, r.ID))
+	}
+	return err
+}
+
+// Delete removes rows altogether.
+func Delete(tx *store.Tx, refs ...Ref) error {
+	err := cmp.Or(search.Drop(tx, idsOf(refs)...), dropDigests(tx, refs))
+	for _, r := range refs {
+		err = cmp.Or(err, tx.Exec(`DELETE FROM messages WHERE id = $1`, r.ID), tx.Exec(`DELETE FROM notes WHERE message_id = $1`, r.ID))
+	}
+	return err
+}
+
+// EraseInstructions removes all the standing instructions that a chat has had.
+func EraseInstructions(tx *store.Tx, in chat.ID) error {
+	return tx.Exec(`DELETE FROM instructions WHERE chat = $1`, in)
+}
+
+// NextChat is the first chat with any message whose id sorts after another.
+func NextChat(tx *store.Tx, after chat.ID) (chat.ID, bool, error) {
+	return store.One(tx, store.Value[chat.ID], `SELECT chat FROM messages WHERE chat > $1 ORDER BY chat LIMIT 1`, after)
+}
+
+// SentBefore lists up to a count of a chat's messages from before a time. Notes are not among them.
+func SentBefore(tx *store.Tx, in chat.ID, before time.Time, count int) ([]Ref, error) {
+	return store.All(tx, refColumns, `SELECT id, chat, sent_at FROM messages WHERE chat = $1 AND sent_at < $2
+		AND NOT EXISTS (SELECT 1 FROM notes WHERE message_id = id) ORDER BY sent_at LIMIT $3`, in, store.Time{Time: before}, count)
+}

@@ -1,0 +1,107 @@
+package erase
+
+import (
+	"cmp"
+	"slices"
+
+	"reins/configs"
+	"reins/internal/store"
+	"reins/memory"
+	"reins/tasks"
+)
+
+// column is a place where a task keeps text. Its rows have a key of two numbers.
+type column struct{ read, write, blank string }
+
+func trailColumns() []column {
+	return []column{
+		{`SELECT seq, 0, body FROM task_steps WHERE task_id = $1`,
+			`UPDATE task_steps SET body = $4 WHERE task_id = $1 AND seq = $2`, "{}"},
+		{`SELECT step, position, args FROM tool_use_log WHERE task_id = $1`,
+			`UPDATE tool_use_log SET args = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, "{}"},
+		{`SELECT step, position, output FROM tool_use_log WHERE task_id = $1 AND output <> ''`,
+			`UPDATE tool_use_log SET output = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, Mark},
+		{`SELECT id, 0, action FROM approvals WHERE task_id = $1`,
+			`UPDATE approvals SET action = $4, standing = FALSE WHERE task_id = $1 AND id = $2`, "{}"},
+		{`SELECT id, 0, remark FROM approvals WHERE task_id = $1 AND remark <> ''`,
+			`UPDATE approvals SET remark = $4 WHERE task_id = $1 AND id = $2`, Mark},
+		{`SELECT id, 0, text FROM outbox WHERE task_id = $1 UNION SELECT o.id, 0, o.text FROM approvals a
+			JOIN approval_notices ON approval_id = a.id JOIN outbox o ON o.id = letter_id WHERE a.task_id = $1`,
+			`UPDATE outbox SET text = $4 WHERE id = $2`, Mark},
+		{`SELECT 0, 0, cause FROM bot_tasks WHERE id = $1 AND cause <> ''`,
+			`UPDATE bot_tasks SET cause = $4 WHERE id = $1`, Mark},
+	}
+}
+
+func rewriteTrail(tx *store.Tx, task int64, change func(c column, text string) string) (changed bool, err error) {
+	type cell struct {
+		major, minor int64
+		text         string
+	}
+	for _, c := range trailColumns() {
+		cells, err := store.All(tx, func(c *cell) []any { return []any{&c.major, &c.minor, &c.text} }, c.read, task)
+		for _, old := range cells {
+			if text := change(c, old.text); text != old.text {
+				changed, err = true, cmp.Or(err, tx.Exec(c.write, task, old.major, old.minor, text))
+			}
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return changed, nil
+}
+
+// cleanTask blanks the trail of a task that was the target's or that looked the
+// target up, since the model may have put it in other words. From any other
+// task it takes the passages. Which tools ran, and how they ended, stays.
+func (s *sweep) cleanTask(tx *store.Tx, t tasks.Task) error {
+	readings, err := memory.Readings(tx, t.ID)
+	if err != nil {
+		return err
+	}
+	blank := s.owns(t) || slices.ContainsFunc(readings, func(r memory.Reading) bool { return r.HoldsAny(s.erased[r.Chat]) })
+	changed, err := rewriteTrail(tx, t.ID, func(c column, text string) string {
+		if blank {
+			return c.blank
+		}
+		return s.passages.redact(text)
+	})
+	if blank {
+		err = cmp.Or(err, s.takeAnswers(tx, t))
+	}
+	if s.owns(t) && t.Request != Mark {
+		changed, t.Request = true, Mark
+		err = cmp.Or(err, tx.Exec(`UPDATE bot_tasks SET request = $2, sender_name = $2 WHERE id = $1`, t.ID, Mark))
+	}
+	if blank && changed {
+		s.Tasks++
+	}
+	switch {
+	case err != nil || !t.EndedAt.IsZero():
+		return err
+	case blank || changed: // it cannot go on from a trail with holes
+		return stop(tx, t)
+	}
+	return tasks.Restart(tx, t)
+}
+
+// takeAnswers adds a task's answers to what goes, so that a later task that looked them up is found too.
+func (s *sweep) takeAnswers(tx *store.Tx, t tasks.Task) error {
+	answers, err := memory.AnswersOf(tx, t.Message, t.ID)
+	for _, a := range answers {
+		if at, known := slices.BinarySearch(s.erased[a.Chat], a.ID); !known {
+			s.erased[a.Chat], s.refs = slices.Insert(s.erased[a.Chat], at, a.ID), append(s.refs, a)
+			s.Messages++
+		}
+	}
+	return cmp.Or(err, memory.Blank(tx, answers...))
+}
+
+func stop(tx *store.Tx, t tasks.Task) error {
+	ledger, err := tasks.Stop(tx, t, configs.PhrasesIn(t.Language), "the owner erased text that it held")
+	if err == nil {
+		_, err = tasks.Post(tx, tasks.Letter{Task: t.ID, Lane: tasks.Lane(t.Chat, t.Thread, t.Sender), Chat: t.Chat, Thread: t.Thread, Text: ledger})
+	}
+	return err
+}

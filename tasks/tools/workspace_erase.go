@@ -1,0 +1,48 @@
+package tools
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"reins/internal/chat"
+	"reins/internal/toolcall"
+)
+
+// Remove deletes a chat's workspace.
+func (w Workspaces) Remove(id chat.ID) error {
+	err := w.within(id, ".", func(root *os.Root) error {
+		return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.IsDir() {
+				return err
+			}
+			return root.Chmod(name, 0o700) // a command may have left it read-only
+		})
+	})
+	if gone := os.RemoveAll(w.folder(id)); gone != nil {
+		return errors.Join(gone, err)
+	}
+	return nil
+}
+
+// Rewrite passes a file through change, if it is still one that write_file could have made.
+func (w Workspaces) Rewrite(id chat.ID, path string, change func(string) string) error {
+	name, err := workspacePath(path)
+	if err == nil {
+		err = w.within(id, name, func(root *os.Root) error {
+			if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxWriteBytes {
+				return err
+			}
+			content, err := root.ReadFile(name)
+			if text := change(string(content)); err == nil && text != string(content) {
+				return replaceFile(root, name, strings.NewReader(text))
+			}
+			return err
+		})
+	}
+	if failure, ok := errors.AsType[*Failure](err); ok && (failure.Reason == toolcall.NotFound || failure.Reason == toolcall.BadArguments) {
+		return nil
+	}
+	return err
+}
