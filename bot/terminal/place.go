@@ -47,12 +47,17 @@ func NewPlace(room, member *string) (Place, error) {
 		return place, nil
 	}
 	id, err := idOf("--room", *room)
-	place.Chat = chat.NewID(name, "room/"+id)
+	place.Chat = Room(id)
 	return place, err
 }
 
+// Room is the chat of the room with a name.
+func Room(typed string) chat.ID { return chat.NewID(name, "room/"+folded(typed)) }
+
+func folded(typed string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(typed))) }
+
 func idOf(flag, typed string) (string, error) {
-	id := strings.ToLower(strings.TrimSpace(norm.NFKC.String(typed)))
+	id := folded(typed)
 	if id == "" || utf8.RuneCountInString(id) > longestName || !utf8.ValidString(typed) || strings.ContainsFunc(id, unicode.IsControl) {
 		return "", fmt.Errorf("%s needs a name of 1 to %d characters, on one line", flag, longestName)
 	}

@@ -38,6 +38,6 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	opts := addOptions(root)
-	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newVersion())
+	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newMemory(opts), newVersion())
 	return root
 }

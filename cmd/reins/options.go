@@ -32,6 +32,9 @@ func addOptions(root *cobra.Command) *options {
 // onlyLooks is the need of a command that reads what is there, and creates nothing.
 const onlyLooks configs.Need = 0
 
+// onlyData is the need of a command that may create the data folder, and uses no service.
+const onlyData configs.Need = 1 << 30
+
 var errNoData = errors.New("there is no reins data")
 
 // app is what every command starts from.

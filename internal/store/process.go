@@ -70,3 +70,17 @@ func (s *Seat) Gone(holder Holder) (bool, error) {
 	free, err := lock.TryRLock() // shared, or two askers would take each other for the holder
 	return free, errors.Join(err, lock.Unlock())
 }
+
+// Seated reports whether a process has a seat, and so may be serving a chat.
+func (db *DB) Seated() bool {
+	for n := 0; ; n++ {
+		lock := db.lockFile(strconv.Itoa(n))
+		if _, err := os.Stat(lock.Path()); err != nil {
+			return false
+		}
+		free, err := lock.TryRLock()
+		if errors.Join(err, lock.Unlock()) != nil || !free {
+			return true
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -93,9 +94,15 @@ func add(tx *store.Tx, entries []entry) error {
 
 var errEnough = errors.New("enough for one step")
 
-// Advance indexes the next messages that the index lacks, up to a count and
-// about a size in bytes. It reports whether it found any.
-func Advance(tx *store.Tx, count, size int) (bool, error) {
+// Advance indexes all that the index lacks, in the transaction that stored it.
+func Advance(tx *store.Tx) error {
+	_, err := step(tx, math.MaxInt, math.MaxInt)
+	return err
+}
+
+// step indexes the next messages, up to a count and about a size in bytes. It
+// reports whether there were any.
+func step(tx *store.Tx, count, size int) (bool, error) {
 	var entries []entry
 	err := store.Each(tx, entryColumns, func(e entry) error {
 		entries = append(entries, e)
@@ -142,7 +149,7 @@ func catchUp(ctx context.Context, db *store.DB, pause time.Duration) error {
 		}
 		advanced := false
 		err = db.Write(ctx, func(tx *store.Tx) (err error) {
-			advanced, err = Advance(tx, stepMessages, stepBytes)
+			advanced, err = step(tx, stepMessages, stepBytes)
 			return err
 		})
 		if err != nil || !advanced {

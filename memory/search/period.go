@@ -24,6 +24,7 @@ const (
 
 var (
 	calendarDate = pattern(`\b` + yearNumber + `[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})\b` +
+		`|\b` + yearNumber + `[-/](?P<month>\d\d)\b` +
 		`|\b(?P<day>\d{1,2})\.(?P<month>\d{1,2})\.` + yearNumber +
 		`|(?:` + yearNumber + ` ?年|(?P<shift>[今去前])年)? ?(?P<month>` + hanNumber + `) ?月 ?(?:(?P<day>` + hanNumber + `) ?[日号])?` +
 		`|\b` + dayNumber + ` (?:of )?` + monthNames + `(?:,? ?` + yearNumber + `)?` +
@@ -53,6 +54,21 @@ func parts(expression lazyPattern, text string) map[string]string {
 		named[name] = cmp.Or(named[name], match[i])
 	}
 	return named
+}
+
+// Period reads a text that is only a day, a week, a month or a year, such as
+// "2026-09-17", "last month" or "上周". Without a year, it is the latest that has begun.
+func Period(text string, now time.Time) (from, to time.Time, ok bool) {
+	text = "in " + strings.TrimSpace(fold(text)) // as a month's name or a year stands in a question
+	periods, words := periodsIn(text, now)
+	if words = strings.TrimSpace(words); words == text || "in "+words == text {
+		for _, p := range periods {
+			if len(periods) == 1 || !p.from.After(now) {
+				return p.from, p.to, true
+			}
+		}
+	}
+	return from, to, false
 }
 
 // periodsIn returns what a folded question may mean by the date in it, newest
