@@ -42,6 +42,6 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	opts := addOptions(root)
-	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newPair(opts), newUnpair(opts), newVersion())
+	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newMemory(opts), newPair(opts), newUnpair(opts), newVersion())
 	return root
 }

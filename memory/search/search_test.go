@@ -23,7 +23,7 @@ type fixture struct {
 }
 
 func open(t testing.TB) fixture {
-	db, err := store.Open(t.Context(), t.TempDir()+"/data", slog.New(slog.DiscardHandler))
+	db, err := store.Open(t.Context(), t.TempDir()+"/data", nil, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
