@@ -37,7 +37,7 @@ type Row struct {
 // Rows lists up to a count of a chat's rows whose ids are after one, in their order.
 func Rows(tx *store.Tx, in chat.ID, after int64, count int) ([]Row, error) {
 	return store.All(tx, func(r *Row) []any { return append(refColumns(&r.Ref), &r.Text, &r.IsAnswer, &r.IsNote) }, `
-		SELECT id, chat, sent_at, text, role = 'answer' OR task_id <> 0, EXISTS (SELECT 1 FROM notes WHERE message_id = id)
+		SELECT id, chat, sent_at, text, sender = '', EXISTS (SELECT 1 FROM notes WHERE message_id = id)
 		FROM messages WHERE chat = $1 AND id > $2 ORDER BY id LIMIT $3`, in, after, count)
 }
 
@@ -63,11 +63,6 @@ func Delete(tx *store.Tx, refs ...Ref) error {
 // EraseInstructions removes all the standing instructions that a chat has had.
 func EraseInstructions(tx *store.Tx, in chat.ID) error {
 	return tx.Exec(`DELETE FROM instructions WHERE chat = $1`, in)
-}
-
-// NextChat is the first chat with any message whose id sorts after another.
-func NextChat(tx *store.Tx, after chat.ID) (chat.ID, bool, error) {
-	return store.One(tx, store.Value[chat.ID], `SELECT chat FROM messages WHERE chat > $1 ORDER BY chat LIMIT 1`, after)
 }
 
 // SentBefore lists up to a count of a chat's messages from before a time. Notes are not among them.

@@ -185,6 +185,28 @@ func open(tx *store.Tx, n Note, key *string) (_ Note, err error) {
 		n.ID, n.Number, n.Chat, n.ByOwner, n.Direct, n.Source, n.Replaces, n.Retired, n.HeldFrom, n.LearnedAt, n.heat, n.warmedAt, n.place)
 }
 
+// RestoreNote stores an imported version under its key: the first of a new
+// note, or the one after the version that n.Replaces names.
+func RestoreNote(tx *store.Tx, n Note, key string) error {
+	if err := check(tx, n); err != nil {
+		return err
+	}
+	last, found, err := NoteAt(tx, n.Chat, n.Replaces)
+	switch {
+	case err != nil:
+	case found && last.ClosedAt.IsZero():
+		n.Number = last.Number
+		_, err = follow(tx, last, n, &key)
+	case n.Replaces != 0:
+		err = fmt.Errorf("%w: the version that it replaces has been changed or erased since", ErrBadNote)
+	default:
+		if n.Number, err = store.NextNumber(tx); err == nil {
+			_, err = open(tx, n, &key)
+		}
+	}
+	return err
+}
+
 // NoteAt returns the version whose text is in the message with this id.
 func NoteAt(tx *store.Tx, in chat.ID, id int64) (Note, bool, error) {
 	return store.One(tx, noteColumns, selectNotes+`AND n.message_id = $2 AND n.chat = $1 AND m.role <> 'hidden'`, in, id)

@@ -33,6 +33,19 @@ func Said(tx *store.Tx, in chat.ID, id int64) (Entry, bool, error) {
 	return store.One(tx, entryColumns, selectEntries+`AND id = $2`, in, id)
 }
 
+// Chats lists the chats that have anything on record. It steps through the index from one to the next.
+func Chats(tx *store.Tx) ([]chat.ID, error) {
+	return store.All(tx, store.Value[chat.ID], `
+		WITH RECURSIVE chats (id) AS (
+			SELECT min(chat) FROM messages UNION ALL SELECT (SELECT min(chat) FROM messages WHERE chat > chats.id) FROM chats WHERE id IS NOT NULL)
+		SELECT id FROM chats WHERE id IS NOT NULL`)
+}
+
+// HasChat reports whether a chat has anything on record.
+func HasChat(tx *store.Tx, in chat.ID) (bool, error) {
+	return store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1`, in)
+}
+
 // IsReply reports whether a message is in a thread that another began.
 func IsReply(tx *store.Tx, id int64) (bool, error) {
 	return store.Exists(tx, `SELECT 1 FROM messages WHERE id = $1 AND thread <> '' AND thread <> platform_key`, id)

@@ -15,10 +15,10 @@ import (
 
 func newMemory(opts *options) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "memory", Short: "Load and search what was said",
+		Use: "memory", Short: "Load, search, export and erase what was said",
 		Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newMemoryImport(opts), newMemorySearch(opts))
+	cmd.AddCommand(newMemoryImport(opts), newMemorySearch(opts), newMemoryExport(opts), newMemoryErase(opts))
 	return cmd
 }
 

@@ -37,6 +37,7 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	}
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
 	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(), workspaces.WriteFile(), messenger.SendMessage()}
+	offered = append(offered, e.memoryTools()...)
 	switch s.Search.Provider {
 	case "searxng":
 		offered = append(offered, tools.WebSearch(tools.SearXNG(e.http, s.Search.BaseURL)))

@@ -12,13 +12,15 @@ import (
 
 	"reins/internal/chat"
 	"reins/internal/store"
+	"reins/memory"
 	"reins/memory/search"
 )
 
 // Entry is one message of a source, or why it could not be read.
 type Entry struct {
 	chat.Message
-	Where   string // such as "line 7"
+	Details *Details // of a line that Export wrote
+	Where   string   // such as "line 7"
 	Problem error
 }
 
@@ -119,6 +121,13 @@ func (im Importer) commit(ctx context.Context, batch []Entry, tally *Tally) erro
 func keep(tx *store.Tx, e *Entry, tally *Tally) error {
 	if e.Problem != nil {
 		return nil //nolint:nilerr // it is reported after the commit, and spares the rest
+	}
+	if forgotten, err := memory.IsForgotten(tx, chat.AccountOf(e.Chat, e.Sender)); forgotten || err != nil {
+		e.Problem = errors.New("its sender has asked not to be recorded")
+		return err
+	}
+	if e.Details != nil {
+		return restore(tx, e, tally)
 	}
 	at := store.Time{Time: e.Time}
 	// An edit changes only the text. If more differs, two messages share a key.

@@ -3,6 +3,7 @@ package history
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -95,6 +96,7 @@ type Locate func(chatName, senderName string) (chat.ID, chat.UserID, error)
 type said struct {
 	ID, Chat, Sender, Time Text
 	Text                   *Text
+	Reins                  *Details
 }
 
 // Lines reads lines of {id, chat, sender, time, text}. A time without a zone is in zone.
@@ -104,6 +106,9 @@ func Lines(r io.Reader, zone *time.Location, locate Locate) Source {
 			entry := Entry{Where: line.Where, Problem: line.Problem}
 			if entry.Problem == nil {
 				entry.Message, entry.Problem = line.Value.message(zone, locate)
+			}
+			if entry.Details = line.Value.Reins; entry.Details != nil {
+				entry.Sender = cmp.Or(entry.Details.Account, entry.Sender)
 			}
 			if !yield(entry) {
 				return

@@ -14,17 +14,18 @@ import (
 // and the tasks and letters that ended before it. Notes stay, and so does a task
 // whose approval stands for always. It does not scrub the freed pages.
 func (e Eraser) Expire(ctx context.Context, before time.Time) (report Report, err error) {
-	var in chat.ID
-	err = e.until(ctx, func(tx *store.Tx) (bool, error) {
-		refs, err := memory.SentBefore(tx, in, before, rowsAtOnce)
-		report.Messages += len(refs)
-		if err = cmp.Or(err, memory.Delete(tx, refs...)); err != nil || len(refs) == rowsAtOnce {
-			return false, err
-		}
-		more := false
-		in, more, err = memory.NextChat(tx, in)
-		return !more, err
+	var chats []chat.ID
+	err = e.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		chats, err = memory.Chats(tx)
+		return err
 	})
+	for i := 0; i < len(chats) && err == nil; i++ {
+		err = e.until(ctx, func(tx *store.Tx) (bool, error) {
+			refs, err := memory.SentBefore(tx, chats[i], before, rowsAtOnce)
+			report.Messages += len(refs)
+			return len(refs) < rowsAtOnce, cmp.Or(err, memory.Delete(tx, refs...))
+		})
+	}
 	if err != nil {
 		return report, err
 	}

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"reins/internal/chat"
+	"reins/internal/store"
+	"reins/memory"
+	"reins/tasks/tools"
+	"reins/tasks/tools/recall"
+)
+
+func (a *app) memoryTools() []tools.Tool {
+	return (&recall.Memory{DB: a.db, Zone: a.settings.Zone, Now: time.Now, ChatNamed: chatOnRecord}).Tools()
+}
+
+// chatOnRecord reads a name as it is written in a chat, or else as on the command line.
+func chatOnRecord(tx *store.Tx, from chat.ID, name string) (chat.ID, error) {
+	inChat, _ := newDirectory().Chat(from, name)
+	onCommandLine, _ := chatNamed(name)
+	for _, id := range []chat.ID{inChat, onCommandLine} {
+		if known, err := memory.HasChat(tx, id); known || err != nil {
+			return id, err
+		}
+	}
+	chats, err := memory.Chats(tx)
+	return "", cmp.Or(err, fmt.Errorf("no chat named %q is on record; some that are: %q", name, chats[:min(len(chats), 30)]))
+}

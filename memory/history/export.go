@@ -1,0 +1,167 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"reins/internal/chat"
+	"reins/internal/store"
+	"reins/memory"
+)
+
+// Exported is one line of an export, which Lines reads back.
+type Exported struct {
+	ID      string    `json:"id"`
+	Chat    chat.ID   `json:"chat"`
+	Sender  string    `json:"sender"`
+	Time    time.Time `json:"time"`
+	Text    string    `json:"text"`
+	Details Details   `json:"reins"`
+}
+
+// Details is what an exported line holds beyond what any source has.
+type Details struct {
+	Role    memory.Role  `json:"role"` // talk, request, answer or note
+	Account chat.UserID  `json:"account,omitempty"`
+	Thread  string       `json:"thread,omitempty"`
+	ReplyTo string       `json:"reply_to,omitempty"` // the id of the request that an answer or a note came of
+	Note    *NoteDetails `json:"note,omitempty"`
+}
+
+// NoteDetails makes a line one version of a note.
+type NoteDetails struct {
+	Number   int64     `json:"number"` // an import gives it a new one
+	Replaces string    `json:"replaces,omitempty"`
+	HeldFrom time.Time `json:"held_from"`
+	Retired  bool      `json:"retired,omitempty"`
+	ByOwner  bool      `json:"by_owner,omitempty"`
+	Direct   bool      `json:"direct,omitempty"`
+}
+
+// ownKey stands in for the platform's key of an answer or a note, which has none.
+const ownKey = "reins-%d-%d"
+
+type stored struct {
+	memory.Entry
+	replyTo int64
+}
+
+const selectStored = `SELECT id, COALESCE(platform_key, ''), thread, role, sender, sender_name, text, sent_at, reply_to FROM messages WHERE chat = $1 `
+
+func storedColumns(s *stored) []any {
+	return []any{&s.ID, &s.Key, &s.Thread, &s.Role, &s.Sender, &s.SenderName, &s.Text, &s.SentAt, &s.replyTo}
+}
+
+func (s stored) key() string {
+	return cmp.Or(s.Key, fmt.Sprintf(ownKey, s.ID, s.SentAt.UnixMilli()))
+}
+
+func keyOf(tx *store.Tx, in chat.ID, id int64) (string, error) {
+	if id == 0 {
+		return "", nil
+	}
+	s, found, err := store.One(tx, storedColumns, selectStored+`AND id = $2 AND role <> 'hidden'`, in, id)
+	if !found {
+		return "", err
+	}
+	return s.key(), err
+}
+
+func idOf(tx *store.Tx, in chat.ID, key string) (int64, error) {
+	var id, millis int64
+	_, _ = fmt.Sscanf(key, ownKey, &id, &millis) // any other key leaves id 0, which no row has
+	id, _, err := store.One(tx, store.Value[int64], `SELECT id FROM messages WHERE chat = $1 AND platform_key = $2
+		UNION ALL SELECT id FROM messages WHERE id = $3 AND chat = $1 AND sent_at = $4 AND platform_key IS NULL`, in, key, id, millis)
+	return id, err
+}
+
+// Export yields a chat's messages and each version of its notes, in the order
+// in which they were stored. What is hidden is left out.
+func Export(tx *store.Tx, in chat.ID, zone *time.Location, yield func(Exported) error) error {
+	return store.Each(tx, storedColumns, func(s stored) (err error) {
+		line := Exported{
+			ID: s.key(), Chat: in, Sender: cmp.Or(s.SenderName, string(s.Sender), "reins"), Time: s.SentAt.In(zone), Text: s.Text,
+			Details: Details{Role: memory.Role(s.Role), Account: s.Sender, Thread: s.Thread},
+		}
+		if line.Details.Role == memory.OpenNote || line.Details.Role == memory.OldNote {
+			line.Details.Role = memory.OpenNote
+			if line.Details.Note, s.replyTo, err = noteDetails(tx, in, s.ID, zone); line.Details.Note == nil {
+				return err
+			}
+		}
+		if line.Details.ReplyTo, err = keyOf(tx, in, s.replyTo); err != nil {
+			return err
+		}
+		return yield(line)
+	}, selectStored+`AND role NOT IN ('hidden', 'command') ORDER BY id`, in)
+}
+
+// noteDetails is nil for a note whose last version is hidden: an import would revive an earlier one.
+func noteDetails(tx *store.Tx, in chat.ID, id int64, zone *time.Location) (_ *NoteDetails, source int64, _ error) {
+	n, found, err := memory.NoteAt(tx, in, id)
+	if !found {
+		return nil, 0, err
+	}
+	versions, err := memory.History(tx, in, n.Number)
+	if err != nil || !versions[len(versions)-1].ClosedAt.IsZero() {
+		return nil, 0, err
+	}
+	details := &NoteDetails{Number: n.Number, HeldFrom: n.HeldFrom.In(zone), Retired: n.Retired, ByOwner: n.ByOwner, Direct: n.Direct}
+	if i := slices.IndexFunc(versions, func(v memory.Note) bool { return v.ID == id }); i > 0 {
+		if details.Replaces, err = keyOf(tx, in, versions[i-1].ID); err != nil {
+			return nil, 0, err
+		}
+	}
+	return details, n.Source, nil
+}
+
+// restore stores a line that Export wrote.
+func restore(tx *store.Tx, e *Entry, tally *Tally) error {
+	d := e.Details
+	known, err := idOf(tx, e.Chat, e.Key)
+	if err != nil || known != 0 {
+		tally.Known++
+		return err
+	}
+	var request int64
+	if d.ReplyTo != "" {
+		if request, err = idOf(tx, e.Chat, d.ReplyTo); err != nil {
+			return err
+		}
+	}
+	switch {
+	case d.Role == memory.OpenNote && d.Note != nil:
+		return restoreNote(tx, e, request, tally)
+	case d.Role == memory.Answer:
+		e.Sender, e.SenderName = "", ""
+	case d.Role != memory.Talk && d.Role != memory.Request:
+		e.Problem = fmt.Errorf("its role %q is not talk, request, answer, or note with its details", d.Role)
+		return nil
+	}
+	tally.Added++
+	return tx.Exec(`
+		INSERT INTO messages (chat, platform_key, thread, role, sender, sender_name, text, sent_at, reply_to) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		e.Chat, e.Key, d.Thread, d.Role, e.Sender, e.SenderName, e.Text, store.Time{Time: e.Time}, request)
+}
+
+func restoreNote(tx *store.Tx, e *Entry, source int64, tally *Tally) (err error) {
+	d := e.Details.Note
+	n := memory.Note{
+		Chat: e.Chat, Text: e.Text, Retired: d.Retired, Author: e.Sender, AuthorName: e.SenderName, ByOwner: d.ByOwner, Direct: d.Direct,
+		Source: source, HeldFrom: store.Time{Time: cmp.Or(d.HeldFrom, e.Time)}, LearnedAt: store.Time{Time: e.Time},
+	}
+	if d.Replaces != "" {
+		if n.Replaces, err = idOf(tx, e.Chat, d.Replaces); err != nil {
+			return err
+		}
+	}
+	if err = memory.RestoreNote(tx, n, e.Key); errors.Is(err, memory.ErrBadNote) {
+		e.Problem, err = err, nil
+	} else {
+		tally.Added++
+	}
+	return err
+}
