@@ -42,6 +42,7 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	opts := addOptions(root)
-	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newPair(opts), newUnpair(opts), newVerify(opts), newVersion())
+	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newPair(opts), newUnpair(opts))
+	root.AddCommand(newMemory(opts), newVerify(opts), newVersion())
 	return root
 }
