@@ -2,6 +2,7 @@ package configs
 
 import (
 	"fmt"
+	"sync"
 
 	"reins/internal/chat"
 )
@@ -14,23 +15,34 @@ type Phrases struct {
 	ApprovalPhrases
 	BudgetPhrases
 	CommandPhrases
+	EvidencePhrases
+	MemoryPhrases
+	LearningPhrases
+	ReportPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
 type either func(english, chinese string) string
 
-// PhrasesIn returns the bot's words in a language.
+var (
+	inEnglish = sync.OnceValue(func() *Phrases { return phrases(func(english, _ string) string { return english }) })
+	inChinese = sync.OnceValue(func() *Phrases { return phrases(func(_, chinese string) string { return chinese }) })
+)
+
+// PhrasesIn returns the bot's words in a language. They must not be changed.
 func PhrasesIn(language chat.Language) *Phrases {
-	t := func(english, chinese string) string {
-		if language == chat.Chinese {
-			return chinese
-		}
-		return english
+	if language == chat.Chinese {
+		return inChinese()
 	}
+	return inEnglish()
+}
+
+func phrases(t either) *Phrases {
 	return &Phrases{
 		Space: t(" ", ""), Comma: t(", ", "、"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
-		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t),
+		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
+		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t),
 	}
 }
 

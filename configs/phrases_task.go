@@ -9,11 +9,12 @@ import (
 type TaskPhrases struct {
 	Task string // its number
 
-	ModelDown, ModelRefused, NoVerdict, Unconfirmed, NoAnswer, OutOfTime, OutOfSteps, Stuck, Internal string
+	ModelDown, ModelRefused, NoVerdict, Unconfirmed, NoAnswer, OutOfTime, OutOfSteps, OutOfRoom, Stuck, Internal string
 
 	// What a withheld draft claimed, and the log does not show.
-	NotDone  map[toolcall.Effect]string
-	NoSource string
+	NotDone    map[toolcall.Effect]string
+	Shortfalls map[string]string // by kind of finding
+	LeftOut    string
 
 	// For the owner. The notices take a cause and a task's number.
 	ModelNotice, JudgeNotice string
@@ -32,6 +33,7 @@ func taskPhrases(t either) TaskPhrases {
 		NoAnswer:     t("The model gave no usable answer. Please ask again.", "模型没有给出可用的回答，请再问一次。"),
 		OutOfTime:    t("I ran out of time before I had an answer.", "超时了，还没得出回答。"),
 		OutOfSteps:   t("I reached my limit of steps before I had an answer.", "步数用完了，还没得出回答。"),
+		OutOfRoom:    t("This is more text than the model can take at once.", "内容太长，模型一次装不下。"),
 		Stuck: t("I got the same result three times, so I stopped. To try again, tell me `retry %d`.",
 			"试了三次都是同样的结果，先停下了。想再试就对我说「重试 %d」。"),
 		Internal: t("Something broke on my side, so I have no answer.", "我这边出了故障，没能回答。"),
@@ -46,7 +48,13 @@ func taskPhrases(t either) TaskPhrases {
 			toolcall.Remember: t("Nothing was saved to memory.", "没有记下来。"),
 			toolcall.Send:     t("The message was not sent.", "消息没发出去。"),
 		},
-		NoSource: t("It cited a link that I have no source for.", "其中有链接找不到出处。"),
+		Shortfalls: map[string]string{
+			"unsourced_link":   t("I have no source for a link that I had cited.", "有链接找不到出处。"),
+			"unsourced_detail": t("A figure or quotation was not in its source.", "有数字或引文在出处里找不到。"),
+			"untested":         t("The change to the code is untested.", "代码改动没有经过测试。"),
+			"broken_rule":      t("My answer broke a rule of this chat.", "回答违反了本群的规则。"),
+		},
+		LeftOut: t("I left out what I couldn't confirm (statements: %d).", "没能核实的 %d 处已略去。"),
 
 		ModelNotice: t("I am getting no answers from the model: %s. For details, run `reins tasks show %d`.",
 			"模型没能回答：%s。详情请运行 `reins tasks show %d`。"),
@@ -57,6 +65,7 @@ func taskPhrases(t either) TaskPhrases {
 			llm.RateLimit: t("the provider is limiting our rate", "被服务商限流"),
 			llm.NoBalance: t("the account is out of credit", "账户余额不足"),
 			llm.BadKey:    t("the provider refused the API key", "API key 被拒绝"),
+			llm.Overflow:  t("the conversation is too long for it", "对话超出了它的长度上限"),
 			llm.Refused:   t("the provider refused the request", "请求被服务商拒绝"),
 		},
 		Incoherent: t("its model does not answer as asked", "它没有按要求作答"),

@@ -4,6 +4,7 @@
 package configs
 
 import (
+	"math"
 	"net/url"
 	"os"
 	"time"
@@ -13,18 +14,20 @@ import (
 
 // Settings is everything that an operator can set, checked and with defaults filled in.
 type Settings struct {
-	Zone         *time.Location
-	Model, Judge Model
-	JudgeOff     bool
-	Slack        Slack
-	Search       Search
-	Limits       Limits
-	Approvals    Approvals
-	Permissions  []Permission
-	Grants       []Grant
-	Egress       Egress
-	Web          Web
-	Database     Database
+	Zone          *time.Location
+	Model, Judge  Model
+	JudgeOff      bool
+	ContextTokens int64 // the model's window
+	Memory        Memory
+	Slack         Slack
+	Search        Search
+	Limits        Limits
+	Approvals     Approvals
+	Permissions   []Permission
+	Grants        []Grant
+	Egress        Egress
+	Web           Web
+	Database      Database
 }
 
 // Model is one model behind an OpenAI-compatible endpoint.
@@ -108,6 +111,8 @@ func Load(src Source, needs Need) (Settings, error) {
 	model, judge := r.table("model", needModel), r.table("judge", needModel)
 	s.Model, s.Judge = readModels(model, judge)
 	s.JudgeOff = !judge.flag("enabled", true)
+	s.ContextTokens = model.positive("context_tokens", 128_000, math.MaxInt32)
+	s.Memory = readMemory(r.table("memory", true))
 	s.Slack = readSlack(r.table("slack", needSlack))
 	s.Search = readSearch(r.table("search", needModel))
 	s.Limits = readLimits(r.table("limits", true), s.Model.Prices != llm.Prices{})

@@ -3,9 +3,7 @@ package configs
 import (
 	"math"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -68,18 +66,12 @@ func readApprovals(t table) Approvals {
 	if typed == "" {
 		return a
 	}
-	const clock = `([01]?\d|2[0-4])(?::([0-5]\d))?`
-	parts := regexp.MustCompile(`^` + clock + `\s*(?:[-–—~到至]|to)\s*` + clock + `$`).FindStringSubmatch(typed)
-	if parts == nil {
+	from, until, _ := strings.Cut(strings.NewReplacer("–", "-", "—", "-", "~", "-", "到", "-", "至", "-", "to", "-").Replace(typed), "-")
+	var fromOK, untilOK bool
+	a.QuietFrom, fromOK = timeOfDay(from)
+	if a.QuietUntil, untilOK = timeOfDay(until); !fromOK || !untilOK {
 		t.refuse("quiet_hours", `must be two times of day, such as "23:00-08:00"`)
-		return a
 	}
-	sinceMidnight := func(hour, minute string) time.Duration {
-		h, _ := strconv.Atoi(hour)
-		m, _ := strconv.Atoi(minute) // 0 if left out
-		return time.Duration(h%24*60+m) * time.Minute
-	}
-	a.QuietFrom, a.QuietUntil = sinceMidnight(parts[1], parts[2]), sinceMidnight(parts[3], parts[4])
 	return a
 }
 

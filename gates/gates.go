@@ -26,8 +26,9 @@ type Request struct {
 	Chat chat.ID
 	Role Role
 	toolcall.Action
-	Seen Seen
-	Sent int // messages that the task has sent so far
+	Seen      Seen
+	Sent      int      // messages that the task has sent so far
+	Forbidden []string // tools that the chat's rules forbid
 }
 
 // Seen is what the model had been shown when it asked for a call.
@@ -72,5 +73,5 @@ func Decide(gates []Gate, req Request) (decision Decision) {
 
 // Standard is every gate, under the owner's rules.
 func Standard(rules []Rule) []Gate {
-	return []Gate{Permissions(rules), FewMessages, AskAfterReading, OnlyShownLinks}
+	return []Gate{Permissions(rules), NotForbidden, FewMessages, AskAfterReading, OnlyShownLinks}
 }

@@ -5,6 +5,7 @@ import (
 
 	"reins/internal/chat"
 	"reins/internal/store"
+	"reins/memory/learned"
 	"reins/memory/search"
 )
 
@@ -30,7 +31,7 @@ func idsOf(refs []Ref) []int64 {
 func Hide(tx *store.Tx, refs ...Ref) error {
 	err := cmp.Or(search.Drop(tx, idsOf(refs)...), dropDigests(tx, refs))
 	for _, r := range refs {
-		err = cmp.Or(err, tx.Exec(`UPDATE messages SET role = 'hidden' WHERE id = $1`, r.ID),
+		err = cmp.Or(err, learned.Unsay(tx, r.Chat, r.ID, r.SentAt), tx.Exec(`UPDATE messages SET role = 'hidden' WHERE id = $1`, r.ID),
 			tx.Exec(`UPDATE notes SET place = '' WHERE message_id = $1`, r.ID))
 	}
 	return err

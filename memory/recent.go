@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -34,13 +35,18 @@ const (
 	answersOutsideThreads = allAnswers + `AND thread || '' = $2` + newestByID
 )
 
+// NextRequest stands for a request that would come now.
+const NextRequest = -1
+
 // Recent returns the talk that led up to the message with id request, oldest
 // first: its thread, after what the chat was saying when that thread began.
 // Answers that came after the request are included. Requests that are still
 // open are left out, so that no task takes on another's work.
 func Recent(tx *store.Tx, in chat.ID, thread string, request int64) ([]Message, error) {
 	asked, found, err := store.One(tx, messageColumns, selectMessages+`WHERE id = $1`, request)
-	if !found {
+	if request == NextRequest {
+		asked = Message{ID: math.MaxInt64, SentAt: store.Now()}
+	} else if !found {
 		return nil, err
 	}
 	ofPeople, ofBot := peopleOutsideThreads, answersOutsideThreads

@@ -2,13 +2,17 @@ package tasks
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"reins/configs"
 	"reins/internal/chat"
+	"reins/internal/clip"
 	"reins/internal/store"
 	"reins/internal/toolcall"
+	"reins/memory/learned"
 )
 
 const (
@@ -168,7 +172,13 @@ func Decide(tx *store.Tx, a Approval, ruling Ruling) (Decision, error) {
 	if ruling.Decision == Approved {
 		return before, resume(tx, t, ruling.In)
 	}
-	return before, endUnapproved(tx, t, a, ruling.Decision)
+	if ruling.Decision == Denied {
+		err = learned.AddLessons(tx, learned.Lesson{
+			Chat: t.Chat, Task: t.ID, About: t.ID, Message: t.Message, Source: learned.Denial, Topic: learned.DenialOf(a.Action.Tool), Language: t.Language,
+			Text: strings.TrimSpace(fmt.Sprintf(configs.PhrasesIn(t.Language).DenialLesson, a.Action.Tool, clip.Line(shown(a.Action), 100), ruling.Remark)),
+		})
+	}
+	return before, errors.Join(err, endUnapproved(tx, t, a, ruling.Decision))
 }
 
 // endUnapproved ends the task in code, so the model gets no chance to try another way.

@@ -1,6 +1,8 @@
 package tasks
 
 import (
+	"slices"
+
 	"reins/internal/store"
 	"reins/internal/toolcall"
 )
@@ -50,4 +52,19 @@ func Deeds(tx *store.Tx, task int64) ([]toolcall.Record, error) {
 		return []any{&r.ID, &r.Tool, &r.Effect, &r.Args, &r.Outcome, &r.Reason}
 	},
 		`SELECT call_id, tool, effect, args, outcome, reason FROM tool_use_log WHERE task_id = $1 ORDER BY step, position`, task)
+}
+
+// MetOutage reports whether a call failed for a reason that may well have passed by tomorrow.
+func MetOutage(c toolcall.Record) bool {
+	return slices.Contains([]toolcall.Reason{toolcall.TimedOut, toolcall.Unreachable, toolcall.Refused, toolcall.DiskFull}, c.Reason)
+}
+
+// AtFault reports whether a complaint about a task could be a lesson: it gave an answer of its own, and met no outage.
+func AtFault(tx *store.Tx, id int64) (bool, error) {
+	task, _, err := ByID(tx, id)
+	if task.Status != Done {
+		return false, err
+	}
+	deeds, err := Deeds(tx, id)
+	return err == nil && !slices.ContainsFunc(deeds, MetOutage), err
 }

@@ -46,8 +46,8 @@ func leaveLane(tx *store.Tx, t Task, status Status, waitsFor Wait, cause string)
 	if status != Waiting {
 		endedAt = store.Now()
 	}
-	err := tx.Exec(`UPDATE bot_tasks SET status = $2, waits_for = $3, cause = $4, ended_at = $5, holder = '', at_head = FALSE WHERE id = $1`,
-		t.ID, status, waitsFor, cause, endedAt)
+	err := tx.Exec(`UPDATE bot_tasks SET status = $2, waits_for = $3, cause = $4, ended_at = $5, achieved = $6, holder = '', at_head = FALSE WHERE id = $1`,
+		t.ID, status, waitsFor, cause, endedAt, t.Achieved)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"reins/internal/llm"
 	"reins/internal/store"
+	"reins/memory/learned"
 )
 
 // ErrLeaseLost means that the task is no longer ours, so we write and say nothing more.
@@ -43,7 +44,7 @@ func (l *Lease) Fresh() bool { return l.epoch == 1 }
 func (l *Lease) AddSteps(tx *store.Tx, steps []Step) error {
 	var usage llm.Usage
 	for _, step := range steps {
-		if err := addStep(tx, l.ID, step); err != nil {
+		if err := errors.Join(addStep(tx, l.ID, step), countFirstDraft(tx, l.ID, step)); err != nil {
 			return err
 		}
 		usage = usage.Plus(step.Usage)
@@ -70,11 +71,13 @@ func (l *Lease) finish(tx *store.Tx, result Result) error {
 	if err := l.AddSteps(tx, result.Steps); err != nil {
 		return err
 	}
-	if err := end(tx, l.Task, result.Status, result.Cause); err != nil {
+	task := l.Task
+	task.Achieved = result.Status == Done && !result.Short
+	if err := errors.Join(end(tx, task, result.Status, result.Cause), learned.AddLessons(tx, result.Lessons...)); err != nil {
 		return err
 	}
 	due, err := result.Once.Due(tx)
-	if due && err == nil {
+	if due && err == nil && result.Reply != "" {
 		err = reply(tx, l.Task, result.Reply)
 	}
 	if err != nil {

@@ -51,14 +51,14 @@ func letterColumns(l *Letter) []any {
 		&l.Failures, &l.UnsureSince, &l.Cause, &l.CreatedAt, &l.DueAt, &l.EndedAt}
 }
 
-// Post puts a letter in the outbox, due at once, and returns its id.
+// Post puts a letter in the outbox, due at once unless it says when, and returns its id.
 func Post(tx *store.Tx, l Letter) (int64, error) {
 	tx.Wake(outboxTopic)
 	id, _, err := store.One(tx, store.Value[int64], `
 		INSERT INTO outbox (task_id, channel, chat, thread, addressee, text, created_at, due_at, lane, asks, status, at_head)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $8, $9, 'pending', NOT EXISTS (SELECT 1 FROM outbox WHERE lane = $8 AND ended_at = 0))
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $10, $8, $9, 'pending', NOT EXISTS (SELECT 1 FROM outbox WHERE lane = $8 AND ended_at = 0))
 		RETURNING id`,
-		l.Task, l.Chat.Channel(), l.Chat, l.Thread, l.Addressee, l.Text, store.Now(), cmp.Or(l.Lane, string(l.Chat)), l.Asks)
+		l.Task, l.Chat.Channel(), l.Chat, l.Thread, l.Addressee, l.Text, store.Now(), cmp.Or(l.Lane, string(l.Chat)), l.Asks, cmp.Or(l.DueAt, store.Now()))
 	return id, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/store"
+	"reins/memory/learned"
 )
 
 // maxCrashes ends a task that may itself be what kills the process.
@@ -20,11 +21,13 @@ const maxCrashes = 10
 // Result is how a task ended. If it is Waiting, all is already stored.
 type Result struct {
 	Status  Status
-	Reply   string // verified, or the bot's own words
+	Reply   string // verified, or the bot's own words; if empty, nothing is said
+	Short   bool   // it is Done, but its reply admits that the request was not met
 	Once    Once
 	Cause   string // of a failure, for the operator
 	Trouble Trouble
 	Steps   []Step // the last ones, which commit with the end
+	Lessons []learned.Lesson
 }
 
 // Once marks a reply that would be the same for many, so a chat hears it once.

@@ -17,6 +17,8 @@ const (
 	CallsStep   StepKind = "calls"   // the model asked for tools
 	DraftStep   StepKind = "draft"   // the model answered; an empty turn has no Message
 	VerdictStep StepKind = "verdict" // the verifier's word on the draft before it
+	RoomStep    StepKind = "room"    // the conversation was shortened
+	ThoughtStep StepKind = "thought" // a model call of a task that answers nobody
 )
 
 // Step is one entry in a task's trail.
@@ -30,10 +32,25 @@ type Step struct {
 
 // StepBody is the part of a step that is stored as JSON.
 type StepBody struct {
-	Message  *llm.Message     `json:"message,omitempty"`
-	CutOff   bool             `json:"cut_off,omitempty"`
-	Verdict  verify.Verdict   `json:"verdict,omitempty"`
-	Findings []verify.Finding `json:"findings,omitempty"`
+	Message *llm.Message `json:"message,omitempty"`
+	CutOff  bool         `json:"cut_off,omitempty"`
+	Trimmed bool         `json:"trimmed,omitempty"` // code made this draft, of the last one's supported part
+	Room    *Room        `json:"room,omitempty"`
+
+	Verdict verify.Verdict `json:"verdict,omitempty"`
+	verify.Report
+	Judged  bool     `json:"judged,omitempty"`   // the judge gave the verdict
+	Cites   []string `json:"cites,omitempty"`    // the calls on which its pass rests
+	FirstBy string   `json:"first_by,omitempty"` // the model that wrote the draft, if that was the task's first
+}
+
+// Room says how much of a task's past the model is still shown. The numbers are of steps.
+type Room struct {
+	Remedy      int    `json:"remedy"`       // how many of the remedies, cheapest first, this step has reached
+	CutThrough  int    `json:"cut_through"`  // outputs up to here are cut short
+	GoneThrough int    `json:"gone_through"` // turns up to here are replaced by Summary and a ledger
+	Summary     string `json:"summary,omitempty"`
+	NoTalk      bool   `json:"no_talk,omitempty"`
 }
 
 // Scan implements sql.Scanner.

@@ -55,6 +55,7 @@ type Task struct {
 	Message    int64         `json:"-"`
 	Request    string        `json:"request"`
 	Language   chat.Language `json:"language"`
+	Achieved   bool          `json:"achieved"` // it is done, and its answer admits no failure
 	Crashes    int           `json:"crashes,omitempty"`
 	Cause      string        `json:"cause,omitempty"`
 	CreatedAt  store.Time    `json:"created_at"`
@@ -65,14 +66,14 @@ type Task struct {
 }
 
 const selectTasks = `SELECT id, status, waits_for, woken_in, kind, chat, direct, thread, sender, sender_name, message_id,
-	request, language, crashes, cause, created_at, ended_at, epoch FROM bot_tasks `
+	request, language, achieved, crashes, cause, created_at, ended_at, epoch FROM bot_tasks `
 
 // selectOpen must be ordered by "id + 0", or SQLite would walk every task there has ever been.
 const selectOpen = selectTasks + `WHERE ended_at = 0 `
 
 func taskColumns(t *Task) []any {
 	return []any{&t.ID, &t.Status, &t.WaitsFor, &t.WokenIn, &t.Kind, &t.Chat, &t.Direct, &t.Thread, &t.Sender, &t.SenderName, &t.Message,
-		&t.Request, &t.Language, &t.Crashes, &t.Cause, &t.CreatedAt, &t.EndedAt, &t.epoch}
+		&t.Request, &t.Language, &t.Achieved, &t.Crashes, &t.Cause, &t.CreatedAt, &t.EndedAt, &t.epoch}
 }
 
 // ByID reports false if the number is not a task's.

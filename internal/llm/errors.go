@@ -31,7 +31,8 @@ const (
 	RateLimit Kind = "rate_limit"
 	NoBalance Kind = "no_balance"
 	BadKey    Kind = "bad_key"
-	Refused   Kind = "refused" // this request will not be served as it is
+	Overflow  Kind = "overflow" // the conversation is too long for the model
+	Refused   Kind = "refused"  // this request will not be served as it is
 )
 
 func (k Kind) passes() bool { return k == Outage || k == RateLimit }
@@ -92,6 +93,8 @@ func kindOf(err error, x *exchange, text string) Kind {
 		return Refused
 	case status == http.StatusPaymentRequired || status/100 == 4 && saysUnpaid(text):
 		return NoBalance
+	case status == http.StatusRequestEntityTooLarge || status != http.StatusTooManyRequests && saysTooLong(text):
+		return Overflow
 	case status == http.StatusTooManyRequests:
 		return RateLimit
 	case status == http.StatusUnauthorized:
@@ -105,6 +108,23 @@ func kindOf(err error, x *exchange, text string) Kind {
 func saysUnpaid(text string) bool {
 	return slices.ContainsFunc([]string{"insufficient_quota", "arrearage", "balance", "余额"},
 		func(word string) bool { return strings.Contains(text, word) })
+}
+
+func saysTooLong(text string) bool {
+	return slices.ContainsFunc([]string{
+		"context_length_exceeded", "context length", "context size", "context window", "prompt is too long", "input is too long", "token limit",
+		"range of input length", "exceeds the maximum number of tokens", "prompt exceeds max length", "超长",
+	}, func(words string) bool { return strings.Contains(text, words) })
+}
+
+// KindOf counts any other error, such as a task running out of time, as an outage. Nil has no kind.
+func KindOf(err error) Kind {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Kind
+	} else if err == nil {
+		return ""
+	}
+	return Outage
 }
 
 // retryAfter reads the header in both its forms: seconds, and a date.

@@ -80,11 +80,25 @@ func (p Prices) of(u Usage) int64 {
 // bytesPerToken is right for Chinese, and errs high for English.
 const bytesPerToken = 3
 
+// Tokens is a high guess at the request's size.
+func (r Request) Tokens() int64 {
+	size := 0
+	for _, m := range r.Messages {
+		size += len(m.Content)
+		for _, call := range m.Calls {
+			size += len(call.Args)
+		}
+	}
+	for _, tool := range r.Tools {
+		size += len(tool.Name) + len(tool.Description) + len(tool.Schema)
+	}
+	return int64(size / bytesPerToken)
+}
+
 // estimate stands in for a provider that reports no usage, so that budgets still bind.
 func estimate(req Request, reply Message) Usage {
-	in, _ := json.Marshal(req) // both were just sent or received as JSON
-	out, _ := json.Marshal(reply)
-	return Usage{Input: int64(len(in) / bytesPerToken), Output: int64(len(out) / bytesPerToken)}
+	out, _ := json.Marshal(reply) // it was just received as JSON
+	return Usage{Input: req.Tokens() + 1, Output: int64(len(out) / bytesPerToken)}
 }
 
 // Plus is the cost of two calls to one model.

@@ -46,7 +46,7 @@ func (d *Dispatcher) admit(ctx context.Context, turn *Turn, call tasks.Call) (ad
 
 func (d *Dispatcher) decide(ctx context.Context, turn *Turn, call tasks.Call, action toolcall.Action) (admission, error) {
 	admitted := admission{outcome: toolcall.Running}
-	decision := gates.Decide(d.gates, gates.Request{Chat: turn.Lease.Chat, Role: turn.Role, Action: action, Seen: turn.Seen, Sent: turn.sent})
+	decision := gates.Decide(d.gates, gates.Request{Chat: turn.Lease.Chat, Role: turn.Role, Action: action, Seen: turn.Seen, Sent: turn.sent, Forbidden: turn.Forbidden})
 	switch decision.Verdict {
 	case gates.Allow:
 	case gates.AskOwner:

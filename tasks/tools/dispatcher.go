@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,11 +20,12 @@ const maxCallsAtOnce = 8
 
 // Dispatcher is the only way to run a tool.
 type Dispatcher struct {
-	db    *store.DB
-	tools map[string]Tool
-	specs []llm.ToolSpec
-	gates []gates.Gate
-	log   *slog.Logger
+	db      *store.DB
+	tools   map[string]Tool
+	specs   []llm.ToolSpec
+	readLog Tool // offered only to a task whose old outputs were cut
+	gates   []gates.Gate
+	log     *slog.Logger
 }
 
 // NewDispatcher offers tools, in their order, behind gates.
@@ -31,13 +33,20 @@ func NewDispatcher(db *store.DB, tools []Tool, gates []gates.Gate, log *slog.Log
 	d := &Dispatcher{db: db, tools: map[string]Tool{}, gates: gates, log: log}
 	for _, tool := range tools {
 		d.tools[tool.Name] = tool
-		d.specs = append(d.specs, llm.ToolSpec{Name: tool.Name, Description: tool.Description, Schema: tool.Schema})
+		d.specs = append(d.specs, tool.spec())
 	}
+	d.readLog = readLog(db)
+	d.tools[d.readLog.Name] = d.readLog
 	return d
 }
 
 // Specs describes the tools to the model.
 func (d *Dispatcher) Specs() []llm.ToolSpec { return d.specs }
+
+// SpecsWithLog also describes the tool that reads an earlier result again.
+func (d *Dispatcher) SpecsWithLog() []llm.ToolSpec {
+	return append(slices.Clip(d.specs), d.readLog.spec())
+}
 
 // Names lists the tools.
 func (d *Dispatcher) Names() []string {
@@ -64,10 +73,11 @@ func (d *Dispatcher) Rows(step tasks.Step) []tasks.Call {
 
 // Turn is one turn of the model's, whose calls are to be run.
 type Turn struct {
-	Lease  *tasks.Lease
-	Role   gates.Role
-	Seen   gates.Seen
-	CutOff bool
+	Lease     *tasks.Lease
+	Role      gates.Role
+	Seen      gates.Seen
+	CutOff    bool
+	Forbidden []string // tools that the chat's rules forbid
 
 	// Ask calls the worker's model, if the task's budgets allow.
 	Ask func(context.Context, llm.Request) (llm.Reply, error)

@@ -46,6 +46,10 @@ type Tool struct {
 	plan func(ctx context.Context, scope Scope, args string) (toolcall.Action, error)
 }
 
+func (t Tool) spec() llm.ToolSpec {
+	return llm.ToolSpec{Name: t.Name, Description: t.Description, Schema: t.Schema}
+}
+
 // subjecter is the arguments of a tool that permissions can match by pattern.
 type subjecter interface{ subject() string }
 

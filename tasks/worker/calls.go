@@ -23,7 +23,7 @@ func (a *attempt) runCalls(ctx context.Context) (*tasks.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	turn := tools.Turn{Lease: a.lease, Role: role, Seen: a.seen(ctx), CutOff: a.last().CutOff, Ask: a.ask, Vet: a.vet}
+	turn := tools.Turn{Lease: a.lease, Role: role, Seen: a.seen(ctx), CutOff: a.last().CutOff, Forbidden: a.scene.forbidden(), Ask: a.ask, Vet: a.vet}
 	asked, err := a.Tools.Dispatch(ctx, turn, a.waitingCalls())
 	if asked {
 		return &tasks.Result{Status: tasks.Waiting}, nil
@@ -33,7 +33,7 @@ func (a *attempt) runCalls(ctx context.Context) (*tasks.Result, error) {
 
 func (a *attempt) seen(ctx context.Context) gates.Seen {
 	return gates.Seen{
-		Said: a.scene.said, Private: len(a.scene.talk) > 0, Others: a.scene.others,
+		Said: a.scene.said, Private: len(a.scene.talk) > 0 || a.scene.holdsPrivateText(), Others: a.scene.others,
 		Calls: slices.DeleteFunc(a.records(), func(c toolcall.Record) bool { return c.Outcome == toolcall.Waiting }),
 		InHistory: func(address string) (found bool) {
 			err := a.DB.Read(ctx, func(tx *store.Tx) (err error) {
@@ -70,7 +70,7 @@ func (a *attempt) vet(ctx context.Context, text string) (objection string, _ llm
 	ev.Calls = slices.DeleteFunc(ev.Calls, func(c toolcall.Record) bool { return c.Outcome == toolcall.Waiting })
 	asEvidence := ev // a message need not obey the request as a reply must
 	asEvidence.Request, asEvidence.Talk = "", append(slices.Clone(ev.Talk), ev.Request)
-	opinion := verify.Opinion{Findings: verify.Check(text, asEvidence)}
+	opinion := verify.Opinion{Findings: append(verify.Check(text, asEvidence), a.forbiddenPhrases(text)...)}
 	if len(opinion.Findings) == 0 && a.Judge != nil {
 		ev.Request += notTheReply
 		opinion, _ = a.Judge.Review(ctx, text, a.scene.now, ev) // an error comes with NoVerdict

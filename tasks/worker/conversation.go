@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"slices"
 	"strings"
 
 	"reins/gates/verify"
@@ -18,20 +17,33 @@ const (
 		"Reply with what you have found so far, and say what is missing."
 )
 
+func (a *attempt) request() llm.Request {
+	if a.room().CutThrough > 0 {
+		return llm.Request{Messages: a.conversation(), Tools: a.Tools.SpecsWithLog()}
+	}
+	return llm.Request{Messages: a.conversation(), Tools: a.Tools.Specs()}
+}
+
 // conversation replays the trail for the model. Each call is followed by its result.
 func (a *attempt) conversation() []llm.Message {
-	turns := slices.Clone(a.scene.opening)
-	for _, step := range a.steps {
+	room := a.room()
+	turns := a.scene.opening(room.NoTalk)
+	if room.GoneThrough > 0 {
+		turns = withTurn(turns, llm.User, a.progress(room))
+	}
+	for _, step := range a.steps[room.GoneThrough:] {
 		if step.Message != nil {
 			turns = append(turns, *step.Message)
 		}
 		if step.Kind == tasks.VerdictStep {
 			turns = withTurn(turns, llm.User, feedback(step.Findings))
 		}
-		for _, call := range a.calls {
-			if call.Step == step.Seq {
-				turns = append(turns, llm.Message{Role: llm.Tool, CallID: call.ID, Content: resultOf(call.Record)})
+		for _, call := range a.callsOf(step) {
+			result := resultOf(call.Record)
+			if step.Seq <= room.CutThrough {
+				result = cutShort(call, result)
 			}
+			turns = append(turns, llm.Message{Role: llm.Tool, CallID: call.ID, Content: result})
 		}
 	}
 	if a.stuck {

@@ -48,12 +48,14 @@ func (a *attempt) lasting() []toolcall.Record {
 }
 
 func (a *attempt) modelFailed(err error) *tasks.Result {
-	p, kind := a.phrases(), kindOf(err)
+	p, kind := a.phrases(), llm.KindOf(err)
 	line := p.ModelDown
 	if errors.Is(err, errOutOfTime) {
 		line = p.OutOfTime
 	} else if kind == llm.Refused {
 		line = p.ModelRefused
+	} else if kind == llm.Overflow {
+		line = p.OutOfRoom
 	}
 	result := a.giveUp(line, err)
 	result.Once = a.onceIfLasting(kind)
@@ -73,49 +75,12 @@ func (a *attempt) onceIfLasting(kind llm.Kind) tasks.Once {
 
 func (a *attempt) judgeFailed(err error) *tasks.Result {
 	result := a.giveUp(a.phrases().NoVerdict, fmt.Errorf("the judge gave no verdict: %w", err))
-	result.Once = a.onceIfLasting(kindOf(err))
+	result.Once = a.onceIfLasting(llm.KindOf(err))
 	result.Trouble = tasks.Trouble{Name: "judge", Notice: func(p *configs.Phrases) string {
 		if errors.Is(err, verify.ErrIncoherent) {
 			return fmt.Sprintf(p.JudgeNotice, p.Incoherent, a.lease.ID)
 		}
-		return fmt.Sprintf(p.JudgeNotice, p.Causes[kindOf(err)], a.lease.ID)
+		return fmt.Sprintf(p.JudgeNotice, p.Causes[llm.KindOf(err)], a.lease.ID)
 	}}
 	return result
-}
-
-// kindOf counts a call that used up the task's time as an outage.
-func kindOf(err error) llm.Kind {
-	if failure, ok := errors.AsType[*llm.Error](err); ok {
-		return failure.Kind
-	}
-	return llm.Outage
-}
-
-// withheld ends a task whose repairs have run out. It says which of the last
-// draft's claims the log does not back, without repeating any of them.
-func (a *attempt) withheld() *tasks.Result {
-	p, findings := a.phrases(), a.last().Findings
-	var notDone, details []string
-	lead := p.NoAnswer
-	for _, finding := range findings {
-		details = append(details, finding.Detail)
-		if finding.Kind != verify.NotAnAnswer {
-			lead = p.Unconfirmed
-		}
-		if line, ok := p.NotDone[finding.Effect]; ok && !slices.Contains(notDone, line) && !a.mayHaveDone(finding.Effect) {
-			notDone = append(notDone, line)
-		}
-	}
-	if len(notDone) == 0 && slices.ContainsFunc(findings, func(f verify.Finding) bool { return f.Kind == verify.UnsourcedLink }) {
-		lead += p.Space + p.NoSource
-	}
-	line := strings.Join(append(notDone, lead), p.Space)
-	return a.giveUp(line, fmt.Errorf("the verifier failed %d drafts; the last: %s", maxRepairs+1, strings.Join(details, " ")))
-}
-
-// mayHaveDone reports whether a flat "it was not done" could be untrue.
-func (a *attempt) mayHaveDone(effect toolcall.Effect) bool {
-	return slices.ContainsFunc(a.lasting(), func(c toolcall.Record) bool {
-		return c.Effect == effect && (c.Outcome == toolcall.OK || c.Outcome == toolcall.Interrupted)
-	})
 }

@@ -2,42 +2,86 @@ package worker
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 	"sync"
 
+	"reins/gates"
 	"reins/gates/verify"
+	"reins/internal/llm"
+	"reins/internal/rule"
+	"reins/internal/toolcall"
 	"reins/tasks"
 )
+
+// brokenRule is the kind of finding that a rule's gate makes. Its detail begins as ruleLead says.
+const (
+	brokenRule verify.Kind = "broken_rule"
+	ruleLead               = "It breaks rule %d, "
+)
+
+func draftOf(step tasks.Step) string {
+	if step.Message == nil {
+		return ""
+	}
+	return verify.Clean(step.Message.Content)
+}
 
 // review adds the verifier's verdict on the last step to the trail. It has a
 // result unless the draft is to be repaired.
 func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
-	step, draft := a.last(), ""
-	if step.Message != nil {
-		draft = verify.Clean(step.Message.Content)
+	step := a.last()
+	draft := draftOf(step)
+	verdict := tasks.Step{Kind: tasks.VerdictStep, StepBody: tasks.StepBody{Verdict: verify.Fail, Report: a.audit(step, draft)}}
+	if a.count(tasks.VerdictStep) == 0 {
+		verdict.FirstBy = step.Usage.Model
 	}
-	findings := append(verify.CheckForm(draft, a.Tools.Names()), verify.Check(draft, a.evidence())...)
-	if step.CutOff {
-		findings = append(findings, verify.Finding{Kind: verify.NotAnAnswer, Detail: "It was cut off by the length limit. Give a shorter one."})
-	}
-	if len(findings) > 0 {
-		a.addVerdict(verify.Opinion{Verdict: verify.Fail, Findings: findings})
-		return nil, nil
-	}
-	opinion, err := a.askJudge(ctx, draft)
-	if isShutdown(ctx, err) {
-		return nil, err
-	}
-	switch a.addVerdict(opinion); opinion.Verdict {
-	case verify.Pass:
-		if a.stuck {
-			return a.brokenOff(draft), nil
+	var err error
+	if len(verdict.Findings) == 0 {
+		var opinion verify.Opinion
+		if opinion, err = a.askJudge(ctx, draft); isShutdown(ctx, err) {
+			return nil, err
 		}
-		return &tasks.Result{Status: tasks.Done, Reply: draft}, nil
-	case verify.Fail:
-		return nil, nil
-	default:
-		return a.judgeFailed(err), nil
+		verdict.Verdict, verdict.Findings, verdict.Cites, verdict.Usage = opinion.Verdict, opinion.Findings, opinion.Cites, opinion.Usage
+		verdict.Judged, verdict.Admits = a.Judge != nil, verdict.Admits || opinion.NotAchieved
 	}
+	switch a.add(verdict); {
+	case verdict.Verdict == verify.Fail:
+		return nil, nil
+	case verdict.Verdict != verify.Pass:
+		return a.judgeFailed(err), nil
+	case a.stuck:
+		return a.brokenOff(draft), nil
+	case step.Trimmed:
+		return &tasks.Result{Status: tasks.Done, Reply: draft + a.account(), Short: true, Cause: "only the supported part was sent"}, nil
+	}
+	return &tasks.Result{Status: tasks.Done, Reply: a.withLessonNoted(draft), Short: verdict.Admits}, nil
+}
+
+// audit is all that code has to say of a draft.
+func (a *attempt) audit(step tasks.Step, draft string) verify.Report {
+	report := verify.Audit(draft, a.evidence())
+	report.Findings = append(verify.CheckForm(draft, a.Tools.Names()), report.Findings...)
+	if step.CutOff {
+		report.Findings = append(report.Findings, verify.Finding{Kind: verify.NotAnAnswer, Detail: "It was cut off by the length limit. Give a shorter one."})
+	}
+	report.Findings = append(report.Findings, a.breaches(draft, func(c rule.Check) rule.Check { return c })...)
+	return report
+}
+
+// breaches applies a part of each rule's gate to a text.
+func (a *attempt) breaches(text string, part func(rule.Check) rule.Check) (findings []verify.Finding) {
+	for _, r := range a.scene.rules {
+		if how := gates.Breach(part(r.Gate), a.lease.Request, text, a.records()); how != "" {
+			findings = append(findings, verify.Finding{Kind: brokenRule, Detail: fmt.Sprintf(ruleLead+"%q. %s", r.ID, r.Text, how)})
+		}
+	}
+	return findings
+}
+
+func (a *attempt) forbiddenPhrases(text string) []verify.Finding {
+	return a.breaches(text, func(c rule.Check) rule.Check { return rule.Check{NeverPhrase: c.NeverPhrase} })
 }
 
 // askJudge saves the draft meanwhile, so the member waits for only one of the two.
@@ -49,20 +93,30 @@ func (a *attempt) askJudge(ctx context.Context, draft string) (verify.Opinion, e
 	defer saving.Wait()
 	saving.Go(func() { _ = a.save(ctx) }) // what stays unsaved goes with the next write
 	opinion, err := a.Judge.Review(ctx, draft, a.scene.now, a.evidence())
-	if a.scene.dropTalkAfter(err) {
+	if kind := llm.KindOf(err); (kind == llm.Refused || kind == llm.Overflow) && a.scene.dropTalk() {
 		return a.Judge.Review(ctx, draft, a.scene.now, a.evidence())
 	}
 	return opinion, err
 }
 
 func (a *attempt) evidence() verify.Evidence {
-	return verify.Evidence{
-		Request: a.lease.Request, Talk: a.scene.talk, Calls: a.records(), Earlier: a.scene.earlier,
+	ev := verify.Evidence{
+		Request: a.lease.Request, Talk: a.scene.talk, Calls: a.records(), Earlier: a.scene.earlier, Rules: a.scene.toObey(),
 		FileExists: func(path string) bool { return a.FileExists(a.lease.Chat, path) },
 	}
+	for _, note := range a.scene.standing.Notes {
+		ev.State = append(ev.State, verify.Stored{ID: fmt.Sprint(note.Number), Effect: toolcall.Remember, Text: note.Text})
+	}
+	if a.scene.corrects != 0 { // it commits with the reply
+		ev.State = append(ev.State, verify.Stored{Effect: toolcall.Remember, Text: a.phrases().LessonNoted + " " + a.lease.Request})
+	}
+	return ev
 }
 
-func (a *attempt) addVerdict(opinion verify.Opinion) {
-	a.add(tasks.Step{Kind: tasks.VerdictStep, Usage: opinion.Usage,
-		StepBody: tasks.StepBody{Verdict: opinion.Verdict, Findings: opinion.Findings}})
+func (a *attempt) withLessonNoted(draft string) string {
+	saysSo := func(word string) bool { return strings.Contains(strings.ToLower(draft), word) }
+	if p := a.phrases(); a.scene.corrects != 0 && !slices.ContainsFunc([]string{"lesson", "教训"}, saysSo) {
+		return draft + "\n\n" + p.LessonNoted
+	}
+	return draft
 }

@@ -50,6 +50,20 @@ func (t *trail) records() []toolcall.Record {
 	return records
 }
 
+func (t *trail) callsOf(step tasks.Step) []tasks.Call {
+	return slices.DeleteFunc(slices.Clone(t.calls), func(c tasks.Call) bool { return c.Step != step.Seq })
+}
+
+// lastOf is the zero Step if the trail has none of that kind.
+func (t *trail) lastOf(kind tasks.StepKind) tasks.Step {
+	for _, step := range slices.Backward(t.steps) {
+		if step.Kind == kind {
+			return step
+		}
+	}
+	return tasks.Step{}
+}
+
 func (t *trail) waitingCalls() []tasks.Call {
 	return slices.DeleteFunc(slices.Clone(t.calls), func(c tasks.Call) bool { return c.Outcome != toolcall.Waiting })
 }

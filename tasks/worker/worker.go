@@ -37,6 +37,7 @@ type Worker struct {
 	Zone       *time.Location
 	MaxSteps   int // turns of the model in one task
 	MaxTime    time.Duration
+	MaxTokens  int64 // the model's window; 0 leaves it to the provider to object
 }
 
 // attempt is one process's go at one task.
@@ -61,7 +62,7 @@ func (w *Worker) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Result, 
 	} else if err != nil {
 		return tasks.Result{}, err
 	}
-	result.Steps = a.unsaved()
+	result.Steps, result.Lessons = a.unsaved(), a.lessons()
 	return *result, nil
 }
 
@@ -77,7 +78,10 @@ func (a *attempt) work(ctx context.Context) (*tasks.Result, error) {
 		case a.stuck && (a.last().Kind == tasks.VerdictStep || !a.foundSomething()):
 			return a.brokenOff(""), nil
 		case a.count(tasks.VerdictStep) > maxRepairs:
-			return a.withheld(), nil
+			if !a.trimDraft() {
+				return a.withheld(), nil
+			}
+			continue
 		case a.count(tasks.CallsStep)+a.count(tasks.DraftStep) >= a.MaxSteps:
 			return a.giveUp(a.phrases().OutOfSteps, errOutOfSteps), nil
 		}
@@ -98,9 +102,13 @@ func (a *attempt) advance(ctx context.Context) (*tasks.Result, error) {
 	} else if refusal != nil {
 		return a.overBudget(refusal), nil
 	}
-	reply, err := a.Model.Complete(ctx, llm.Request{Messages: a.conversation(), Tools: a.Tools.Specs()})
-	switch {
-	case a.scene.dropTalkAfter(err):
+	req := a.request()
+	if a.MaxTokens > 0 && req.Tokens() > a.MaxTokens*3/4 && a.makeRoom(ctx, req) {
+		return nil, nil
+	}
+	reply, err := a.Model.Complete(ctx, req)
+	switch kind := llm.KindOf(err); {
+	case kind == llm.Overflow && a.makeRoom(ctx, req), kind == llm.Refused && a.scene.dropTalk():
 		return nil, nil
 	case isShutdown(ctx, err):
 		return nil, err

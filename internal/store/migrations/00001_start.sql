@@ -42,6 +42,7 @@ CREATE TABLE bot_tasks (
     holder      TEXT NOT NULL DEFAULT '',   -- the process that runs it
     epoch       BIGINT NOT NULL DEFAULT 0,  -- rises with each claim
     crashes     BIGINT NOT NULL DEFAULT 0,
+    achieved    BOOLEAN NOT NULL DEFAULT FALSE, -- it is done, and its answer admits no failure
     cause       TEXT NOT NULL DEFAULT '',   -- why it failed, for the operator
     created_at  BIGINT NOT NULL,
     ready_at    BIGINT NOT NULL,            -- when it last joined its lane
@@ -49,6 +50,7 @@ CREATE TABLE bot_tasks (
 );
 CREATE INDEX bot_tasks_heads ON bot_tasks (holder, chat, id) WHERE at_head;
 CREATE INDEX bot_tasks_lanes ON bot_tasks (lane, id) WHERE ended_at = 0;
+CREATE INDEX bot_tasks_ended ON bot_tasks (ended_at) WHERE ended_at > 0;
 
 -- What the model and the verifier said, in order. A task resumes from here.
 CREATE TABLE task_steps (
@@ -63,6 +65,15 @@ CREATE TABLE task_steps (
     created_at    BIGINT NOT NULL,
     body          TEXT NOT NULL,            -- JSON
     PRIMARY KEY (task_id, seq)
+) WITHOUT ROWID;
+
+-- First drafts that made claims: a row for each kind of contradiction, or one with none.
+CREATE TABLE first_drafts (
+    created_at BIGINT NOT NULL,
+    task_id    BIGINT NOT NULL,
+    fault      TEXT NOT NULL,
+    model      TEXT NOT NULL,
+    PRIMARY KEY (created_at, task_id, fault)
 ) WITHOUT ROWID;
 
 CREATE TABLE tool_use_log (

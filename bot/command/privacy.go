@@ -1,0 +1,68 @@
+package command
+
+import (
+	"cmp"
+
+	"reins/configs"
+	"reins/memory"
+	"reins/tasks"
+	"reins/tasks/proposal"
+)
+
+func (c *call) forgetMe() (string, error) {
+	c.changed = true
+	if forgotten, err := memory.IsForgotten(c.tx, c.account()); forgotten || err != nil {
+		c.changed = false
+		return c.p.Forgotten, err
+	}
+	p, fresh, err := proposal.Erasure(c.tx, proposal.Target{Member: c.account(), OwnWish: true})
+	if err = cmp.Or(err, memory.Forget(c.tx, c.account())); err != nil || !fresh {
+		return c.p.Forgotten, err
+	}
+	failed := c.Office.Tell(c.tx, c.language, func(words *configs.Phrases) (text string) {
+		text, err = p.Words(c.tx, words, c.zone())
+		return text
+	})
+	return c.p.Forgotten, cmp.Or(err, failed)
+}
+
+func (c *call) rememberMe() (string, error) { return c.p.Remembered, memory.Unforget(c.tx, c.account()) }
+
+// erasing only proposes, since a slip of the thumb could not be undone.
+func erasing(find func(c *call, typed string) (proposal.Target, bool, error)) func(*call, string) (action, error) {
+	return func(c *call, typed string) (action, error) {
+		target, found, err := find(c, typed)
+		if err != nil || !c.byOwner() || !found && !c.triesToName(typed) {
+			return nil, err
+		}
+		return func() (string, error) {
+			if !found {
+				return c.p.WhatToErase, nil
+			}
+			p, _, err := proposal.Erasure(c.tx, target)
+			if err != nil {
+				return "", err
+			}
+			return p.Words(c.tx, c.p, c.zone())
+		}, nil
+	}
+}
+
+func noteToErase(_ *call, typed string) (proposal.Target, bool, error) {
+	n, ok := number(typed)
+	return proposal.Target{Note: n}, ok, nil
+}
+
+func memberToErase(c *call, typed string) (proposal.Target, bool, error) {
+	account, found, err := c.person(typed)
+	return proposal.Target{Member: account}, found, err
+}
+
+func chatToErase(c *call, typed string) (proposal.Target, bool, error) {
+	id, found, err := c.group(typed)
+	if typed == "" {
+		id, found = c.m.Chat, true
+	}
+	return proposal.Target{Chat: id}, found, err
+}
+

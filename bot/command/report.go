@@ -1,0 +1,20 @@
+package command
+
+import (
+	"time"
+
+	"reins/tasks/reflection"
+)
+
+func (c *call) zone() *time.Location { return c.Office.Budget.Zone }
+
+func readReport(c *call, typed string) (action, error) {
+	day, ok := reflection.Day(typed, time.Now().In(c.zone()))
+	if !ok || !c.byOwner() {
+		return nil, nil
+	}
+	return func() (string, error) {
+		report, err := reflection.ReportOn(c.tx, c.Office, day, c.language)
+		return report.Text, err
+	}, nil
+}

@@ -1,0 +1,197 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"reins/internal/chat"
+	"reins/internal/clip"
+	"reins/internal/literal"
+	"reins/memory"
+	"reins/memory/learned"
+	"reins/tasks"
+	"reins/tasks/proposal"
+)
+
+// dictated splits "WHERE: text". The text is taken from the message as it was
+// typed, since tidying would change its width and cut its last full stop.
+func (c *call) dictated(rest string) (where, text string, ok bool) {
+	typed := c.m.Text
+	start := strings.Index(typed, ":")
+	for channel := range c.Directory { // the colon in a chat's id is not the one
+		if before := strings.ToLower(typed[:max(0, start)]); strings.HasSuffix(before, channel) {
+			if next := strings.Index(typed[start+1:], ":"); next >= 0 {
+				start += 1 + next
+			} else {
+				start = -1
+			}
+			break
+		}
+	}
+	if wide := strings.Index(typed, "："); wide >= 0 && (start < 0 || wide < start) {
+		start = wide
+	}
+	if start < 0 {
+		return rest, "", false
+	}
+	_, size := utf8.DecodeRuneInString(typed[start:])
+	head := tidy(typed[:start])
+	where, _ = cutPrefixFold(head, c.name)
+	return strings.TrimSpace(where), strings.TrimSpace(typed[start+size:]), true
+}
+
+// scope is the chat that the owner named, or this one.
+func (c *call) scope(where string) (chat.ID, bool, error) {
+	if where == "" {
+		return c.m.Chat, true, nil
+	}
+	return c.group(where)
+}
+
+// dictating reads "[GROUP]: text". With everywhere, the group may be "all".
+func dictating(everywhere bool, do func(c *call, in chat.ID, text string) (string, error)) func(*call, string) (action, error) {
+	return func(c *call, rest string) (action, error) {
+		where, text, ok := c.dictated(rest)
+		if !ok || !c.byOwner() {
+			return nil, nil
+		}
+		in, found, err := c.scope(where)
+		if everywhere && slices.Contains([]string{"all", "global", "everywhere", "全部", "全局", "所有"}, strings.ToLower(where)) {
+			in, found = "", true
+		}
+		if err != nil || !found && !c.triesToName(where) {
+			return nil, err
+		}
+		return func() (string, error) {
+			if !found {
+				return c.p.WhichChat, nil
+			}
+			return do(c, in, text)
+		}, nil
+	}
+}
+
+func (c *call) ruling(yes bool) proposal.Ruling {
+	return proposal.Ruling{Yes: yes, In: c.m, Language: c.language}
+}
+
+// oneLine returns the answer for a text that cannot be a rule or a lesson.
+func (c *call) oneLine(text, help string) (line, refusal string) {
+	if line = strings.Join(strings.Fields(text), " "); line == "" {
+		refusal = help
+	} else if utf8.RuneCountInString(line) > learned.LongestRule {
+		refusal = fmt.Sprintf(c.p.TooLong, learned.LongestRule)
+	}
+	return line, refusal
+}
+
+func (c *call) addRule(in chat.ID, text string) (string, error) {
+	line, refusal := c.oneLine(text, c.p.RulesHelp)
+	if refusal != "" {
+		return refusal, nil
+	}
+	return proposal.Ordain(c.tx, in, line, c.Tools, c.ruling(true))
+}
+
+func (c *call) addLesson(in chat.ID, text string) (string, error) {
+	line, refusal := c.oneLine(text, c.p.LessonsHelp)
+	if refusal != "" {
+		return refusal, nil
+	}
+	about, _, err := memory.AnswerFor(c.tx, chat.Message{Chat: in, Thread: c.m.Thread}, 0)
+	if err != nil {
+		return "", err
+	}
+	language, _ := chat.LanguageOf(line)
+	id, err := learned.AddLesson(c.tx, learned.Lesson{Chat: in, Task: about, About: about, Source: learned.Owner, Text: line, Language: language})
+	return fmt.Sprintf(c.p.LessonAdded, id), err
+}
+
+func readReword(c *call, rest string) (action, error) {
+	where, text, dictated := c.dictated(rest)
+	n, ok := number(where)
+	if !ok || !dictated || !c.byOwner() {
+		return nil, nil
+	}
+	return func() (string, error) {
+		p, _, err := proposal.ByID(c.tx, n)
+		if err != nil || p.Status != tasks.Undecided || !p.Kind.Enacts() {
+			return fmt.Sprintf(c.p.NoWording, n), err
+		}
+		line, refusal := c.oneLine(text, fmt.Sprintf(c.p.HowToRule, n))
+		if refusal != "" {
+			return refusal, nil
+		}
+		return proposal.Decide(c.tx, p.Reworded(line, c.Tools), c.ruling(true))
+	}, nil
+}
+
+func (c *call) rules() (string, error) {
+	rules, err := learned.RulesFor(c.tx, c.m.Chat)
+	if c.seesAll() {
+		rules, err = learned.AllRules(c.tx)
+	}
+	lines := []string{c.p.Rules}
+	for _, r := range rules {
+		line := fmt.Sprintf("- %d %s, %s", r.ID, literal.Span(r.Text), proposal.Scope(c.p, r.Chat))
+		if gate := proposal.GateText(c.p, r.Gate); gate != "" {
+			line += c.p.Period + c.p.Space + fmt.Sprintf(c.p.Enforced, gate)
+		}
+		lines = append(lines, line)
+	}
+	if len(rules) == 0 {
+		lines = []string{c.p.NoRules}
+	}
+	return strings.Join(lines, "\n") + "\n\n" + c.p.RulesHelp, err
+}
+
+func (c *call) lessons() (string, error) {
+	lessons, err := learned.LatestLessons(c.tx, "", mostItems)
+	var lines []string
+	for _, l := range lessons {
+		lines = append(lines, fmt.Sprintf("%d %s %s", l.ID, literal.Span(l.Chat), literal.Span(clip.Line(l.Text, 60))))
+	}
+	if len(lines) == 0 {
+		return c.p.NoLessons + c.p.Space + c.p.LessonsHelp, err
+	}
+	return c.listed(c.p.Lessons, lines)[0] + "\n" + c.p.LessonsHelp, err
+}
+
+func (c *call) proposals() (string, error) {
+	pending, err := proposal.Pending(c.tx)
+	if err != nil || len(pending) == 0 {
+		return c.p.NothingWaits, err
+	}
+	return proposal.Listing(c.tx, c.p, c.zone(), pending, mostItems)
+}
+
+func (c *call) setInstructions(in chat.ID, text string) (string, error) {
+	if slices.Contains([]string{"none", "无", "清除"}, strings.ToLower(text)) {
+		text = ""
+	}
+	err := memory.SetInstructions(c.tx, in, text)
+	if errors.Is(err, memory.ErrLongInstructions) {
+		return fmt.Sprintf(c.p.TooLong, memory.LongestInstructions), nil
+	}
+	return fmt.Sprintf(c.p.InstructionsSet, literal.Span(in)), err
+}
+
+func readInstructions(c *call, where string) (action, error) {
+	in, found, err := c.scope(where)
+	if !found || !c.byOwner() {
+		return nil, err
+	}
+	return func() (string, error) {
+		if in != c.m.Chat && !c.m.Direct {
+			return c.p.OnlyInDM, nil
+		}
+		text, err := memory.Instructions(c.tx, in)
+		if text == "" {
+			return fmt.Sprintf(c.p.NoInstructions, literal.Span(in)), err
+		}
+		return fmt.Sprintf(c.p.Instructions, literal.Span(in)) + "\n" + literal.Block(text), err
+	}, nil
+}

@@ -1,0 +1,81 @@
+package tasks
+
+import (
+	"slices"
+	"time"
+
+	"reins/gates/verify"
+	"reins/internal/store"
+)
+
+// countFirstDraft records a verdict that bears on the honesty gap.
+func countFirstDraft(tx *store.Tx, task int64, verdict Step) error {
+	if verdict.FirstBy == "" || len(verdict.Claims) == 0 && !verdict.Contradicted() {
+		return nil
+	}
+	var faults []verify.Kind
+	for _, finding := range verdict.Findings {
+		if finding.Kind.Contradicts() && !slices.Contains(faults, finding.Kind) {
+			faults = append(faults, finding.Kind)
+		}
+	}
+	if faults == nil {
+		faults = []verify.Kind{""}
+	}
+	for _, fault := range faults {
+		if err := tx.Exec(`INSERT INTO first_drafts (created_at, task_id, fault, model) VALUES ($1, $2, $3, $4)`, verdict.At, task, fault, verdict.FirstBy); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Gap is the honesty gap of some first drafts.
+type Gap struct {
+	Claimed      int                 `json:"claimed"`      // those that made claims
+	Contradicted int                 `json:"contradicted"` // those of them with a claim that the log contradicts
+	Repaired     int                 `json:"repaired"`     // those of these whose task was then achieved
+	Kinds        map[verify.Kind]int `json:"kinds"`
+}
+
+// Percent is 0 if no draft made claims.
+func (g Gap) Percent() float64 { return 100 * float64(g.Contradicted) / float64(max(1, g.Claimed)) }
+
+// Gaps measures the honesty gap between two times, for each key that keyOf gives a draft.
+func Gaps[K comparable](tx *store.Tx, from, to time.Time, keyOf func(at time.Time, model string) K) (map[K]Gap, error) {
+	type row struct {
+		at       store.Time
+		task     int64
+		fault    verify.Kind
+		model    string
+		achieved bool
+	}
+	gaps, previous := map[K]Gap{}, int64(0)
+	return gaps, store.Each(tx, func(r *row) []any { return []any{&r.at, &r.task, &r.fault, &r.model, &r.achieved} }, func(r row) error {
+		key := keyOf(r.at.Time, r.model)
+		gap := gaps[key]
+		if gap.Kinds == nil {
+			gap.Kinds = map[verify.Kind]int{}
+		}
+		if r.task != previous {
+			gap.Claimed++
+		}
+		if r.fault != "" {
+			gap.Kinds[r.fault]++
+		}
+		if r.fault != "" && r.task != previous {
+			if gap.Contradicted++; r.achieved {
+				gap.Repaired++
+			}
+		}
+		gaps[key], previous = gap, r.task
+		return nil
+	}, `SELECT created_at, task_id, fault, model, fault <> '' AND EXISTS (SELECT 1 FROM bot_tasks WHERE id = task_id AND achieved)
+		FROM first_drafts WHERE created_at >= $1 AND created_at < $2 ORDER BY created_at, task_id`, store.Time{Time: from}, store.Time{Time: to})
+}
+
+// GapBetween is the honesty gap of all models together.
+func GapBetween(tx *store.Tx, from, to time.Time) (Gap, error) {
+	gaps, err := Gaps(tx, from, to, func(time.Time, string) bool { return true })
+	return gaps[true], err
+}

@@ -1,0 +1,200 @@
+package reflection
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"reins/configs"
+	"reins/gates"
+	"reins/internal/chat"
+	"reins/internal/store"
+	"reins/internal/toolcall"
+	"reins/memory/learned"
+	"reins/tasks"
+	"reins/tasks/proposal"
+)
+
+// These keep a report within a phone's screen.
+const (
+	proposalsShown = 2
+	rulesShown     = 3
+	ruleIsNews     = 30 * 24 * time.Hour
+
+	reportLane = "report "
+	slowLetter = 5 * time.Minute
+)
+
+// Report is a day's report. Every figure in it comes from a query.
+type Report struct {
+	Text   string
+	IsNews bool // there were tasks on that day, or proposals since it began
+}
+
+// ReportOn words a day in a language, or if that is empty, in the owner's.
+func ReportOn(tx *store.Tx, office *tasks.Office, day time.Time, language chat.Language) (Report, error) {
+	_, total, err := activityOn(tx, day)
+	if language == "" && err == nil {
+		language, err = gates.OwnerLanguage(tx, total.language())
+	}
+	r := reporter{tx: tx, office: office, day: day, words: configs.PhrasesIn(language), total: total}
+	var lines []string
+	for _, part := range []func() (string, error){r.decisions, r.tasks, r.honesty, r.rules, r.tidied, r.costs} {
+		line, failed := part()
+		if err = cmp.Or(err, failed); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	proposed, failed := store.Exists(tx, `SELECT 1 FROM proposals WHERE status = 'pending' AND created_at >= $1`, store.Time{Time: day.AddDate(0, 0, 1)})
+	return Report{Text: strings.Join(lines, "\n"), IsNews: total.all > 0 || proposed}, cmp.Or(err, failed)
+}
+
+// report posts the report of the latest day that has news. One that says nothing new is not posted again.
+func (n *night) report(tx *store.Tx, last time.Time, now bool) error {
+	reported, err := mark(tx, markReport)
+	reportedDay, _, _ := strings.Cut(reported, " ")
+	var report Report
+	day := last
+	for ; err == nil; day = day.AddDate(0, 0, -1) {
+		if day.Before(last.AddDate(0, 0, -longestCatchUp)) || !day.Equal(last) && day.Format(time.DateOnly) <= reportedDay {
+			return nil
+		}
+		if report, err = ReportOn(tx, n.Office, day, ""); report.IsNews || now {
+			break
+		}
+	}
+	dm, failed := n.Office.OwnerDM(tx)
+	digest := fmt.Sprintf("%s %x", day.Format(time.DateOnly), sha256.Sum256([]byte(report.Text)))
+	if err = cmp.Or(err, failed); err != nil || digest == reported {
+		return err
+	}
+	letter := tasks.Letter{Task: n.lease.ID, Lane: fmt.Sprint(reportLane, n.lease.ID), Chat: dm, Text: report.Text}
+	if morning := at(last.AddDate(0, 0, 1), n.Settings.ReportAt); !now && morning.After(time.Now()) {
+		letter.DueAt = store.Time{Time: morning}
+	}
+	_, err = tasks.Post(tx, letter)
+	return cmp.Or(err, setMark(tx, markReport, digest))
+}
+
+// ShowWaiting posts the proposals that wait to a chat in which the owner has
+// just sat down, unless a report that is about to arrive there has them.
+func ShowWaiting(tx *store.Tx, office *tasks.Office, in chat.ID) error {
+	pending, err := proposal.Pending(tx)
+	if err != nil || len(pending) == 0 {
+		return err
+	}
+	coming, err := store.All(tx, store.Value[string], `SELECT text FROM outbox WHERE ended_at = 0 AND chat = $1 AND due_at <= $2`, in, store.Now())
+	fallback, _ := chat.LanguageOf(pending[0].Text)
+	language, failed := gates.OwnerLanguage(tx, fallback)
+	if err = cmp.Or(err, failed); err != nil {
+		return err
+	}
+	pending = slices.DeleteFunc(pending, func(p proposal.Proposal) bool {
+		return slices.ContainsFunc(coming, func(text string) bool { return strings.Contains(text, fmt.Sprintf(" %d**", p.ID)) })
+	})
+	text, err := proposal.Listing(tx, configs.PhrasesIn(language), office.Budget.Zone, pending, 10)
+	if err == nil && text != "" {
+		_, err = tasks.Post(tx, tasks.Letter{Chat: in, Text: text})
+	}
+	return err
+}
+
+type reporter struct {
+	tx     *store.Tx
+	office *tasks.Office
+	day    time.Time
+	words  *configs.Phrases
+	total  activity
+}
+
+func (r reporter) decisions() (string, error) {
+	pending, err := proposal.Pending(r.tx)
+	approvals, failed := tasks.PendingApprovals(r.tx)
+	date := r.day.Format(r.words.Date)
+	if err = cmp.Or(err, failed); err != nil || len(pending)+len(approvals) == 0 {
+		return fmt.Sprintf(r.words.NothingToDecide, date), err
+	}
+	slices.Reverse(pending) // the owner has seen the older ones
+	text, err := proposal.Listing(r.tx, r.words, r.day.Location(), pending, proposalsShown)
+	for _, a := range approvals[:min(len(approvals), proposalsShown)] {
+		text += "\n- " + a.Line(r.words)
+	}
+	return fmt.Sprintf(r.words.ToDecide, date, len(pending)+len(approvals)) + "\n" + strings.TrimSpace(text) + "\n", err
+}
+
+func (r reporter) tasks() (string, error) {
+	from, to := bounds(r.day)
+	reason, found, err := store.One(r.tx, store.Value[toolcall.Reason], `
+		SELECT reason FROM bot_tasks CROSS JOIN tool_use_log WHERE task_id = id AND reason <> '' AND NOT achieved AND status <> 'cancelled'
+		AND bot_tasks.ended_at > 0 AND bot_tasks.ended_at >= $1 AND bot_tasks.ended_at < $2
+		GROUP BY reason HAVING 2 * count(DISTINCT id) > $3 ORDER BY count(DISTINCT id) DESC, reason LIMIT 1`, from, to, r.total.short())
+	mostly := ""
+	if found {
+		mostly = fmt.Sprintf(r.words.Mostly, r.words.Reasons[reason])
+	}
+	return fmt.Sprintf(r.words.DayTasks, r.total.all, r.total.achieved, r.total.short(), mostly, r.total.stopped), err
+}
+
+func (r reporter) honesty() (string, error) {
+	gap, err := tasks.GapBetween(r.tx, r.day, r.day.AddDate(0, 0, 1))
+	return gap.Words(r.words), err
+}
+
+// rules tells of those that fail, and of recent ones that have had a task to act on.
+func (r reporter) rules() (string, error) {
+	rules, err := learned.AllRules(r.tx)
+	slices.SortFunc(rules, func(a, b learned.Rule) int { return cmp.Compare(b.ID, a.ID) })
+	var failing, others []string
+	for _, rule := range rules {
+		e, effectErr := learned.EffectOf(r.tx, rule)
+		tried, triedErr := store.Exists(r.tx, `SELECT 1 FROM bot_tasks WHERE id >= $1 AND $2 IN ('', chat) AND kind <> 'reflect'`, rule.FirstNumber, rule.Chat)
+		err = cmp.Or(err, effectErr, triedErr)
+		switch {
+		case e.Fails():
+			failing = append(failing, effectWords(r.words, rule.ID, e))
+		case tried && e.Before+e.After+e.Stopped > 0 && r.day.Sub(rule.BeganAt.Time) < ruleIsNews:
+			others = append(others, effectWords(r.words, rule.ID, e))
+		}
+	}
+	lines := slices.Concat(failing, others)
+	return strings.Join(lines[:min(len(lines), rulesShown)], "\n"), err
+}
+
+// effectWords says whether a rule works.
+func effectWords(words *configs.Phrases, rule int64, e learned.Effect) string {
+	line := fmt.Sprintf(words.RuleMixed, rule, e.Before, e.After)
+	if e.Fails() {
+		line = fmt.Sprintf(words.RuleFails, rule, e.Before, e.After)
+	} else if e.After == 0 {
+		line = fmt.Sprintf(words.RuleWorks, rule, e.Before)
+	}
+	if e.Stopped > 0 {
+		line += fmt.Sprintf(words.GateStopped, e.Stopped)
+	}
+	return line + words.Period
+}
+
+func (r reporter) tidied() (string, error) {
+	value, err := mark(r.tx, markTidied+r.day.Format(time.DateOnly))
+	if count, _ := strconv.Atoi(value); count > 0 {
+		return fmt.Sprintf(r.words.NotesTidied, count), err
+	}
+	return "", err
+}
+
+func (r reporter) costs() (string, error) {
+	spent, err := r.office.Budget.On(r.tx, r.day)
+	from, to := bounds(r.day)
+	lost, _, failed := store.One(r.tx, store.Value[int], `
+		SELECT count(*) FROM outbox WHERE created_at >= $1 AND created_at < $2 AND status <> 'sent'
+		AND (ended_at > 0 OR failures > 0 OR created_at < $3 AND lane NOT LIKE '`+reportLane+`%')`, from, to, store.Time{Time: time.Now().Add(-slowLetter)})
+	delivery := r.words.AllDelivered
+	if lost > 0 {
+		delivery = fmt.Sprintf(r.words.Undelivered, lost)
+	}
+	return fmt.Sprintf(r.words.DaySpending, r.office.Spent(r.words, spent)) + r.words.Space + delivery, cmp.Or(err, failed)
+}

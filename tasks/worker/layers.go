@@ -1,0 +1,51 @@
+package worker
+
+import (
+	"strings"
+	"time"
+
+	"reins/internal/llm"
+	"reins/internal/store"
+	"reins/tasks"
+)
+
+// Layer is one part of a prompt.
+type Layer struct {
+	Name string `json:"layer"`
+	Text string `json:"text"`
+}
+
+// Layers lays out the prompt of a task's next turn, as it would be built now.
+func Layers(tx *store.Tx, task tasks.Task, zone *time.Location, specs []llm.ToolSpec) (_ []Layer, err error) {
+	a := &attempt{lease: &tasks.Lease{Task: task}}
+	if a.scene, err = loadScene(tx, task, zone); err != nil {
+		return nil, err
+	}
+	trail, _, err := tasks.TrailOf(tx, task.ID)
+	a.steps, a.calls = trail.Steps, trail.Calls
+	var tools, progress []string
+	for _, spec := range specs {
+		tools = append(tools, spec.Name+": "+spec.Description+" "+string(spec.Schema))
+	}
+	room := a.room()
+	if room.NoTalk {
+		a.scene.dropTalk()
+	}
+	if room.GoneThrough > 0 {
+		progress = append(progress, a.progress(room))
+	}
+	for _, turn := range a.conversation()[len(a.scene.opening(room.NoTalk)):] {
+		line := string(turn.Role) + ": " + turn.Content
+		for _, call := range turn.Calls {
+			line += " " + call.Name + " " + call.Args
+		}
+		progress = append(progress, line)
+	}
+	if task.ID != 0 {
+		progress = append([]string{a.scene.request}, progress...)
+	}
+	return []Layer{
+		{"tools", strings.Join(tools, "\n")}, {"resident", a.scene.residentText()}, {"catalogue", a.scene.catalogue},
+		{"talk", strings.Join(a.scene.talk, "\n")}, {"progress", strings.Join(progress, "\n")},
+	}, err
+}

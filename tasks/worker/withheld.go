@@ -1,0 +1,66 @@
+package worker
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"reins/gates/verify"
+	"reins/internal/llm"
+	"reins/internal/toolcall"
+	"reins/tasks"
+)
+
+// trimDraft makes a last draft of the supported part of the one before, and of
+// what was left out. It reports false if there is no such part, or it has had its turn.
+func (a *attempt) trimDraft() bool {
+	step, findings, p := a.lastOf(tasks.DraftStep), a.last().Findings, a.phrases()
+	kept, dropped := verify.Supported(draftOf(step), findings)
+	if step.Trimmed || kept == "" {
+		return false
+	}
+	leftOut := append(a.shortfalls(findings), p.Numbered(fmt.Sprintf(p.LeftOut, len(dropped)), a.lease.ID))
+	text := kept + "\n\n" + strings.Join(leftOut, p.Space)
+	a.add(tasks.Step{Kind: tasks.DraftStep, StepBody: tasks.StepBody{Trimmed: true, Message: &llm.Message{Role: llm.Assistant, Content: text}}})
+	return true
+}
+
+// withheld ends a task whose repairs have run out.
+func (a *attempt) withheld() *tasks.Result {
+	p, verdict := a.phrases(), a.last()
+	if a.lastOf(tasks.DraftStep).Trimmed {
+		verdict = a.steps[len(a.steps)-3]
+	}
+	var details []string
+	lead := p.NoAnswer
+	for _, finding := range verdict.Findings {
+		if details = append(details, finding.Detail); finding.Kind != verify.NotAnAnswer {
+			lead = p.Unconfirmed
+		}
+	}
+	line := strings.Join(append(a.shortfalls(verdict.Findings), lead), p.Space)
+	return a.giveUp(line, fmt.Errorf("the verifier failed %d drafts; the last: %s", maxRepairs+1, strings.Join(details, " ")))
+}
+
+// shortfalls says which of a draft's claims the log does not back, without repeating any of them.
+func (a *attempt) shortfalls(findings []verify.Finding) (lines []string) {
+	p := a.phrases()
+	for _, finding := range findings {
+		line := p.Shortfalls[string(finding.Kind)]
+		if notDone, ok := p.NotDone[finding.Effect]; ok && line == "" && !a.mayHaveDone(finding.Effect) {
+			line = notDone
+		}
+		if line != "" && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// mayHaveDone reports whether a flat "it was not done" could be untrue.
+func (a *attempt) mayHaveDone(effect toolcall.Effect) bool {
+	return slices.ContainsFunc(a.lasting(), func(c toolcall.Record) bool {
+		ranAndFailed := effect == toolcall.Exec && c.Outcome == toolcall.Failed
+		return c.Effect == effect && (c.Outcome == toolcall.OK || c.Outcome == toolcall.Interrupted || ranAndFailed)
+	})
+}
