@@ -45,7 +45,7 @@ func serveAttributes(listener int, p places) {
 		switch ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&r)) {
 		case 0:
 		case unix.EINTR, unix.ENOENT: // the caller was interrupted, or none is left
-			if ready := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}; hungUp(ready) {
+			if hungUp(listener) {
 				return
 			}
 			continue
@@ -63,9 +63,10 @@ func serveAttributes(listener int, p places) {
 	}
 }
 
-func hungUp(listener []unix.PollFd) bool {
-	_, err := unix.Poll(listener, -1)
-	return err == nil && listener[0].Revents&unix.POLLHUP != 0
+func hungUp(listener int) bool {
+	polled := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
+	_, err := unix.Poll(polled, -1)
+	return err == nil && polled[0].Revents&unix.POLLHUP != 0
 }
 
 func ioctl(fd int, operation uintptr, argument unsafe.Pointer) unix.Errno {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -44,8 +45,16 @@ func Enter() {
 }
 
 func keep() (code int, err error) {
-	syscall.CloseOnExec(startedFD)
-	syscall.Close(programFD)
+	// The bot may have inherited open files from whatever started it.
+	files, err := os.ReadDir("/proc/self/fd")
+	if err != nil {
+		return 1, err
+	}
+	for _, file := range files {
+		if fd, _ := strconv.Atoi(file.Name()); fd > syscall.Stderr {
+			syscall.CloseOnExec(fd)
+		}
+	}
 	var p plan
 	if err := gob.NewDecoder(os.Stdin).Decode(&p); err != nil {
 		return 1, fmt.Errorf("read the plan: %w", err)

@@ -38,15 +38,18 @@ func (p places) landlockRules(path string) []landlock.Rule {
 	if wanted == noAccess {
 		return nil
 	}
-	whole := wanted
+	whole, listable := wanted, true
 	for inner, a := range p {
 		if within(inner, path) {
 			whole = min(whole, a)
+			listable = listable && (a != noAccess || !isFolder(inner))
 		}
 	}
 	var rules []landlock.Rule
 	if whole != noAccess {
 		rules = append(rules, landlockRule(path, whole).IgnoreIfMissing())
+	} else if listable { // the right reaches every folder below
+		rules = append(rules, landlock.PathAccess(ll.AccessFSReadDir, path))
 	}
 	if whole == wanted {
 		return rules

@@ -10,6 +10,7 @@ const (
 	setID    = unix.S_ISUID | unix.S_ISGID
 	creating = unix.O_CREAT | unix.O_TMPFILE&^unix.O_DIRECTORY
 
+	sysMemfdSecret   = 447 // x/sys lacks it on some architectures
 	ioprioWhoProcess = 1
 	fsSetAttributes  = 0x401c5820 // FS_IOC_FSSETXATTR
 )
@@ -23,7 +24,7 @@ func commandRules(p plan) []rule {
 		// Programs do without these when told that the kernel lacks them.
 		always(fail(unix.ENOSYS),
 			unix.SYS_IO_URING_SETUP, unix.SYS_CLONE3, unix.SYS_OPENAT2, // a filter cannot read their arguments
-			unix.SYS_MEMFD_CREATE, unix.SYS_MEMFD_SECRET, // memory that no process is charged for
+			unix.SYS_MEMFD_CREATE, sysMemfdSecret, // memory that no process is charged for
 			unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, // likewise, and shared with the host under Landlock
 			unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL,
 			unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL,

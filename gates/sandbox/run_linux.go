@@ -1,10 +1,11 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
-	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,6 +93,7 @@ func (s *Sandbox) run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, err
 	}
 	keeper.Cancel = lifeline.Close
+	keeper.WaitDelay = 10 * time.Second // for a keeper that was itself frozen or killed
 	if err := keeper.Start(); err != nil {
 		return Result{}, err
 	}
@@ -101,12 +103,15 @@ func (s *Sandbox) run(ctx context.Context, c Command) (Result, error) {
 	n, _ := started.Read(make([]byte, 1))
 	waitErr := keeper.Wait()
 
+	if keeper.ProcessState == nil {
+		return Result{}, waitErr
+	}
 	result := Result{Output: printed.String(), ExitCode: exitCode(keeper.ProcessState.Sys().(syscall.WaitStatus))}
 	switch {
 	case ctx.Err() != nil && (n == 0 || result.ExitCode == killedCode):
 		return result, ctx.Err()
 	case n == 0:
-		return Result{}, fmt.Errorf("%s (%w)", strings.TrimSpace(result.Output), errors.Join(waitErr, sendErr))
+		return Result{}, fmt.Errorf("%s (%w)", strings.TrimSpace(result.Output), cmp.Or(waitErr, sendErr, io.ErrUnexpectedEOF))
 	}
 	return result, nil
 }
