@@ -29,7 +29,6 @@ func fail(errno unix.Errno) uint32 { return unix.SECCOMP_RET_ERRNO | uint32(errn
 
 func when(call, answer uint32, tests ...argumentTest) rule { return rule{call, answer, tests} }
 func equals(index, value uint32) argumentTest              { return argumentTest{index, bpf.JumpEqual, value} }
-func differs(index, value uint32) argumentTest             { return argumentTest{index, bpf.JumpNotEqual, value} }
 func hasAny(index, bits uint32) argumentTest               { return argumentTest{index, bpf.JumpBitsSet, bits} }
 
 func always(answer uint32, calls ...uint32) (rules []rule) {

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"slices"
 
+	"golang.org/x/net/bpf"
 	"golang.org/x/sys/unix"
 )
 
@@ -18,6 +19,7 @@ const (
 // commandRules close what neither mounts nor Landlock do.
 func commandRules(p plan) []rule {
 	refuse := fail(unix.EPERM)
+	otherProcess := argumentTest{0, bpf.JumpNotEqual, 0}
 	return slices.Concat(
 		socketRules(p),
 		oldCommandRules(),
@@ -43,15 +45,15 @@ func commandRules(p plan) []rule {
 			when(unix.SYS_FCHMODAT, refuse, hasAny(2, unix.S_ISUID)),
 			when(unix.SYS_FCHMODAT2, fail(unix.ENOSYS)),
 			// A process may starve itself, but not the keeper or the bot.
-			when(unix.SYS_PRLIMIT64, refuse, differs(0, 0)),
+			when(unix.SYS_PRLIMIT64, refuse, otherProcess),
 			when(unix.SYS_SETPRIORITY, allow, equals(0, unix.PRIO_PROCESS), equals(1, 0)),
 			when(unix.SYS_SETPRIORITY, refuse),
 			when(unix.SYS_IOPRIO_SET, allow, equals(0, ioprioWhoProcess), equals(1, 0)),
 			when(unix.SYS_IOPRIO_SET, refuse),
-			when(unix.SYS_SCHED_SETSCHEDULER, refuse, differs(0, 0)),
-			when(unix.SYS_SCHED_SETPARAM, refuse, differs(0, 0)),
-			when(unix.SYS_SCHED_SETATTR, refuse, differs(0, 0)),
-			when(unix.SYS_SCHED_SETAFFINITY, pretend, differs(0, 0)), // thread pools give up on an error
+			when(unix.SYS_SCHED_SETSCHEDULER, refuse, otherProcess),
+			when(unix.SYS_SCHED_SETPARAM, refuse, otherProcess),
+			when(unix.SYS_SCHED_SETATTR, refuse, otherProcess),
+			when(unix.SYS_SCHED_SETAFFINITY, pretend, otherProcess), // thread pools give up on an error
 		},
 	)
 }
@@ -72,7 +74,7 @@ func socketRules(p plan) (rules []rule) {
 	}
 	return append(rules,
 		when(unix.SYS_SOCKET, fail(unix.EACCES)),
-		when(unix.SYS_SOCKETPAIR, fail(unix.EACCES), differs(0, unix.AF_UNIX)),
+		when(unix.SYS_SOCKETPAIR, fail(unix.EACCES), argumentTest{0, bpf.JumpNotEqual, unix.AF_UNIX}),
 		when(unix.SYS_SOCKETPAIR, fail(unix.EACCES), hasAny(1, unix.SOCK_DGRAM))) // a datagram can be sent anywhere
 }
 

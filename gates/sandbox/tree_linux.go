@@ -126,7 +126,7 @@ func endDescendants() {
 			}
 			_ = unix.Kill(child, unix.SIGKILL)
 		}
-		for range reap { //nolint:revive // reaping is the work
+		for range reap { // their statuses are of no use
 		}
 		if unix.Waitid(unix.P_ALL, 0, &unix.Siginfo{}, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WALL, nil) == unix.ECHILD {
 			return
