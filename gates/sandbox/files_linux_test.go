@@ -29,7 +29,7 @@ func TestTheViewLeavesOutTheSystemsSecrets(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range strings.FieldsSeq("/etc/shadow /etc/ssh /etc/ssl/private /etc/pki/tls/private /etc/npmrc /usr/local/etc /root /home /run /var /opt") {
+	for path := range strings.FieldsSeq("/etc/shadow /etc/ssh /etc/ssl/private /etc/pki/tls/private /etc/npmrc /usr/local/etc /root /home /run /var /opt") {
 		if v.places.at(path) != noAccess {
 			t.Errorf("%s is open", path)
 		}
