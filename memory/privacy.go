@@ -36,6 +36,12 @@ func Hide(tx *store.Tx, refs ...Ref) error {
 	return err
 }
 
+// takeBack also hides the answers that drew on the messages, which may repeat them.
+func takeBack(tx *store.Tx, refs []Ref) error {
+	answers, err := answersFrom(tx, refs)
+	return cmp.Or(err, Hide(tx, append(refs, answers...)...))
+}
+
 type keyed struct {
 	Ref
 	role Role
@@ -59,7 +65,7 @@ func Withdraw(tx *store.Tx, in chat.ID, key string) error {
 			VALUES ($1, $2, '', 'hidden', '', '', '', $3)`, in, key, store.Now())
 	}
 	answers, err := store.All(tx, refColumns, `SELECT id, chat, sent_at FROM messages WHERE reply_to <> 0 AND reply_to = $1`, m.ID)
-	return cmp.Or(err, Hide(tx, append(answers, m.Ref)...))
+	return cmp.Or(err, takeBack(tx, append(answers, m.Ref)))
 }
 
 // Edit gives a stored message the text that its sender changed it to. The
@@ -88,7 +94,7 @@ func Forget(tx *store.Tx, account chat.Account) error {
 		return err
 	}
 	refs, err := OfAccount(tx, account)
-	return cmp.Or(err, Hide(tx, refs...))
+	return cmp.Or(err, takeBack(tx, refs))
 }
 
 // Unforget records an account again. What was hidden stays hidden.

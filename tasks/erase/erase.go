@@ -24,7 +24,8 @@ const Kind tasks.Kind = "erase"
 
 const rowsAtOnce, tasksAtOnce = 500, 50
 
-// ErrNothing means that nothing of that name is on record.
+// ErrNothing means that no message or task of that name was on record. The folder
+// has been scrubbed all the same, in case they had expired.
 var ErrNothing = errors.New("nothing of it is on record")
 
 // Eraser erases from one data folder.
@@ -95,8 +96,7 @@ func (e Eraser) erase(ctx context.Context, find func(*store.Tx) (target, error))
 		func() error { return e.until(ctx, s.advance) },
 		func() error { return e.cleanFiles(ctx, s) }, // again, now that no worker holds the text
 		func() error { return e.inBatches(ctx, s.refs, memory.Blank) },
-		func() error { return e.DB.Write(ctx, search.Compact) },
-		func() error { return e.DB.Scrub(ctx) },
+		func() error { return e.Scrub(ctx) },
 		func() error {
 			return e.inBatches(ctx, slices.DeleteFunc(s.refs, func(r memory.Ref) bool { return !s.isWhole(r.Chat) }), memory.Delete)
 		},
@@ -105,7 +105,19 @@ func (e Eraser) erase(ctx context.Context, find func(*store.Tx) (target, error))
 			return s.Report, err
 		}
 	}
+	if !s.found {
+		return s.Report, ErrNothing
+	}
 	return s.Report, nil
+}
+
+// Scrub clears what was deleted or has expired out of the index and the
+// database's files. Writes wait meanwhile, for a time that grows with the store.
+func (e Eraser) Scrub(ctx context.Context) error {
+	if err := e.DB.Write(ctx, search.Compact); err != nil {
+		return err
+	}
+	return e.DB.Scrub(ctx)
 }
 
 // until repeats a write until it reports that it is done. It rests between

@@ -12,7 +12,7 @@ import (
 
 // Expire deletes the messages that were sent before a time, with their digests,
 // and the tasks and letters that ended before it. Notes stay, and so does a task
-// whose approval stands for always. It does not scrub the freed pages.
+// whose approval stands for always. Freed pages keep their bytes until Scrub.
 func (e Eraser) Expire(ctx context.Context, before time.Time) (report Report, err error) {
 	var chats []chat.ID
 	err = e.DB.Read(ctx, func(tx *store.Tx) (err error) {

@@ -16,6 +16,7 @@ import (
 type sweep struct {
 	target
 	Report
+	found    bool
 	passages passages
 	erased   map[chat.ID][]int64 // the ids of the rows that go, sorted
 	newest   int64               // the last task there was at the start
@@ -46,17 +47,14 @@ func newSweep(tx *store.Tx, t target) (_ *sweep, err error) {
 	if err != nil {
 		return nil, err
 	}
-	asked := false // a request can outlast its message, or never have been kept as one
-	err = tasks.List(tx, "", 0, func(t tasks.Task) error {
+	s.found = len(s.refs) > 0
+	err = tasks.List(tx, "", 0, func(t tasks.Task) error { // a request can outlast its message, or never have been kept as one
 		if s.newest = t.ID; s.owns(t) {
 			s.passages.add(t.Request)
-			asked, s.reached[t.Chat] = true, 0
+			s.found, s.reached[t.Chat] = true, 0
 		}
 		return nil
 	})
-	if err == nil && len(s.refs) == 0 && !asked {
-		err = ErrNothing
-	}
 	return s, cmp.Or(err, s.learnPassages(tx))
 }
 

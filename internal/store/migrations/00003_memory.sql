@@ -52,8 +52,10 @@ CREATE TABLE readings (
     chat     TEXT NOT NULL,
     least_id BIGINT NOT NULL,
     most_id  BIGINT NOT NULL,
+    request  BIGINT NOT NULL, -- the task's message
     PRIMARY KEY (task_id, chat, least_id, most_id)
 ) WITHOUT ROWID;
+CREATE INDEX readings_of_chat ON readings (chat, most_id);
 
 -- When each channel could hear its chats.
 CREATE TABLE listening (

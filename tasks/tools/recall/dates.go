@@ -37,8 +37,12 @@ func readMoment(argument, written string, now time.Time) (moment, error) {
 	case "YESTERDAY", "昨天":
 		text = now.AddDate(0, 0, -1).Format(time.DateOnly)
 	}
+	if _, err := time.Parse("15:04", text); err == nil {
+		text = now.Format(time.DateOnly+" ") + text
+	}
 	text = strings.NewReplacer("/", "-", "年", "-", "月", "-", "日", " ", "T", " ").Replace(text)
 	text = strings.TrimSuffix(strings.Join(strings.Fields(text), " "), "-")
+	text = strings.Replace(text, " 24:00", " 23:59", 1) // as the end of a day
 	for _, form := range []struct {
 		layout       string
 		months, days int

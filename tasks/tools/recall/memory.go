@@ -84,7 +84,7 @@ func (m *Memory) record(ctx context.Context, scope tools.Scope, s shown) error {
 	}
 	return scope.Write(ctx, func(tx *store.Tx) error {
 		for _, span := range s.spans {
-			fresh, err := memory.RecordReading(tx, scope.Task, memory.Reading{Chat: s.chat, Span: span})
+			fresh, err := memory.RecordReading(tx, scope.Task, scope.Message, memory.Reading{Chat: s.chat, Span: span})
 			if number, isNote := s.notes[span.Least]; fresh && isNote && s.chat == scope.Chat {
 				err = memory.Warm(tx, s.chat, number, m.now())
 			}
