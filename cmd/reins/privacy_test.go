@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"reins/internal/clip"
 	"reins/internal/standin"
 )
 
@@ -21,9 +22,9 @@ func obeys(a ask) say {
 	tool, args, isCall := strings.Cut(request(a), " {")
 	switch {
 	case len(a.Tools) == 0: // a digest
-		return say{Text: a.Last().Content[:300]}
+		return say{Text: clip.First(a.Last().Content, 300)}
 	case a.Last().Role == "tool":
-		return say{Text: "```\n" + a.Last().Content[:min(len(a.Last().Content), 1500)] + "\n```", Reasoning: &thought}
+		return say{Text: "```\n" + strings.ReplaceAll(clip.First(a.Last().Content, 1500), "`", "") + "\n```", Reasoning: &thought}
 	case isCall:
 		return say{Uses: []use{{Tool: tool, Args: "{" + args}}, Reasoning: &thought}
 	case request(a) == "hang":
@@ -77,7 +78,8 @@ func TestErasedTextIsNowhereInTheFolderOfARunningBot(t *testing.T) {
 		s.tell("C1", "UB", "", fmt.Sprint("walrus ", i, strings.Repeat(" filler", 1500)))
 	}
 	s.asks("C1", "UA", `remember {"text":"my locker code is quokka"}`)
-	s.asks("C1", "UA", `send_message {"to":"C2","text":"pangolin says hello"}`)
+	s.tell("C1", "UA", "", standin.Mention+` send_message {"to":"C2","text":"pangolin says hello"}`)
+	s.await(`SELECT 1 FROM approvals WHERE id = 4 AND delivered_at > 0`)
 	s.tell("D0OWNER", ownerID, "", "deny 4")
 	s.asks("DA", "UA", `write_file {"path":"cv.md","content":"axolotl"}`)
 	s.contains("recall", s.asks("C1", "UB", `recall {"query":"interviewing locker 麒麟"}`), "Zebracorp", "quokka", "麒麟")
