@@ -13,10 +13,10 @@ import (
 	"reins/internal/standin"
 )
 
-// obeys calls the tool that a request of the form "tool {arguments}" names, and
+// copiesAll calls the tool that a request of the form "tool {arguments}" names, and
 // quotes the result. It thinks aloud about all that it was shown, so that each
 // trail holds a copy of the talk.
-func obeys(a ask) say {
+func copiesAll(a ask) say {
 	seen, _ := json.Marshal(a.Messages[1:])
 	thought := string(seen)
 	tool, args, isCall := strings.Cut(request(a), " {")
@@ -24,7 +24,7 @@ func obeys(a ask) say {
 	case len(a.Tools) == 0: // a digest
 		return say{Text: clip.First(a.Last().Content, 300)}
 	case a.Last().Role == "tool":
-		return say{Text: "```\n" + strings.ReplaceAll(clip.First(a.Last().Content, 1500), "`", "") + "\n```", Reasoning: &thought}
+		return say{Text: "```\n" + strings.NewReplacer("`", "", "{", "").Replace(clip.First(a.Last().Content, 1500)) + "\n```", Reasoning: &thought}
 	case isCall:
 		return say{Uses: []use{{Tool: tool, Args: "{" + args}}, Reasoning: &thought}
 	case request(a) == "hang":
@@ -70,7 +70,7 @@ func (s *site) erases(flag, what string, words ...string) {
 }
 
 func TestErasedTextIsNowhereInTheFolderOfARunningBot(t *testing.T) {
-	s := newSite(t, obeys, standin.Passes)
+	s := newSite(t, copiesAll, standin.Passes)
 	s.run()
 	s.tell("C1", "UA", "", "I am quietly interviewing at Zebracorp, call 13800138000")
 	s.tell("C1", "UA", "", "我下个月要去麒麟公司上班了")
@@ -82,7 +82,7 @@ func TestErasedTextIsNowhereInTheFolderOfARunningBot(t *testing.T) {
 	s.await(`SELECT 1 FROM approvals WHERE id = 4 AND delivered_at > 0`)
 	s.tell("D0OWNER", ownerID, "", "deny 4")
 	s.asks("DA", "UA", `write_file {"path":"cv.md","content":"axolotl"}`)
-	s.contains("recall", s.asks("C1", "UB", `recall {"query":"interviewing locker 麒麟"}`), "Zebracorp", "quokka", "麒麟")
+	s.contains("recall", s.asks("C1", "UB", `recall {"query":"interviewing locker 上班"}`), "Zebracorp", "quokka", "麒麟")
 	s.contains("a summary", s.asks("C1", "UB", `read_chat {}`), "in digest", "Zebracorp")
 	s.contains("the owner's look", s.asks("D0OWNER", ownerID, `recall {"query":"interviewing","chat":"C1"}`), "Zebracorp")
 	s.asks("D0OWNER", ownerID, "thanks")
@@ -113,7 +113,7 @@ func TestErasedTextIsNowhereInTheFolderOfARunningBot(t *testing.T) {
 }
 
 func TestDeletedAndEditedSlackMessagesLeaveSearchAndContext(t *testing.T) {
-	s := newSite(t, obeys, standin.Passes)
+	s := newSite(t, copiesAll, standin.Passes)
 	s.run()
 	type fields = map[string]any
 	change := func(channel string, event fields) { s.slack.Acked(s.slack.Say(said{Channel: channel, Extra: event})) }
