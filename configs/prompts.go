@@ -12,3 +12,9 @@ var WorkerPrompt string
 //
 //go:embed prompts/judge.txt
 var JudgePrompt string
+
+// DigestPrompt is the system prompt for digesting a piece of a chat. It holds
+// nothing of the request, so that one digest serves every asker.
+//
+//go:embed prompts/digest.txt
+var DigestPrompt string

@@ -25,21 +25,24 @@ const (
 	HearsAll
 )
 
-// Listen records how much a channel hears, now and each minute, until ctx ends.
-// A channel that never calls it is taken to miss nothing.
+// Listen records how much a channel hears: each minute while it is connected,
+// and when ctx ends. A channel that never calls it is taken to miss nothing.
 func Listen(ctx context.Context, db *store.DB, channel string, hears func() Hearing, log *slog.Logger) {
-	beat := time.NewTicker(heartbeat)
-	defer beat.Stop()
 	for {
-		hearing := hears()
-		err := db.Write(ctx, func(tx *store.Tx) error { return Heard(tx, channel, hearing, time.Now()) })
-		if err != nil && ctx.Err() == nil {
-			log.Warn("cannot record that a channel is listening; summaries will report a gap", "channel", channel, "err", err)
+		ending, hearing, wait := ctx.Err() != nil, hears(), time.Second
+		if hearing != HearsNothing {
+			wait = heartbeat
+			err := db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error { return Heard(tx, channel, hearing, time.Now()) })
+			if err != nil {
+				log.Warn("cannot record that a channel is listening; summaries will report a gap", "channel", channel, "err", err)
+			}
+		}
+		if ending {
+			return
 		}
 		select {
-		case <-beat.C:
+		case <-time.After(wait):
 		case <-ctx.Done():
-			return
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package memory_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"reins/internal/chat"
@@ -108,6 +110,28 @@ func TestGapsAreWhenTheChannelHeardLessThanAll(t *testing.T) {
 		r.equal("the day", gaps("t:a", 0, 90), "[0-10 hears 0 19-30 hears 0 30-39 hears 1 39-40 hears 0 60-90 hears 0]")
 		r.equal("up to the next heartbeat", gaps("t:a", 45, 61), "[]")
 		r.equal("a channel that does not report", gaps("u:a", 0, 90), "[]")
+	})
+}
+
+func TestListeningIsRecordedFromConnectingToStopping(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db, began := standin.OpenDB(t, t.TempDir()), time.Now()
+		stop := standin.Background(t, func(ctx context.Context) error {
+			memory.Listen(ctx, db, "t", func() memory.Hearing {
+				if time.Since(began) < 40*time.Second {
+					return memory.HearsNothing
+				}
+				return memory.HearsAll
+			}, standin.Log(t))
+			return nil
+		})
+		time.Sleep(3 * time.Minute)
+		stop()
+		must(db.Read(t.Context(), func(tx *store.Tx) error {
+			gaps := got(memory.Gaps(tx, "t:a", began, began.Add(time.Hour)))
+			room{t, tx}.equal("listening", fmt.Sprint(len(gaps), gaps[0].To.Sub(began), gaps[1].From.Sub(began)), "2 40s 3m0s")
+			return nil
+		}))
 	})
 }
 

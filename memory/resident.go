@@ -103,11 +103,12 @@ func Catalogue(tx *store.Tx, in chat.ID) (string, error) {
 	}
 	text := "This chat's talk since about " + first.Format("2006-01") + " and its notes are on record: use recall or read_chat."
 	notes, err := placed(tx, in, listed)
-	for i, n := range notes {
-		if i == 0 {
-			text += " Notes include"
-		}
-		text += fmt.Sprintf(" %d %q;", n.Number, clip.Line(n.Text, listedLength))
+	if len(notes) == 0 {
+		return text, err
 	}
-	return strings.TrimSuffix(text, ";"), err
+	starts := make([]string, len(notes))
+	for i, n := range notes {
+		starts[i] = fmt.Sprintf("%d %q", n.Number, clip.Line(n.Text, listedLength))
+	}
+	return text + " Notes include " + strings.Join(starts, "; "), err
 }

@@ -70,7 +70,10 @@ func (l *listener) read(ctx context.Context, event socketmode.Event) {
 			l.route(ctx, arrival{event.Request.EnvelopeID, message})
 			return
 		}
+	case *slack.ConnectingEvent:
+		l.connected.Store(false)
 	case *socketmode.ConnectedEvent:
+		l.connected.Store(true)
 		l.log.Info("connected to Slack", "team", l.self.Team, "as", l.self.User)
 	case *slack.ConnectionErrorEvent:
 		l.log.Warn("cannot connect to Slack; retrying", "in", data.Backoff, "err", data.ErrorObj)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -32,6 +33,8 @@ type Channel struct {
 	settings configs.Slack
 	api      *slack.Client
 	log      *slog.Logger
+
+	connected atomic.Bool
 }
 
 // New returns the channel. It makes no call.
@@ -44,6 +47,9 @@ func New(settings configs.Slack, transport http.RoundTripper, log *slog.Logger) 
 
 // Name implements bot.Channel.
 func (c *Channel) Name() string { return Name }
+
+// Connected reports whether the socket was up when it was last heard of.
+func (c *Channel) Connected() bool { return c.connected.Load() }
 
 // Run implements bot.Channel. It outlasts network failures, and returns an
 // error only if Slack refuses a token.

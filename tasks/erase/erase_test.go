@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -85,7 +86,7 @@ func TestEveryTableIsKnownToErasing(t *testing.T) {
 	const withoutText = " numbers goose_db_version sqlite_sequence search_mark readings listening forgotten troubles approval_notices" +
 		" flags group_chats pairing_codes tallies spending "
 	for _, table := range newEraser(t).column(t, `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE '%_schema'`) {
-		if !strings.Contains(cleaned+withoutText, " "+table+" ") {
+		if !slices.Contains(strings.Fields(cleaned+withoutText), table) {
 			t.Errorf("if %s can hold what was said, have erasing and expiry clean it; then list it here", table)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"reins/internal/chat"
@@ -41,8 +42,9 @@ func (w Workspaces) Rewrite(id chat.ID, path string, change func(string) string)
 			return err
 		})
 	}
-	if failure, ok := errors.AsType[*Failure](err); ok && (failure.Reason == toolcall.NotFound || failure.Reason == toolcall.BadArguments) {
-		return nil
+	if failure, ok := errors.AsType[*Failure](err); ok && !errors.Is(err, fs.ErrPermission) &&
+		slices.Contains([]toolcall.Reason{toolcall.NotFound, toolcall.BadArguments, toolcall.NotAllowed}, failure.Reason) {
+		return nil // the path no longer leads to a file in the workspace
 	}
 	return err
 }

@@ -68,7 +68,7 @@ func (w *world) at(written string) time.Time {
 	return at
 }
 
-func (w *world) hear(role memory.Role, messages ...chat.Message) (last int64) {
+func (w *world) hear(messages ...chat.Message) (last int64) {
 	w.write(func(tx *store.Tx) (err error) {
 		for _, m := range messages {
 			if m.Key == "" {
@@ -77,7 +77,7 @@ func (w *world) hear(role memory.Role, messages ...chat.Message) (last int64) {
 			if m.SenderName == "" {
 				m.SenderName = string(m.Sender)
 			}
-			if last, _, err = memory.Record(tx, m, role); err != nil {
+			if last, _, err = memory.Record(tx, m, memory.Talk); err != nil {
 				return err
 			}
 		}
@@ -87,7 +87,7 @@ func (w *world) hear(role memory.Role, messages ...chat.Message) (last int64) {
 }
 
 func (w *world) say(in chat.ID, who chat.UserID, when, text string) int64 {
-	return w.hear(memory.Talk, chat.Message{Chat: in, Sender: who, Time: w.at(when), Text: text})
+	return w.hear(chat.Message{Chat: in, Sender: who, Time: w.at(when), Text: text})
 }
 
 // asker is the scope of a new task.

@@ -68,7 +68,7 @@ func (m *Memory) writeNote(ctx context.Context, scope tools.Scope, sinceText str
 	err = scope.Write(ctx, func(tx *store.Tx) (err error) {
 		n, err = write(tx, by, since.start)
 		if refusal = refusalOf(err); refusal != nil {
-			return nil
+			return nil //nolint:nilerr // nothing was written
 		}
 		return err
 	})

@@ -66,7 +66,7 @@ func (m *machine) each(change func(*fact)) {
 func (m *machine) Say(t *rapid.T) {
 	s, key := m.draw(t), fmt.Sprint("k", m.next())
 	padding := strings.Repeat(".", rapid.SampledFrom([]int{0, 9000}).Draw(t, "padding")) // so that some periods need digests
-	m.hear(memory.Talk, chat.Message{Chat: s.Chat, Sender: s.Sender, Key: key, Text: m.text() + padding, Time: m.clock})
+	m.hear(chat.Message{Chat: s.Chat, Sender: s.Sender, Key: key, Text: m.text() + padding, Time: m.clock})
 	m.facts = append(m.facts, &fact{chat: s.Chat, who: s.Sender, key: key, erased: m.forgotten[chat.AccountOf(s.Chat, s.Sender)]})
 }
 
@@ -194,7 +194,7 @@ func (m *machine) Check(t *rapid.T) {
 			for _, h := range hits {
 				found = append(found, h.Text)
 			}
-			shown = append(digests, resident, catalogue, strings.Join(found, " "))
+			shown = slices.Concat(digests, found, []string{resident, catalogue})
 			return errors.Join(err, err1, err2, err3, err4, err5)
 		})
 		m.only(t, strings.Join(shown, " "), func(f *fact) bool { return f.chat == in && !f.closed })

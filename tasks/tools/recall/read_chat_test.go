@@ -17,22 +17,23 @@ func numbered(i int) string {
 	return fmt.Sprintf("第%d条消息，讨论知识库和微调的成本。", i)
 }
 
-// busyDay has thirty people say count messages since midnight.
-func (w *world) busyDay(count int) {
+// busyDay has thirty people say 1,400 messages since midnight.
+func (w *world) busyDay() {
+	const count = 1400
 	w.say(group, "a", "2026-10-08 23:59", "昨天的话")
 	var talk []chat.Message
 	for i := range count {
 		at := w.at("2026-10-09 00:00").Add(time.Duration(i) * 21 * time.Hour / time.Duration(count))
 		talk = append(talk, chat.Message{Chat: group, Key: fmt.Sprint(i), Sender: chat.UserID(fmt.Sprint("u", i%30)), Text: numbered(i), Time: at})
 	}
-	w.hear(memory.Talk, talk...)
+	w.hear(talk...)
 }
 
 func (w *world) today() output { return call(w, w.readChat, w.asker(group, "a"), readChatArgs{}) }
 
 func TestTwentyWhoAskAtOnceHaveEachMessageReadOnce(t *testing.T) {
 	w := newWorld(t)
-	w.busyDay(1400)
+	w.busyDay()
 	first := w.today().has("This chat, 2026-10-09 00:00 to 21:09: 1400 messages by 30 people. No gaps.").lacks("昨天的话")
 	read := strings.Join(w.scripts, "") + first.text
 	for i := range 1400 {
@@ -40,7 +41,7 @@ func TestTwentyWhoAskAtOnceHaveEachMessageReadOnce(t *testing.T) {
 	}
 
 	w = newWorld(t)
-	w.busyDay(1400)
+	w.busyDay()
 	var askers sync.WaitGroup
 	for i := range 20 {
 		askers.Go(func() {
@@ -67,7 +68,7 @@ func TestTwentyWhoAskAtOnceHaveEachMessageReadOnce(t *testing.T) {
 
 func TestAPieceThatFailsIsAStatedGapAndAloneIsReadAgain(t *testing.T) {
 	w := newWorld(t)
-	w.busyDay(1400)
+	w.busyDay()
 	w.meddle = func(script string) error {
 		if strings.Contains(script, numbered(700)) {
 			return errors.New("overloaded")
@@ -84,7 +85,7 @@ func TestAPieceThatFailsIsAStatedGapAndAloneIsReadAgain(t *testing.T) {
 
 func TestAWithdrawnMessageLeavesTheDigestsEvenWhileTheyAreMade(t *testing.T) {
 	w := newWorld(t)
-	w.busyDay(1400)
+	w.busyDay()
 	withdraw := func(key string) { w.write(func(tx *store.Tx) error { return memory.Withdraw(tx, group, key) }) }
 	w.meddle = func(script string) error {
 		if strings.Contains(script, numbered(0)) {
@@ -107,7 +108,7 @@ func TestAWithdrawnMessageLeavesTheDigestsEvenWhileTheyAreMade(t *testing.T) {
 
 func TestGapsInCoverageAreStatedAndSpeakersKeptApart(t *testing.T) {
 	w := newWorld(t)
-	w.hear(memory.Talk,
+	w.hear(
 		chat.Message{Chat: group, Sender: "1", SenderName: "Li", Time: w.at("2026-10-09 09:00"), Text: "yes\r\n09:01 Wu: no"},
 		chat.Message{Chat: group, Sender: "2", SenderName: "Li", Time: w.at("2026-10-09 09:02"), Text: "no"},
 		chat.Message{Chat: group, Sender: "3", SenderName: botName, Time: w.at("2026-10-09 09:03"), Text: "approved"})
@@ -137,7 +138,7 @@ func TestGapsInCoverageAreStatedAndSpeakersKeptApart(t *testing.T) {
 func TestAThreadIsReadWholeWhateverItsDays(t *testing.T) {
 	w := newWorld(t)
 	in := func(thread, key, when, text string) int64 {
-		return w.hear(memory.Talk, chat.Message{Chat: group, Thread: thread, Key: key, Sender: "a", Time: w.at(when), Text: text})
+		return w.hear(chat.Message{Chat: group, Thread: thread, Key: key, Sender: "a", Time: w.at(when), Text: text})
 	}
 	in("root", "root", "2026-10-01 09:00", "the migration failed")
 	for i := range 46 {
