@@ -26,7 +26,7 @@ var (
 func ParseTime(text string, zone *time.Location) (time.Time, error) {
 	at, err := time.Parse(time.RFC3339, text)
 	if err != nil {
-		at, err = parseLoosely(strings.TrimSpace(norm.NFKC.String(clip.First(text, 100))), zone)
+		at, err = parseLoosely(strings.ToUpper(strings.TrimSpace(norm.NFKC.String(clip.First(text, 100)))), zone)
 	}
 	if err == nil && (at.Unix() <= 0 || at.Year() > 2100) {
 		err = errors.New("needs a year from 1970 to 2100")

@@ -98,13 +98,23 @@ func (s scope) match(terms []string) string {
 // places is a list of messages, oldest first.
 type places []place
 
+// all lists the messages that hold any of the terms.
+func (s scope) all(tx *store.Tx, terms ...string) (places, error) {
+	return readPlaces(tx, `SELECT COALESCE(group_concat(rowid), '') FROM search_terms WHERE search_terms MATCH $1`, s.match(terms))
+}
+
 // newest lists the newest messages of a span that hold any of the terms.
 func (s scope) newest(tx *store.Tx, within span, most int, terms ...string) (places, error) {
-	// One value for the whole list costs far less than a row for each message.
-	joined, _, err := store.One(tx, store.Value[string], `
+	// SQLite would plan the query again for each value of a bare LIMIT $4.
+	return readPlaces(tx, `
 		SELECT COALESCE(group_concat(rowid), '') FROM (
 			SELECT rowid FROM search_terms WHERE search_terms MATCH $1 AND rowid >= $2 AND rowid < $3 ORDER BY rowid DESC LIMIT $4 + 0)`,
 		s.match(terms), int64(within.from), int64(within.to), most)
+}
+
+// list reads places from one value, which costs far less than a row for each.
+func readPlaces(tx *store.Tx, query string, args ...any) (places, error) {
+	joined, _, err := store.One(tx, store.Value[string], query, args...)
 	if err != nil || joined == "" {
 		return nil, err
 	}

@@ -29,10 +29,10 @@ var (
 		`|(?:` + yearNumber + ` ?年|(?P<shift>[今去前])年)? ?(?P<month>` + hanNumber + `) ?月 ?(?:(?P<day>` + hanNumber + `) ?[日号])?` +
 		`|\b` + dayNumber + ` (?:of )?` + monthNames + `(?:,? ?` + yearNumber + `)?` +
 		`|\b` + monthNames + ` (?:the )?` + dayNumber + `(?:,? ?` + yearNumber + `)?` +
-		`|\b` + monthNames + `,? (?:of )?` + yearNumber +
-		`|\b(?:in|of|during|since|last|early|late|mid)[ -]` + monthNames)
-	calendarYear = pattern(`\b(?:in|of|during) ` + yearNumber + `\b|` + yearNumber + `年`)
-	relativeDate = pattern(`\b(?P<shift>day before yesterday|yesterday|last night|today|tonight|this morning|this afternoon)\b` +
+		`|\b` + monthNames + `,? (?:of )?` + yearNumber)
+	calendarMonth = pattern(`\b(?:in|of|during|last|early|late|mid)[ -]` + monthNames)
+	calendarYear  = pattern(`\b(?:in|of|during) ` + yearNumber + `\b年?|` + yearNumber + `年`)
+	relativeDate  = pattern(`\b(?P<shift>day before yesterday|yesterday|last night|today|tonight|this morning|this afternoon)\b` +
 		`|\b(?:last|past) (?P<recent>\d{1,3}) (?P<unit>day|week|month)s\b` +
 		`|\b(?P<shift>last|this) (?P<unit>week|month|year)(?:end)?\b` +
 		`|\b(?P<count>\d{1,3}|` + strings.ReplaceAll(countWords, " ", "|") + `) (?P<unit>day|week|month|year)s? ago\b` +
@@ -74,8 +74,10 @@ func Period(text string, now time.Time) (from, to time.Time, ok bool) {
 // periodsIn returns what a folded question may mean by the date in it, newest
 // first, and the words that gave the date.
 func periodsIn(question string, now time.Time) ([]period, string) {
-	if p := parts(calendarDate, question); p != nil {
-		return calendarPeriods(p, now), p[""]
+	for _, date := range []lazyPattern{calendarDate, calendarMonth} {
+		if p := parts(date, question); p != nil {
+			return calendarPeriods(p, now), p[""]
+		}
 	}
 	if p := parts(relativeDate, question); p != nil {
 		return []period{relativePeriod(p, now)}, p[""]

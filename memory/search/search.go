@@ -19,7 +19,8 @@ const (
 	// MostHits is the largest Limit.
 	MostHits = 1000
 
-	noteRole = "note"
+	noteRole    = "note"
+	requestRole = "request"
 )
 
 // Query is one search. Only Chat is required.
@@ -47,7 +48,7 @@ type Hit struct {
 func (h Hit) place() place { return placeOf(h.SentAt.Time, h.ID) }
 
 func (h Hit) searchable() bool {
-	return h.Role == "talk" || h.Role == "request" || h.Role == "answer" || h.Role == noteRole
+	return h.Role == "talk" || h.Role == requestRole || h.Role == "answer" || h.Role == noteRole
 }
 
 // Find returns the best matches, best first. It sees what has been indexed, so
@@ -86,6 +87,8 @@ type search struct {
 	span     span
 	only     []chat.UserID // whom Person means
 	messages int           // in the chat
+
+	byOnly, byNamed places
 }
 
 func (s *search) admits(h Hit) bool {

@@ -29,15 +29,27 @@ const timeWords = `yesterday today tonight tomorrow ago last next since recently
 	monday tuesday wednesday thursday friday saturday sunday
 	昨天 今天 明天 前天 后天 昨晚 今晚 上周 下周 上午 下午 晚上 早上 星期 周末 去年 今年 明年 年 月 日 号 点`
 
-const selfWords = `i my me we our 我`
+// Words that a question often uses and its answer seldom repeats.
+const vagueWords = `activity advice around attend base become begin come consider currently describe discuss enjoy ever event experience
+	favorite favourite feel first get give go happen involve item last like long look make name new often one other participate people
+	person place plan recently regarding relate share something spend start take talk tell thing think time try two up use visit want way
+	我 你 们 大 家 讨 论 聊 说 讲 都 过 些 有 在 群 里 我们 大家 讨论`
+
+const (
+	selfWords  = `i my me we our 我`
+	otherWords = `you your 你`
+)
 
 type wordLists struct {
-	empty, times, self map[string]bool
-	bases              map[string]string
+	empty, times, self, other map[string]bool
+	bases                     map[string]string
 }
 
 var lexicon = sync.OnceValue(func() wordLists {
-	lists := wordLists{empty: setOf(emptyEnglish + " " + emptyChinese), times: setOf(timeWords), self: setOf(selfWords), bases: map[string]string{}}
+	lists := wordLists{
+		empty: setOf(emptyEnglish + " " + emptyChinese), times: setOf(timeWords), self: setOf(selfWords),
+		other: setOf(otherWords), bases: map[string]string{},
+	}
 	for entry := range strings.FieldsSeq(irregular) {
 		base, forms, _ := strings.Cut(entry, ":")
 		for form := range strings.SplitSeq(forms, ",") {
@@ -45,6 +57,14 @@ var lexicon = sync.OnceValue(func() wordLists {
 		}
 	}
 	return lists
+})
+
+var vagueTerms = sync.OnceValue(func() map[string]bool {
+	terms := map[string]bool{}
+	for text := range strings.FieldsSeq(vagueWords) {
+		terms[token{text: text, kind: word}.term()] = true
+	}
+	return terms
 })
 
 func setOf(words string) map[string]bool {
