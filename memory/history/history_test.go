@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 	"testing"
@@ -15,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"reins/internal/chat"
-	"reins/internal/store"
+	"reins/internal/standin"
 )
 
 func east() *time.Location { return time.FixedZone("", 8*3600) }
@@ -92,11 +91,7 @@ func TestABadLineIsNamedAndSparesTheRest(t *testing.T) {
 }
 
 func TestAnImportThatIsCutShortGoesOn(t *testing.T) {
-	db, err := store.Open(t.Context(), t.TempDir(), slog.New(slog.DiscardHandler))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
+	db := standin.OpenDB(t, t.TempDir())
 	seat, err := db.TakeSeat() // beside a bot, a transaction holds 100
 	if err != nil {
 		t.Fatal(err)

@@ -137,7 +137,7 @@ func (x slackExport) message(m chat.Message, p slackPost) (_ chat.Message, err e
 	}))
 	for _, shared := range p.Attachments {
 		if shared.IsShare && shared.Text != "" {
-			text += "\n[forwarded: " + x.plain(shared.Text) + "]"
+			text += "\n" + chat.Forwarded + x.plain(shared.Text) + "]"
 		}
 	}
 	for _, file := range p.Files {

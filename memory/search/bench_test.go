@@ -3,7 +3,6 @@ package search_test
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"reins/internal/chat"
+	"reins/internal/standin"
 	"reins/internal/store"
 	"reins/memory/history"
 	"reins/memory/search"
@@ -83,7 +83,7 @@ func BenchmarkImportThenSearch(b *testing.B) {
 		messages, first, chats int
 	}{{"100chats", 1_000_000, 0, 100}, {"chinese", 200_000, 0, 1}, {"english", 200_000, 1, 1}} {
 		b.Run(size.name, func(b *testing.B) {
-			db, began := openAt(b, b.TempDir()), time.Now()
+			db, began := standin.OpenDB(b, b.TempDir()), time.Now()
 			importer := history.Importer{DB: db, Progress: func(history.Tally) {}}
 			if _, err := importer.Run(b.Context(), newBabble().history(size.messages, size.first, size.chats)); err != nil {
 				b.Fatal(err)
@@ -111,7 +111,7 @@ func BenchmarkImportThenSearch(b *testing.B) {
 // BenchmarkWriteBesideImport is how long a running bot waits to store a message.
 func BenchmarkWriteBesideImport(b *testing.B) {
 	dir := b.TempDir()
-	bot, importing := openAt(b, dir), openAt(b, dir)
+	bot, importing := standin.OpenDB(b, dir), standin.OpenDB(b, dir)
 	seat, err := bot.TakeSeat()
 	if err != nil {
 		b.Fatal(err)
@@ -135,15 +135,6 @@ func BenchmarkWriteBesideImport(b *testing.B) {
 	stop()
 	b.ReportMetric(float64((<-done).Added)/time.Since(began).Seconds(), "imported/s")
 	reportP95(b, took)
-}
-
-func openAt(b *testing.B, dir string) *store.DB {
-	db, err := store.Open(b.Context(), dir, slog.New(slog.DiscardHandler))
-	if err != nil {
-		b.Fatal(err)
-	}
-	b.Cleanup(func() { db.Close() })
-	return db
 }
 
 func reportP95(b *testing.B, took []time.Duration) {

@@ -48,8 +48,11 @@ const anyone = "§"
 
 func saidBy(sender chat.UserID) string { return anyone + digest(string(sender)) }
 
-// document is a message's terms, as the index takes them.
-func (s scope) document(sender chat.UserID, text string) string {
+// A document is a message's terms, as the index takes them. The store would
+// search a plain string for secrets, which the text has lost already.
+type document string
+
+func (s scope) document(sender chat.UserID, text string) document {
 	var doc strings.Builder
 	add := func(term string) {
 		doc.WriteString(string(s))
@@ -61,10 +64,10 @@ func (s scope) document(sender chat.UserID, text string) string {
 	for t := range tokens(fold(text)) {
 		add(t.term())
 	}
-	return doc.String()
+	return document(doc.String())
 }
 
-func insertDocument(tx *store.Tx, at place, doc string) error {
+func insertDocument(tx *store.Tx, at place, doc document) error {
 	return tx.Exec(`INSERT INTO search_terms (rowid, terms) VALUES ($1, $2)`, int64(at), doc)
 }
 

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"reins/internal/chat"
+	"reins/internal/standin"
 	"reins/internal/store"
 )
 
@@ -23,14 +23,7 @@ type fixture struct {
 	db *store.DB
 }
 
-func open(t testing.TB) fixture {
-	db, err := store.Open(t.Context(), t.TempDir()+"/data", slog.New(slog.DiscardHandler))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { db.Close() })
-	return fixture{t, db}
-}
+func open(t testing.TB) fixture { return fixture{t, standin.OpenDB(t, t.TempDir())} }
 
 func (f fixture) must(err error) {
 	f.Helper()
