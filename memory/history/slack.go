@@ -129,23 +129,23 @@ func (p slackPost) byPerson() bool {
 }
 
 func (x slackExport) message(m chat.Message, p slackPost) (_ chat.Message, err error) {
-	text := x.plain(x.mention.ReplaceAllStringFunc(p.Text, func(mention string) string {
+	text := []string{x.plain(x.mention.ReplaceAllStringFunc(p.Text, func(mention string) string {
 		if name := x.names[strings.Trim(mention, "<@>")]; name != "" {
 			return "@" + name
 		}
 		return mention
-	}))
+	}))}
 	for _, shared := range p.Attachments {
 		if shared.IsShare && shared.Text != "" {
-			text += "\n" + chat.Forwarded + x.plain(shared.Text) + "]"
+			text = append(text, chat.Forwarded+x.plain(shared.Text)+"]")
 		}
 	}
 	for _, file := range p.Files {
 		if file.Name != "" {
-			text += "\n[attached: " + file.Name + "]"
+			text = append(text, "[attached: "+file.Name+"]")
 		}
 	}
-	m.Key, m.Thread, m.Text = p.TS, p.ThreadTS, strings.TrimSpace(text)
+	m.Key, m.Thread, m.Text = p.TS, p.ThreadTS, strings.TrimSpace(strings.Join(text, "\n"))
 	if !m.Direct {
 		m.Thread = cmp.Or(p.ThreadTS, p.TS)
 	}

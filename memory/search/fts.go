@@ -155,6 +155,4 @@ func spanOf(from, to time.Time) span {
 	return s
 }
 
-func (s span) has(p place) bool { return s.from <= p && p < s.to }
-
 func (s span) overlap(other span) span { return span{max(s.from, other.from), min(s.to, other.to)} }

@@ -81,12 +81,33 @@ func TestKeepCatchesUpAndThenRests(t *testing.T) {
 	})
 }
 
+type row struct {
+	in         chat.ID
+	role, text string
+}
+
+func (f fixture) wantRows(t *rapid.T, rows map[int64]row, in chat.ID, asked string) {
+	var visible, want []string
+	for _, have := range rows {
+		if have.in == in && slices.Contains([]string{"talk", "request", "answer", "note"}, have.role) {
+			if visible = append(visible, have.text); strings.HasPrefix(have.text, asked) {
+				want = append(want, have.text)
+			}
+		}
+	}
+	got := f.find(Query{Chat: in, Text: asked, Limit: 20})
+	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+		t.Fatalf("%q found %q, want %q", asked, got, want)
+	}
+	for _, text := range f.find(Query{Chat: in, Text: asked + "?", Limit: 20}) {
+		if !slices.Contains(visible, text) {
+			t.Fatalf("a question found %q", text)
+		}
+	}
+}
+
 // However rows come, change and go, a word finds just the chat's searchable rows that hold it.
 func TestTheIndexFollowsTheRows(t *testing.T) {
-	type row struct {
-		in         chat.ID
-		role, text string
-	}
 	f, round := open(t), 0
 	words := rapid.SampledFrom([]string{"kiwi", "plum", "猫"})
 	roles := rapid.SampledFrom([]string{"talk", "request", "answer", "note", "hidden", "old_note", "command"})
@@ -112,23 +133,7 @@ func TestTheIndexFollowsTheRows(t *testing.T) {
 					return errors.Join(Drop(tx, id), tx.Exec(`UPDATE messages SET role = $2, text = $3 WHERE id = $1`, id, r.role, r.text), Index(tx, id))
 				})
 			default:
-				asked := words.Draw(t, "query")
-				var visible, want []string
-				for _, have := range rows {
-					if have.in == r.in && (Hit{Role: have.role}).searchable() {
-						if visible = append(visible, have.text); strings.HasPrefix(have.text, asked) {
-							want = append(want, have.text)
-						}
-					}
-				}
-				if got := f.find(Query{Chat: r.in, Text: asked, Limit: 20}); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
-					t.Fatalf("%q found %q, want %q", asked, got, want)
-				}
-				for _, text := range f.find(Query{Chat: r.in, Text: asked + "?", Limit: 20}) {
-					if !slices.Contains(visible, text) {
-						t.Fatalf("a question found %q", text)
-					}
-				}
+				f.wantRows(t, rows, r.in, words.Draw(t, "query"))
 			}
 		}
 	})

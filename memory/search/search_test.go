@@ -52,11 +52,10 @@ func (f fixture) store(in chat.ID, h Hit) (id int64) {
 	return id
 }
 
-func (f fixture) say(texts ...string) (last int64) {
+func (f fixture) say(texts ...string) {
 	for _, text := range texts {
-		last = f.store(here, Hit{Text: text})
+		f.store(here, Hit{Text: text})
 	}
-	return last
 }
 
 func (f fixture) find(q Query) (found []string) {

@@ -84,7 +84,8 @@ func sum(terms []term, within span) []scored {
 			}
 			merged = append(merged, next)
 		}
-		total, spare = append(merged, rest...), total
+		merged = append(merged, rest...)
+		total, spare = merged, total
 	}
 	return total
 }
