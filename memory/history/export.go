@@ -2,9 +2,11 @@ package history
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"reins/internal/chat"
@@ -33,12 +35,12 @@ type Details struct {
 
 // NoteDetails makes a line one version of a note.
 type NoteDetails struct {
-	Number   int64     `json:"number"` // an import gives it a new one
-	Replaces string    `json:"replaces,omitempty"`
-	HeldFrom time.Time `json:"held_from"`
-	Retired  bool      `json:"retired,omitempty"`
-	ByOwner  bool      `json:"by_owner,omitempty"`
-	Direct   bool      `json:"direct,omitempty"`
+	Number   json.Number `json:"number"` // an import gives it a new one
+	Replaces string      `json:"replaces,omitempty"`
+	HeldFrom Text        `json:"held_from"`
+	Retired  bool        `json:"retired,omitempty"`
+	ByOwner  bool        `json:"by_owner,omitempty"`
+	Direct   bool        `json:"direct,omitempty"`
 }
 
 // ownKey stands in for the platform's key of an answer or a note, which has none.
@@ -109,7 +111,10 @@ func noteDetails(tx *store.Tx, in chat.ID, id int64, zone *time.Location) (_ *No
 	if err != nil || !versions[len(versions)-1].ClosedAt.IsZero() {
 		return nil, 0, err
 	}
-	details := &NoteDetails{Number: n.Number, HeldFrom: n.HeldFrom.In(zone), Retired: n.Retired, ByOwner: n.ByOwner, Direct: n.Direct}
+	details := &NoteDetails{
+		Number: json.Number(strconv.FormatInt(n.Number, 10)), HeldFrom: Text(n.HeldFrom.In(zone).Format(time.RFC3339Nano)),
+		Retired: n.Retired, ByOwner: n.ByOwner, Direct: n.Direct,
+	}
 	if i := slices.IndexFunc(versions, func(v memory.Note) bool { return v.ID == id }); i > 0 {
 		if details.Replaces, err = keyOf(tx, in, versions[i-1].ID); err != nil {
 			return nil, 0, err
@@ -151,7 +156,12 @@ func restoreNote(tx *store.Tx, e *Entry, source int64, tally *Tally) (err error)
 	d := e.Details.Note
 	n := memory.Note{
 		Chat: e.Chat, Text: e.Text, Retired: d.Retired, Author: e.Sender, AuthorName: e.SenderName, ByOwner: d.ByOwner, Direct: d.Direct,
-		Source: source, HeldFrom: store.Time{Time: cmp.Or(d.HeldFrom, e.Time)}, LearnedAt: store.Time{Time: e.Time},
+		Source: source, HeldFrom: store.Time{Time: e.Time}, LearnedAt: store.Time{Time: e.Time},
+	}
+	if d.HeldFrom != "" {
+		if n.HeldFrom.Time, e.Problem = ParseTime(string(d.HeldFrom), e.Time.Location()); e.Problem != nil {
+			return nil //nolint:nilerr // it is reported after the commit, and spares the rest
+		}
 	}
 	if d.Replaces != "" {
 		if n.Replaces, err = idOf(tx, e.Chat, d.Replaces); err != nil {

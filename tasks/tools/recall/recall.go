@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -20,6 +21,8 @@ const (
 	withNeighbours  = 5 // the best hits
 	hitLength       = 500
 	neighbourLength = 120
+
+	longestPause = 6 * time.Hour // between a hit and a neighbour outside its thread
 )
 
 type recallArgs struct {
@@ -79,9 +82,10 @@ func (m *Memory) findHits(tx *store.Tx, q search.Query, s *shown) (lines []strin
 	for _, h := range hits {
 		seen[h.ID] = true
 	}
-	beside := func(side string, neighbours []memory.Entry) {
+	beside := func(h memory.Entry, side string, neighbours []memory.Entry) {
 		for _, e := range neighbours {
-			if !seen[e.ID] {
+			related := e.Thread != "" && e.Thread == h.Thread || e.SentAt.Sub(h.SentAt.Time).Abs() <= longestPause
+			if related && !seen[e.ID] {
 				seen[e.ID] = true
 				s.add(e.ID)
 				lines = append(lines, "  "+side+" "+m.messageLine(who, e, neighbourLength))
@@ -107,8 +111,8 @@ func (m *Memory) findHits(tx *store.Tx, q search.Query, s *shown) (lines []strin
 			s.add(h.ID)
 			lines = append(lines, m.messageLine(who, h, hitLength))
 		}
-		beside("before:", before)
-		beside("after:", after)
+		beside(h, "before:", before)
+		beside(h, "after:", after)
 	}
 	return lines, nil
 }

@@ -30,9 +30,11 @@ func TestRecallGivesSpeakerTimeAndNeighbours(t *testing.T) {
 	w.say(group, "b", "2026-09-17 21:03", "推荐《微调入门十讲》\n第 4 讲最实用")
 	w.say(group, "a", "2026-09-17 21:04", "谢谢")
 	w.say(group, "c", "2026-10-01 09:00", "微调太贵")
-	call(w, w.recall, w.asker(group, "a"), recallArgs{Query: "谁推荐过讲微调的课", From: "2026-09", To: "2026-09"}).is(
-		"[message 2] 2026-09-17 21:03 b: 推荐《微调入门十讲》\n    第 4 讲最实用\n" +
-			"  after: [message 3] 2026-09-17 21:04 a: 谢谢\n[message 1] 2026-09-17 21:02 a: 有好课吗")
+	call(w, w.recall, w.asker(group, "a"), recallArgs{Query: "谁推荐过讲微调的课", From: "2026-09", To: "2026-09"}).has("十讲").lacks("太贵")
+	call(w, w.recall, w.asker(group, "a"), recallArgs{Query: "十讲", Person: "b"}).is(`[message 2] 2026-09-17 21:03 b: 推荐《微调入门十讲》
+    第 4 讲最实用
+  before: [message 1] 2026-09-17 21:02 a: 有好课吗
+  after: [message 3] 2026-09-17 21:04 a: 谢谢`)
 	call(w, w.recall, w.asker(group, "a"), recallArgs{Query: "微调", Person: "C"}).has("[message 4] 2026-10-01 09:00 c: 微调太贵").lacks("十讲")
 	call(w, w.recall, w.asker(group, "a"), recallArgs{Query: "量子"}).is(toolcall.NoResults)
 	call(w, w.recall, w.asker(group, "a"), recallArgs{Query: "微调", From: "1/2/2026"}).has("bad_arguments", `from is "1/2/2026"`)
