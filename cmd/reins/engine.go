@@ -20,6 +20,7 @@ import (
 	"reins/gates/verify"
 	"reins/internal/chat"
 	"reins/internal/llm"
+	"reins/memory/search"
 	"reins/tasks"
 	"reins/tasks/worker"
 )
@@ -131,6 +132,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		Handlers: map[tasks.Kind]tasks.Handler{tasks.Answer: e.worker.Handle},
 	}
 	start(runner.Run)
+	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	intake := e.newIntake()
 	for _, channel := range channels {
 		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log}.Run)
