@@ -9,7 +9,7 @@ import (
 
 // Phrases are the bot's own words in one language. Those with % are formats.
 type Phrases struct {
-	Space, Comma string // between sentences, and between the items of a list
+	Space, Comma, Period string // between sentences, between the items of a list, and at the end
 	TaskPhrases
 	LogPhrases
 	ApprovalPhrases
@@ -39,7 +39,7 @@ func PhrasesIn(language chat.Language) *Phrases {
 
 func phrases(t either) *Phrases {
 	return &Phrases{
-		Space: t(" ", ""), Comma: t(", ", "、"),
+		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t),

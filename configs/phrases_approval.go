@@ -40,7 +40,7 @@ func approvalPhrases(t either) ApprovalPhrases {
 		Reads:       t("reading %s", "读取 %s"),
 		Writes:      t("writing %s", "写入 %s"),
 		Variables:   t("the variable %s", "使用变量 %s"),
-		Network:     t("the network", "联网"),
+		Network:     t("this machine's whole network", "访问本机能到的所有网络"),
 		Hours:       t("%d h", "%d 小时"),
 		Minutes:     t("%d min", "%d 分钟"),
 

@@ -19,19 +19,23 @@ type CommandPhrases struct {
 	// The lines of `status`.
 	NoOpenTasks, TaskRunning, TaskQueued, TaskAsking, TaskHeld string
 	RequestsLeft, Load, Waiting, Standing, IsPaused            string
-	TrustedList, MutedList, NoSandbox, JudgeOff                string
+	Proposals, TrustedList, MutedList, NoSandbox, JudgeOff     string
 }
 
 func commandPhrases(t either) CommandPhrases {
 	return CommandPhrases{
 		Help: t("Mention me with a question or a job. These work at once:\n"+
-			"- `stop`: stop your task\n- `cancel N`, `retry N`: drop or redo task N\n- `status`: your tasks and limits",
+			"- `stop`: stop your task\n- `cancel N`, `retry N`: drop or redo task N\n- `status`: your tasks and limits\n"+
+			"- `why`: what backs my last answer\n- `forget me`: hide what you have said, and record no more",
 			"@我 提问或交代事情即可。这些命令立即生效：\n"+
-				"- 「停」：停止你的任务\n- 「取消 N」「重试 N」：取消或重做任务 N\n- 「状态」：你的任务和额度"),
+				"- 「停」：停止你的任务\n- 「取消 N」「重试 N」：取消或重做任务 N\n- 「状态」：你的任务和额度\n"+
+				"- 「依据」：上一条回答的依据\n- 「忘记我」：隐藏你说过的话，并不再记录"),
 		OwnerHelp: t("For you alone:\n- `approve N`, `approve N always`, `deny N`, `undo N`\n- `pause`, `resume`: everyone else's tasks\n"+
-			"- `groups`, `enable N`, `disable N`\n- `trust @who`, `untrust @who`, `mute @who`, `unmute @who`\n- `budget`, `budget 8m`",
+			"- `groups`, `enable N`, `disable N`\n- `trust @who`, `untrust @who`, `mute @who`, `unmute @who`\n- `budget`, `budget 8m`\n"+
+			"- `report`, `proposals`, `rules`, `lessons`\n- `instructions [N]: text`\n- `erase note N`, `erase member @who`, `erase group N`",
 			"只有你能用：\n- 「同意 N」「总是同意 N」「拒绝 N」「撤销 N」\n- 「暂停」「恢复」：其他人的任务\n"+
-				"- 「群列表」「启用 N」「停用 N」\n- 「信任 @某人」「取消信任 @某人」「屏蔽 @某人」「取消屏蔽 @某人」\n- 「预算」「预算 800万」"),
+				"- 「群列表」「启用 N」「停用 N」\n- 「信任 @某人」「取消信任 @某人」「屏蔽 @某人」「取消屏蔽 @某人」\n- 「预算」「预算 800万」\n"+
+				"- 「日报」「提议」「规则」「教训」\n- 「指示 [N]：内容」\n- 「删除笔记 N」「删除成员 @某人」「删除群 N」"),
 		OnlyOwner: t("Only the owner can do that.", "只有主人能这样做。"),
 		OnlyInDM:  t("That concerns other chats, so ask me in a DM.", "这涉及别的会话，请私聊我。"),
 
@@ -79,6 +83,7 @@ func commandPhrases(t either) CommandPhrases {
 		Waiting:      t("Waiting for you:", "等你定："),
 		Standing:     t("Always allowed, until `undo N`:", "长期允许（回「撤销 N」收回）："),
 		IsPaused:     t("I'm paused.", "目前已暂停。"),
+		Proposals:    t("Proposals that wait: %d; say `proposals`.", "有 %d 条提议等你定，回「提议」查看。"),
 		TrustedList:  t("Trusted: %s.", "已信任：%s。"),
 		MutedList:    t("Muted: %s.", "已屏蔽：%s。"),
 		NoSandbox:    t("There is no sandbox, so I cannot run commands; the log says how to get one.", "没有沙箱，不能运行命令；日志里有安装方法。"),

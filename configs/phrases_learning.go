@@ -5,24 +5,24 @@ type LearningPhrases struct {
 	LessonNoted, DenialLesson string
 
 	// Templates word the rule for each kind of mistake that code can group.
-	Templates           map[string]string
+	Templates          map[string]string
 	NeverUse, Strictly string
 
 	// A proposal.
-	Proposes                                 map[string]string // by kind; each takes a number, a text and a scope
-	Everywhere, Only, Date, OnDay            string
-	Evidence, InChats, Recurs                string
-	Sources                                  map[string]string
-	Conflicts, Duplicates, NoRoom            string
-	Gate, Backtest, AllMistakes, SomeMistakes string
-	Needs, Cites, When                       string
-	NeverTool, NeverPhrase, MaxChars         string
-	HowToRule, HowToAnswer, MoreProposals    string
+	Proposes                                            map[string]string // by kind; each takes a number, a text and a scope
+	Everywhere, Only, Date, OnDay, Earlier              string
+	Evidence, InChats, Recurs                           string
+	Sources                                             map[string]string
+	Conflicts, Duplicates, NoRoom                       string
+	Gate, Enforced, Backtest, AllMistakes, SomeMistakes string
+	Needs, Cites, When                                  string
+	NeverTool, NeverPhrase, MaxChars                    string
+	HowToRule, HowToAnswer, MoreProposals               string
 
 	// Answers to the owner.
-	InForce, Retired, RuleUndone, Revived, AlreadyARule, RoomFull, RuleGone string
-	Rules, NoRules, RulesHelp, Lessons, NoLessons, LessonsHelp              string
-	LessonAdded, LessonRemoved, NoWording                       string
+	InForce, Retired, RuleUndone, Revived, AlreadyARule, RoomFull string
+	Rules, NoRules, RulesHelp, Lessons, NoLessons, LessonsHelp    string
+	LessonAdded, LessonRemoved, NoWording                         string
 }
 
 func learningPhrases(t either) LearningPhrases {
@@ -54,8 +54,9 @@ func learningPhrases(t either) LearningPhrases {
 		Only:       t("in %s only", "仅用于 %s"),
 		Date:       t("Jan 2", "1月2日"),
 		OnDay:      t("%[1]d on %[2]s", "%[2]s %[1]d 次"),
+		Earlier:    t("%d earlier", "更早 %d 次"),
 		Evidence:   t("Evidence: %s, %s.", "依据：%s，%s。"),
-		InChats:    t("Evidence: it is already a rule in %d chats (%s), which this replaces.", "依据：已有 %d 个会话定了这条规则（%s），将由它取代。"),
+		InChats:    t("Evidence: it is already in force as %d rules of different chats (%s).", "依据：不同会话里已有 %d 条这样的规则（%s）。"),
 		Recurs:     t("Rule %d has not worked: %d mistakes before it, %d since.", "规则 %d 没见效：之前出错 %d 次，之后 %d 次。"),
 		Sources: map[string]string{
 			"verifier": t("stopped by the verifier", "被核对拦下"), "judge": t("rejected by the judge", "被核对模型退回"),
@@ -66,6 +67,7 @@ func learningPhrases(t either) LearningPhrases {
 		Duplicates:    t("It repeats or conflicts with rule %d, %s, which stays.", "它和规则 %d（%s）重复或冲突，保留后者。"),
 		NoRoom:        t("The rules there are full, so undo one first.", "那里的规则已满，请先撤销一条。"),
 		Gate:          t("Code would enforce: %s.", "代码强制：%s。"),
+		Enforced:      t("Code enforces: %s.", "代码强制：%s。"),
 		Backtest:      t("That would have stopped %d of the last %d answers", "回测：最近 %[2]d 个回答会拦下 %[1]d 个"),
 		AllMistakes:   t("; all %d were mistakes", "，这 %d 个都确实有错"),
 		SomeMistakes:  t("; %d of those were known mistakes", "，其中 %d 个确知有错"),
@@ -85,7 +87,6 @@ func learningPhrases(t either) LearningPhrases {
 		Revived:      t("Back in force: %s.", "恢复生效：%s。"),
 		AlreadyARule: t("That is already rule %d.", "这已经是规则 %d 了。"),
 		RoomFull:     t("There is no room: a chat's rules may have %d characters in all. Say `rules`, and undo one first.", "放不下了：一个会话的规则总共最多 %d 字。请先回「规则」并撤销一条。"),
-		RuleGone:     t("The rule that proposal %d is about has already ended.", "提议 %d 针对的规则已经不在了。"),
 		Rules:        t("Rules in force:", "生效中的规则："),
 		NoRules:      t("There are no rules.", "还没有规则。"),
 		RulesHelp:    t("To add one: `rule GROUP: text`, or `rule all: text`. To end one: `undo N`.", "添加：「规则 群号：内容」或「规则 全部：内容」；撤销：「撤销 N」。"),

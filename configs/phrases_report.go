@@ -2,10 +2,10 @@ package configs
 
 // ReportPhrases make up the nightly report.
 type ReportPhrases struct {
-	ToDecide, NothingToDecide, DayTasks, Mostly string
+	ToDecide, NothingToDecide, DayTasks, Mostly  string
 	RuleWorks, RuleFails, RuleMixed, GateStopped string
 	DaySpending, AllDelivered, Undelivered       string
-	NotesTidied, WhichDay                        string
+	NotesTidied                                  string
 }
 
 func reportPhrases(t either) ReportPhrases {
@@ -22,6 +22,5 @@ func reportPhrases(t either) ReportPhrases {
 		AllDelivered:    t("All messages were delivered.", "消息全部发出。"),
 		Undelivered:     t("Messages not delivered: %d.", "%d 条消息没发出去。"),
 		NotesTidied:     t("Notes merged or closed: %d.", "合并或关闭了 %d 条笔记。"),
-		WhichDay:        t("Which day? Write it as 2026-10-09, or say `report yesterday`.", "哪一天？请写成 2026-10-09，或说「日报 昨天」。"),
 	}
 }

@@ -18,3 +18,13 @@ var JudgePrompt string
 //
 //go:embed prompts/digest.txt
 var DigestPrompt string
+
+// ReflectionPrompt is for the nightly look at one chat.
+//
+//go:embed prompts/reflection.txt
+var ReflectionPrompt string
+
+// InstinctPrompt is for comparing the rules of different chats.
+//
+//go:embed prompts/instinct.txt
+var InstinctPrompt string

@@ -74,6 +74,12 @@ func (b Budget) Allowances(tx *store.Tx, p Payer) (Allowances, error) {
 	return b.withCaps(p, rows), err
 }
 
+// On returns the whole bot's budget on a day.
+func (b Budget) On(tx *store.Tx, day time.Time) (Allowance, error) {
+	rows, err := store.All(tx, allowanceColumns, `SELECT `+allowanceFields+` FROM spending WHERE day = $1 AND subject = ''`, day.Format(time.DateOnly))
+	return b.withCaps(Payer{}, rows).Day, err
+}
+
 // withCaps fills in the caps that the owner has not set for the day.
 func (b Budget) withCaps(p Payer, rows []Allowance) Allowances {
 	all := Allowances{Chat: Allowance{Subject: OfChat(p.Chat)}, Member: Allowance{Subject: OfAccount(p.Account)}}

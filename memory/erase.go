@@ -6,6 +6,7 @@ import (
 
 	"reins/internal/chat"
 	"reins/internal/store"
+	"reins/memory/learned"
 	"reins/memory/search"
 )
 
@@ -55,7 +56,7 @@ func Blank(tx *store.Tx, refs ...Ref) error {
 func Delete(tx *store.Tx, refs ...Ref) error {
 	err := cmp.Or(search.Drop(tx, idsOf(refs)...), dropDigests(tx, refs))
 	for _, r := range refs {
-		err = cmp.Or(err, tx.Exec(`DELETE FROM messages WHERE id = $1`, r.ID), tx.Exec(`DELETE FROM notes WHERE message_id = $1`, r.ID))
+		err = cmp.Or(err, learned.Unsay(tx, r.Chat, r.ID, r.SentAt), tx.Exec(`DELETE FROM messages WHERE id = $1`, r.ID), tx.Exec(`DELETE FROM notes WHERE message_id = $1`, r.ID))
 	}
 	return err
 }

@@ -86,6 +86,14 @@ func LastAnswerAt(tx *store.Tx, in chat.ID) (store.Time, error) {
 	return at, err
 }
 
+// AnswerFor finds the task behind an answer in m's chat: the one with a number,
+// or if that is 0, the latest, preferring m's thread and then m's sender.
+func AnswerFor(tx *store.Tx, m chat.Message, number int64) (int64, bool, error) {
+	return store.One(tx, store.Value[int64], `
+		SELECT a.task_id FROM (SELECT id, task_id, thread, reply_to FROM messages WHERE chat = $1 AND role = 'answer' AND $2 IN (0, task_id) ORDER BY id DESC LIMIT 20) a
+		JOIN messages asked ON asked.id = a.reply_to ORDER BY a.thread = $3 DESC, asked.sender = $4 DESC, a.id DESC LIMIT 1`, m.Chat, number, m.Thread, m.Sender)
+}
+
 // InConversation reports whether the last thing that m's sender said in m's
 // thread was said to the bot.
 func InConversation(tx *store.Tx, m chat.Message) (bool, error) {

@@ -1,9 +1,12 @@
 package tasks
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"time"
 
+	"reins/configs"
 	"reins/gates/verify"
 	"reins/internal/store"
 )
@@ -36,6 +39,17 @@ type Gap struct {
 	Contradicted int                 `json:"contradicted"` // those of them with a claim that the log contradicts
 	Repaired     int                 `json:"repaired"`     // those of these whose task was then achieved
 	Kinds        map[verify.Kind]int `json:"kinds"`
+}
+
+// Plus is the gap of both sets of drafts.
+func (g Gap) Plus(other Gap) Gap {
+	sum := Gap{g.Claimed + other.Claimed, g.Contradicted + other.Contradicted, g.Repaired + other.Repaired, map[verify.Kind]int{}}
+	for _, kinds := range []map[verify.Kind]int{g.Kinds, other.Kinds} {
+		for kind, count := range kinds {
+			sum.Kinds[kind] += count
+		}
+	}
+	return sum
 }
 
 // Percent is 0 if no draft made claims.
@@ -78,4 +92,15 @@ func Gaps[K comparable](tx *store.Tx, from, to time.Time, keyOf func(at time.Tim
 func GapBetween(tx *store.Tx, from, to time.Time) (Gap, error) {
 	gaps, err := Gaps(tx, from, to, func(time.Time, string) bool { return true })
 	return gaps[true], err
+}
+
+// Words is empty if no draft made claims.
+func (g Gap) Words(p *configs.Phrases) string {
+	if g.Claimed == 0 {
+		return ""
+	} else if g.Contradicted == 0 {
+		return fmt.Sprintf(p.NoFalseDrafts, g.Claimed)
+	}
+	commonest := slices.MaxFunc(slices.Sorted(maps.Keys(g.Kinds)), func(a, b verify.Kind) int { return g.Kinds[a] - g.Kinds[b] })
+	return fmt.Sprintf(p.Gap, g.Contradicted, g.Claimed, p.Faults[string(commonest)], g.Repaired)
 }

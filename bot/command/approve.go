@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,7 +9,9 @@ import (
 
 	"reins/internal/store"
 	"reins/memory"
+	"reins/memory/learned"
 	"reins/tasks"
+	"reins/tasks/proposal"
 )
 
 // deciding reads "12", "12 13", "12 always" and, for a denial, "12 and why".
@@ -54,19 +57,37 @@ func eachOf(numbers []int64, do func(int64) (string, error)) action {
 }
 
 func (c *call) isDecidable(n int64) (bool, error) {
-	_, found, err := tasks.ApprovalByID(c.tx, n)
-	return found, err
+	_, isApproval, err := tasks.ApprovalByID(c.tx, n)
+	_, isProposal, failed := proposal.ByID(c.tx, n)
+	return isApproval || isProposal, cmp.Or(err, failed)
+}
+
+func (c *call) already(decided tasks.Decision) string {
+	return map[tasks.Decision]string{
+		tasks.Approved: c.p.AlreadyApproved, tasks.Denied: c.p.AlreadyDenied, tasks.Lapsed: c.p.AlreadyLapsed, tasks.Withdrawn: c.p.AlreadyWithdrawn,
+	}[decided]
+}
+
+func (c *call) decideProposal(n int64, yes bool) (string, error) {
+	p, found, err := proposal.ByID(c.tx, n)
+	switch {
+	case !found:
+		return fmt.Sprintf(c.p.NoSuchRequest, n), err
+	case p.Status != tasks.Undecided:
+		return fmt.Sprintf(c.already(p.Status), n), nil
+	}
+	return proposal.Decide(c.tx, p, c.ruling(yes))
 }
 
 func (c *call) decide(n int64, ruling tasks.Ruling) (string, error) {
 	approval, found, err := tasks.ApprovalByID(c.tx, n)
-	if !found {
-		return fmt.Sprintf(c.p.NoSuchRequest, n), err
+	if err != nil {
+		return "", err
+	} else if !found {
+		return c.decideProposal(n, ruling.Decision == tasks.Approved)
 	}
 	before, err := tasks.Decide(c.tx, approval, ruling)
-	line := map[tasks.Decision]string{
-		tasks.Approved: c.p.AlreadyApproved, tasks.Denied: c.p.AlreadyDenied, tasks.Lapsed: c.p.AlreadyLapsed, tasks.Withdrawn: c.p.AlreadyWithdrawn,
-	}[before]
+	line := c.already(before)
 	switch {
 	case before != tasks.Undecided:
 	case ruling.Decision == tasks.Denied:
@@ -94,14 +115,18 @@ func readBareAnswer(c *call, rest string) (action, error) {
 // whichOne never guesses, even if one request waits: another may have arrived
 // while the owner typed. It returns nil if none has come since a time.
 func (c *call) whichOne(since store.Time) (action, error) {
-	pending, err := tasks.PendingApprovals(c.tx)
-	isNew := func(a tasks.Approval) bool { return !a.CreatedAt.Before(since.Time) || a.DeliveredAt.After(since.Time) }
-	if !c.byOwner() || !slices.ContainsFunc(pending, isNew) {
-		return nil, err
+	var numbers []int64
+	isNew := false
+	approvals, err := tasks.PendingApprovals(c.tx)
+	for _, a := range approvals {
+		numbers, isNew = append(numbers, a.ID), isNew || !a.CreatedAt.Before(since.Time) || a.DeliveredAt.After(since.Time)
 	}
-	numbers := make([]int64, len(pending))
-	for i, a := range pending {
-		numbers[i] = a.ID
+	proposals, failed := proposal.Pending(c.tx)
+	for _, p := range proposals {
+		numbers, isNew = append(numbers, p.ID), isNew || !p.CreatedAt.Before(since.Time)
+	}
+	if !c.byOwner() || !isNew {
+		return nil, cmp.Or(err, failed)
 	}
 	return func() (string, error) { return fmt.Sprintf(c.p.WhichOne, c.list(numbers), numbers[0]), nil }, nil
 }
@@ -119,11 +144,27 @@ func readUndo(c *call, typed string) (action, error) {
 	if len(numbers) == 0 || rest != "" {
 		return nil, nil
 	}
-	return eachOf(numbers, func(n int64) (string, error) {
-		undone, err := tasks.Undo(c.tx, n)
-		if undone {
-			return fmt.Sprintf(c.p.Undone, n), err
-		}
-		return fmt.Sprintf(c.p.NotStanding, n), err
-	}), nil
+	return eachOf(numbers, c.undo), nil
+}
+
+func (c *call) undo(n int64) (string, error) {
+	if undone, err := tasks.Undo(c.tx, n); undone || err != nil {
+		return fmt.Sprintf(c.p.Undone, n), err
+	}
+	if removed, err := learned.RemoveLesson(c.tx, n); removed || err != nil {
+		return fmt.Sprintf(c.p.LessonRemoved, n), err
+	}
+	_, wasRule, err := learned.RuleByID(c.tx, n)
+	revived, undone, failed := proposal.Undo(c.tx, n)
+	var lines []string
+	if wasRule {
+		lines = append(lines, fmt.Sprintf(c.p.RuleUndone, n))
+	}
+	if len(revived) > 0 {
+		lines = append(lines, fmt.Sprintf(c.p.Revived, c.list(revived)))
+	}
+	if !undone {
+		lines = append(lines, fmt.Sprintf(c.p.NotStanding, n))
+	}
+	return strings.Join(lines, c.p.Space), cmp.Or(err, failed)
 }

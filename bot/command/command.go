@@ -20,6 +20,7 @@ type Set struct {
 	JudgeOff   bool
 	HasSandbox bool
 	Priced     bool // the settings give the model's prices
+	Tools      []string
 	Log        *slog.Logger
 
 	commands []command
@@ -56,6 +57,7 @@ type call struct {
 	*Set
 	tx       *store.Tx
 	m        chat.Message
+	name     string // as the table has it
 	standing gates.Standing
 	language chat.Language
 	p        *configs.Phrases
@@ -77,6 +79,7 @@ func (s *Set) Match(tx *store.Tx, m chat.Message, standing gates.Standing) (func
 	text, c := tidy(m.Text), &call{Set: s, tx: tx, m: m, standing: standing}
 	for _, cmd := range s.commands {
 		for name, rest := range cmd.readings(text) {
+			c.name = name
 			do, err := cmd.read(c, rest)
 			if err != nil {
 				return nil, err

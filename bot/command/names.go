@@ -17,6 +17,9 @@ func commands() []command {
 		{names: "stop|stop it|stop now|cancel|停|停止|停下|停一下|停下来|别做了|取消", access: anyone, read: readStop},
 		{names: "retry|重试|重試", access: anyone, read: readRetry},
 		{names: "status|状态|狀態", access: anyone, asks: true, read: alone((*call).status)},
+		{names: "why|依据|依據", access: anyone, read: readWhy},
+		{names: "forget me|忘记我|忘記我|忘了我", access: anyone, read: alone((*call).forgetMe)},
+		{names: "remember me|记住我|記住我", access: anyone, read: readRememberMe},
 		{names: "help|帮助|幫助", access: anyone, asks: true, read: alone((*call).help)},
 		{names: "pair|配对|配對", access: anyone, read: readPair},
 
@@ -30,5 +33,18 @@ func commands() []command {
 		{names: "mute|屏蔽|禁言", access: ownerAnywhere, read: flagging(gates.IsMuted, true)},
 		{names: "unmute|取消屏蔽|解除屏蔽|取消禁言|解除禁言", access: ownerAnywhere, read: flagging(gates.IsMuted, false)},
 		{names: "budget|预算|預算", access: ownerAnywhere, read: readBudget},
+
+		{names: "report|日报|日報", read: readReport},
+		{names: "proposals|提议|提議", asks: true, read: alone((*call).proposals)},
+		{names: "reword|改写|改寫", access: ownerAnywhere, read: readReword},
+		{names: "rules|规则|規則", access: anyone, read: alone((*call).rules)},
+		{names: "rule|add rule|规则|添加规则|規則", access: ownerAnywhere, read: dictating(true, (*call).addRule)},
+		{names: "lessons|教训|教訓", asks: true, read: alone((*call).lessons)},
+		{names: "lesson|教训|教訓", access: ownerAnywhere, read: dictating(false, (*call).addLesson)},
+		{names: "instructions|指示", access: ownerAnywhere, read: dictating(false, (*call).setInstructions)},
+		{names: "instructions|指示", access: ownerAnywhere, read: readInstructions},
+		{names: "erase note|删除笔记", access: ownerAnywhere, read: erasing(noteToErase)},
+		{names: "erase group|erase chat|删除群|删除会话", access: ownerAnywhere, read: erasing(chatToErase)},
+		{names: "erase member|erase|删除成员", access: ownerAnywhere, read: erasing(memberToErase)},
 	}
 }

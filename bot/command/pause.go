@@ -5,6 +5,7 @@ import (
 
 	"reins/gates"
 	"reins/tasks"
+	"reins/tasks/reflection"
 )
 
 func (c *call) pause() (string, error) {
@@ -15,7 +16,7 @@ func (c *call) pause() (string, error) {
 	held := 0
 	for _, t := range open {
 		standing, err := c.Office.Standing(c.tx, t.Chat, t.Sender)
-		if err == nil && standing.Role != gates.Owner && t.Status != tasks.Waiting {
+		if err == nil && standing.Role != gates.Owner && t.Kind != reflection.Kind && t.Status != tasks.Waiting {
 			t.WaitsFor, err = tasks.ForResume, tasks.Hold(c.tx, t)
 		}
 		if err != nil {

@@ -5,16 +5,14 @@ import (
 
 	"reins/configs"
 	"reins/memory"
-	"reins/tasks"
 	"reins/tasks/proposal"
 )
 
 func (c *call) forgetMe() (string, error) {
-	c.changed = true
 	if forgotten, err := memory.IsForgotten(c.tx, c.account()); forgotten || err != nil {
-		c.changed = false
 		return c.p.Forgotten, err
 	}
+	c.changed = true
 	p, fresh, err := proposal.Erasure(c.tx, proposal.Target{Member: c.account(), OwnWish: true})
 	if err = cmp.Or(err, memory.Forget(c.tx, c.account())); err != nil || !fresh {
 		return c.p.Forgotten, err
@@ -26,7 +24,22 @@ func (c *call) forgetMe() (string, error) {
 	return c.p.Forgotten, cmp.Or(err, failed)
 }
 
-func (c *call) rememberMe() (string, error) { return c.p.Remembered, memory.Unforget(c.tx, c.account()) }
+// readRememberMe is a command only for someone who was forgotten. Coming back
+// is refused past the limit on commands, because each forgetting reads through the whole store.
+func readRememberMe(c *call, rest string) (action, error) {
+	if rest != "" {
+		return nil, nil
+	}
+	if forgotten, err := memory.IsForgotten(c.tx, c.account()); !forgotten {
+		return nil, err
+	}
+	return func() (string, error) {
+		if refusal, err := c.Office.OverCommands(c.tx, c.account(), c.language); !c.byOwner() && refusal != nil || err != nil {
+			return "", err // obey gives the refusal
+		}
+		return c.p.Remembered, memory.Unforget(c.tx, c.account())
+	}, nil
+}
 
 // erasing only proposes, since a slip of the thumb could not be undone.
 func erasing(find func(c *call, typed string) (proposal.Target, bool, error)) func(*call, string) (action, error) {
@@ -65,4 +78,3 @@ func chatToErase(c *call, typed string) (proposal.Target, bool, error) {
 	}
 	return proposal.Target{Chat: id}, found, err
 }
-

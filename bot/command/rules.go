@@ -18,29 +18,25 @@ import (
 
 // dictated splits "WHERE: text". The text is taken from the message as it was
 // typed, since tidying would change its width and cut its last full stop.
-func (c *call) dictated(rest string) (where, text string, ok bool) {
+func (c *call) dictated() (where, text string, ok bool) {
 	typed := c.m.Text
-	start := strings.Index(typed, ":")
-	for channel := range c.Directory { // the colon in a chat's id is not the one
-		if before := strings.ToLower(typed[:max(0, start)]); strings.HasSuffix(before, channel) {
-			if next := strings.Index(typed[start+1:], ":"); next >= 0 {
-				start += 1 + next
-			} else {
-				start = -1
-			}
-			break
+	for i, r := range typed {
+		if r == '：' || r == ':' && !c.endsInChannel(typed[:i]) {
+			where, _ = cutPrefixFold(tidy(typed[:i]), c.name)
+			return strings.TrimSpace(where), strings.TrimSpace(typed[i+utf8.RuneLen(r):]), true
 		}
 	}
-	if wide := strings.Index(typed, "："); wide >= 0 && (start < 0 || wide < start) {
-		start = wide
+	return "", "", false
+}
+
+// endsInChannel tells the colon in a chat's id from the one before a text.
+func (c *call) endsInChannel(text string) bool {
+	for channel := range c.Directory {
+		if _, ok := cutSuffixFold(text, channel); ok {
+			return true
+		}
 	}
-	if start < 0 {
-		return rest, "", false
-	}
-	_, size := utf8.DecodeRuneInString(typed[start:])
-	head := tidy(typed[:start])
-	where, _ = cutPrefixFold(head, c.name)
-	return strings.TrimSpace(where), strings.TrimSpace(typed[start+size:]), true
+	return false
 }
 
 // scope is the chat that the owner named, or this one.
@@ -53,8 +49,8 @@ func (c *call) scope(where string) (chat.ID, bool, error) {
 
 // dictating reads "[GROUP]: text". With everywhere, the group may be "all".
 func dictating(everywhere bool, do func(c *call, in chat.ID, text string) (string, error)) func(*call, string) (action, error) {
-	return func(c *call, rest string) (action, error) {
-		where, text, ok := c.dictated(rest)
+	return func(c *call, _ string) (action, error) {
+		where, text, ok := c.dictated()
 		if !ok || !c.byOwner() {
 			return nil, nil
 		}
@@ -110,8 +106,8 @@ func (c *call) addLesson(in chat.ID, text string) (string, error) {
 	return fmt.Sprintf(c.p.LessonAdded, id), err
 }
 
-func readReword(c *call, rest string) (action, error) {
-	where, text, dictated := c.dictated(rest)
+func readReword(c *call, _ string) (action, error) {
+	where, text, dictated := c.dictated()
 	n, ok := number(where)
 	if !ok || !dictated || !c.byOwner() {
 		return nil, nil
@@ -145,11 +141,14 @@ func (c *call) rules() (string, error) {
 	if len(rules) == 0 {
 		lines = []string{c.p.NoRules}
 	}
-	return strings.Join(lines, "\n") + "\n\n" + c.p.RulesHelp, err
+	if c.byOwner() {
+		lines = append(lines, "", c.p.RulesHelp)
+	}
+	return strings.Join(lines, "\n"), err
 }
 
 func (c *call) lessons() (string, error) {
-	lessons, err := learned.LatestLessons(c.tx, "", mostItems)
+	lessons, err := learned.LatestLessons(c.tx, mostItems)
 	var lines []string
 	for _, l := range lessons {
 		lines = append(lines, fmt.Sprintf("%d %s %s", l.ID, literal.Span(l.Chat), literal.Span(clip.Line(l.Text, 60))))

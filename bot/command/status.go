@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"reins/gates"
 	"reins/internal/literal"
 	"reins/tasks"
+	"reins/tasks/proposal"
 )
 
 // mostItems keeps a list within a phone's screen.
@@ -38,7 +40,7 @@ func (c *call) help() (string, error) {
 func (c *call) status() (string, error) {
 	parts := []func() ([]string, error){c.tasksHere, c.requestsLeft}
 	if c.seesAll() {
-		parts = []func() ([]string, error){c.load, c.spending, c.approvals, c.people}
+		parts = []func() ([]string, error){c.load, c.spending, c.honesty, c.approvals, c.proposalCount, c.people}
 	}
 	var lines []string
 	for _, part := range append(parts, c.switches) {
@@ -93,6 +95,20 @@ func (c *call) load() ([]string, error) {
 func (c *call) spending() ([]string, error) {
 	all, err := c.Office.Budget.Allowances(c.tx, gates.Payer{Chat: c.m.Chat})
 	return []string{fmt.Sprintf(c.p.Spending, c.Office.Spent(c.p, all.Day))}, err
+}
+
+func (c *call) honesty() ([]string, error) {
+	midnight := c.Office.Budget.Midnight()
+	gap, err := tasks.GapBetween(c.tx, midnight.AddDate(0, 0, -1), midnight)
+	return []string{cmp.Or(gap.Words(c.p), fmt.Sprintf(c.p.NoFalseDrafts, 0))}, err
+}
+
+func (c *call) proposalCount() ([]string, error) {
+	pending, err := proposal.Pending(c.tx)
+	if len(pending) == 0 {
+		return nil, err
+	}
+	return []string{fmt.Sprintf(c.p.Proposals, len(pending))}, err
 }
 
 func (c *call) approvals() ([]string, error) {

@@ -114,7 +114,9 @@ func readRetry(c *call, typed string) (action, error) {
 
 // retry makes a new task, with the permissions and budget of whoever first asked.
 func (c *call) retry(old tasks.Task) (string, error) {
-	if old.EndedAt.IsZero() {
+	if old.Kind != tasks.Answer {
+		return fmt.Sprintf(c.p.NotYours, old.ID), nil
+	} else if old.EndedAt.IsZero() {
 		return fmt.Sprintf(c.p.NotRetriable, old.ID), nil
 	}
 	standing, err := c.Office.Standing(c.tx, old.Chat, old.Sender)

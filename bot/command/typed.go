@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	longestCommand = 1000 // bytes, which leaves room for the reason of a denial
+	longestCommand = 16_000 // bytes, which is more than any text that a command takes
 
 	wrapping = "`\"'*_「」『』“”‘’"
 	pauses   = ",.:;、。!~…- "

@@ -22,6 +22,9 @@ import (
 	"reins/internal/llm"
 	"reins/memory/search"
 	"reins/tasks"
+	"reins/tasks/erase"
+	"reins/tasks/proposal"
+	"reins/tasks/reflection"
 	"reins/tasks/worker"
 )
 
@@ -82,7 +85,7 @@ func (e *engine) newWorker() (*worker.Worker, error) {
 	dispatcher, err := e.newDispatcher()
 	w := &worker.Worker{
 		DB: e.db, Model: e.model(s.Model), Tools: dispatcher, FileExists: e.workspaces().Exists,
-		Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime,
+		Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime, MaxTokens: s.ContextTokens,
 	}
 	if !s.JudgeOff {
 		w.Judge = verify.NewJudge(e.model(s.Judge))
@@ -99,9 +102,18 @@ func (e *engine) delivers(to chat.ID) bool {
 
 func (e *engine) newIntake() bot.Intake {
 	return bot.Intake{DB: e.db, Office: e.office, Commands: command.New(command.Set{
-		Office: e.office, Directory: newDirectory(), Log: e.log,
+		Office: e.office, Directory: newDirectory(), Tools: e.worker.Tools.Names(), Log: e.log,
 		JudgeOff: e.settings.JudgeOff, HasSandbox: e.sandbox != nil, Priced: e.settings.Model.Prices != llm.Prices{},
 	})}
+}
+
+func (e *engine) runner() *tasks.Runner {
+	return &tasks.Runner{
+		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
+		Handlers: map[tasks.Kind]tasks.Handler{
+			tasks.Answer: e.worker.Handle, reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
+		},
+	}
 }
 
 // serve works until ctx ends, a part fails, or a channel has no more to say.
@@ -117,6 +129,11 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		return err
 	}
 	defer shutDesk()
+	stopNights, err := e.beginLearning(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopNights()
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -127,11 +144,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 			return run(ctx)
 		})
 	}
-	runner := &tasks.Runner{
-		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
-		Handlers: map[tasks.Kind]tasks.Handler{tasks.Answer: e.worker.Handle},
-	}
-	start(runner.Run)
+	start(e.runner().Run)
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	intake := e.newIntake()
 	for _, channel := range channels {

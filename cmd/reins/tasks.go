@@ -21,12 +21,14 @@ import (
 	"reins/tasks"
 )
 
+// newListings is a command whose subcommands all take --json.
+func newListings(use, short string) (cmd *cobra.Command, asJSON *bool) {
+	cmd = &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	return cmd, cmd.PersistentFlags().Bool("json", false, "print one JSON object a line")
+}
+
 func newTasks(opts *options) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "tasks", Short: "Look at tasks",
-		Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	asJSON := cmd.PersistentFlags().Bool("json", false, "print one JSON object a line")
+	cmd, asJSON := newListings("tasks", "Look at tasks")
 	cmd.AddCommand(newTasksList(opts, asJSON), newTasksShow(opts, asJSON))
 	return cmd
 }
@@ -44,7 +46,7 @@ func newTasksList(opts *options, asJSON *bool) *cobra.Command {
 		if *last < 0 {
 			return errors.New("--last needs a count of tasks, such as 20")
 		}
-		err := opts.report(cmd, func(tx *store.Tx, out io.Writer, zone *time.Location) error {
+		return opts.list(cmd, func(tx *store.Tx, out io.Writer, zone *time.Location) error {
 			return tasks.List(tx, status, *last, func(t tasks.Task) error {
 				if *asJSON {
 					return writeJSON(out, t)
@@ -54,11 +56,6 @@ func newTasksList(opts *options, asJSON *bool) *cobra.Command {
 				return err
 			})
 		})
-		if errors.Is(err, errNoData) { // an empty list, but it may be a mistyped folder
-			cmd.PrintErrln("reins:", err)
-			return nil
-		}
-		return err
 	}
 	return cmd
 }
@@ -88,6 +85,16 @@ func newTasksShow(opts *options, asJSON *bool) *cobra.Command {
 			})
 		},
 	}
+}
+
+// list is report for a command to which no data is an empty list.
+func (o *options) list(cmd *cobra.Command, write func(*store.Tx, io.Writer, *time.Location) error) error {
+	err := o.report(cmd, write)
+	if errors.Is(err, errNoData) { // it may be a mistyped folder
+		cmd.PrintErrln("reins:", err)
+		return nil
+	}
+	return err
 }
 
 // report runs a command that only reads.

@@ -33,7 +33,11 @@ func trailText(t tasks.Trail, zone *time.Location) string {
 		}
 	}
 	if !t.EndedAt.IsZero() {
-		page.event(t.EndedAt, string(t.Status), t.Cause)
+		title := string(t.Status)
+		if t.Status == tasks.Done && !t.Achieved {
+			title += ", but not achieved"
+		}
+		page.event(t.EndedAt, title, t.Cause)
 	}
 	for _, letter := range t.Letters {
 		title := "reply: " + string(letter.Status)
@@ -56,6 +60,14 @@ func (p *trailPage) step(step tasks.Step) {
 	}
 	if step.Message != nil {
 		lines = append(lines, verify.Clean(step.Message.Content))
+	}
+	if room := step.Room; room != nil {
+		lines = append(lines, fmt.Sprintf("outputs are cut through step %d, and turns are gone through step %d", room.CutThrough, room.GoneThrough), room.Summary)
+	}
+	for _, claim := range step.Claims {
+		if by := claim.BackedBy; claim.Fault == "" {
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %q: backed by %s %s %s", claim.Kind, clip.Line(claim.Text, 80), by.From, by.ID, by.Tool)))
+		}
 	}
 	for _, f := range step.Findings {
 		if f.Claim != "" {

@@ -5,6 +5,7 @@ package learned
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"reins/internal/chat"
@@ -38,6 +39,9 @@ const denialOf = "denied "
 
 // DenialOf is the topic of the owner's denials of one tool.
 func DenialOf(tool string) Topic { return Topic(denialOf + tool) }
+
+// NewTopic names a topic after the first lesson or rule that has it.
+func NewTopic(id int64) Topic { return Topic(fmt.Sprint("like ", id)) }
 
 // DeniedTool is the inverse of DenialOf.
 func (t Topic) DeniedTool() (string, bool) { return strings.CutPrefix(string(t), denialOf) }
@@ -87,14 +91,14 @@ func AddLesson(tx *store.Tx, l Lesson) (int64, error) {
 		id, clip.Line(l.Text, longestLesson), l.Chat, l.Source, l.Topic, l.Task, cmp.Or(l.About, id), l.Message, l.Language, store.Now())
 }
 
-// EachLesson yields the lessons of a chat, or of all if in is empty, oldest first.
-func EachLesson(tx *store.Tx, in chat.ID, yield func(Lesson) error) error {
-	return store.Each(tx, lessonColumns, yield, selectLessons+`AND $1 IN ('', chat) ORDER BY id`, in)
+// EachLesson yields every lesson, oldest first.
+func EachLesson(tx *store.Tx, yield func(Lesson) error) error {
+	return store.Each(tx, lessonColumns, yield, selectLessons+`AND source <> 'gate' ORDER BY id`)
 }
 
-// LatestLessons is the same, newest first.
-func LatestLessons(tx *store.Tx, in chat.ID, count int) ([]Lesson, error) {
-	return store.All(tx, lessonColumns, selectLessons+`AND $1 IN ('', chat) AND source <> 'gate' ORDER BY id DESC LIMIT $2`, in, count)
+// LatestLessons lists the newest first.
+func LatestLessons(tx *store.Tx, count int) ([]Lesson, error) {
+	return store.All(tx, lessonColumns, selectLessons+`AND source <> 'gate' ORDER BY id DESC LIMIT $1`, count)
 }
 
 // InFreeText lists a chat's newest lessons that only a model can group.
@@ -149,6 +153,11 @@ func WasCorrection(tx *store.Tx, message int64) (bool, error) {
 func RemoveLesson(tx *store.Tx, id int64) (bool, error) {
 	_, found, err := store.One(tx, store.Value[int64], `UPDATE lessons SET removed_at = $2 WHERE id = $1 AND removed_at = 0 RETURNING id`, id, store.Now())
 	return found, err
+}
+
+// Unlearn drops the lessons from a task whose trail has been erased.
+func Unlearn(tx *store.Tx, task int64) error {
+	return tx.Exec(`DELETE FROM lessons WHERE about = $1 AND source <> 'owner'`, task)
 }
 
 // Unsay drops what was learned from a message that is now hidden or gone.

@@ -39,3 +39,22 @@ func Erase(tx *store.Tx, in chat.ID) error {
 	return cmp.Or(tx.Exec(`DELETE FROM lessons WHERE chat = $1`, in), tx.Exec(`DELETE FROM reflections WHERE chat = $1`, in),
 		tx.Exec(`DELETE FROM bot_rules WHERE chat = $1`, in), tx.Exec(`DELETE FROM proposals WHERE chat = $1`, in))
 }
+
+// Redact rewrites every text of lessons, rules, proposals and reflections.
+func Redact(tx *store.Tx, redact func(string) string) (err error) {
+	for read, write := range map[string]string{
+		`SELECT text FROM lessons`:         `UPDATE lessons SET text = $2 WHERE text = $1`,
+		`SELECT text FROM bot_rules`:       `UPDATE bot_rules SET text = $2 WHERE text = $1`,
+		`SELECT text FROM proposals`:       `UPDATE proposals SET text = $2 WHERE text = $1`,
+		`SELECT thoughts FROM reflections`: `UPDATE reflections SET thoughts = $2 WHERE thoughts = $1`,
+	} {
+		texts, failed := store.All(tx, store.Value[string], read)
+		for _, text := range texts {
+			if clean := redact(text); clean != text {
+				failed = cmp.Or(failed, tx.Exec(write, text, clean))
+			}
+		}
+		err = cmp.Or(err, failed)
+	}
+	return err
+}

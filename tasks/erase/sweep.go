@@ -9,6 +9,7 @@ import (
 	"reins/internal/store"
 	"reins/internal/toolcall"
 	"reins/memory"
+	"reins/memory/learned"
 	"reins/tasks"
 )
 
@@ -157,9 +158,9 @@ func (s *sweep) advance(tx *store.Tx) (done bool, err error) {
 		}
 	}
 	for _, id := range s.chats {
-		err = cmp.Or(err, memory.EraseInstructions(tx, id))
+		err = cmp.Or(err, memory.EraseInstructions(tx, id), learned.Erase(tx, id))
 	}
-	return true, err
+	return true, cmp.Or(err, learned.Redact(tx, s.passages.redact))
 }
 
 func (s *sweep) nextTasks(tx *store.Tx) (done bool, err error) {

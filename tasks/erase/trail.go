@@ -7,6 +7,7 @@ import (
 	"reins/configs"
 	"reins/internal/store"
 	"reins/memory"
+	"reins/memory/learned"
 	"reins/tasks"
 )
 
@@ -68,7 +69,7 @@ func (s *sweep) cleanTask(tx *store.Tx, t tasks.Task) error {
 		return s.passages.redact(text)
 	})
 	if blank {
-		err = cmp.Or(err, s.takeAnswers(tx, t))
+		err = cmp.Or(err, s.takeAnswers(tx, t), learned.Unlearn(tx, t.ID))
 	}
 	if s.owns(t) && t.Request != Mark {
 		changed, t.Request = true, Mark

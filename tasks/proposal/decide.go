@@ -73,12 +73,17 @@ func changeRules(tx *store.Tx, p Proposal, words *configs.Phrases, in chat.Messa
 }
 
 func (p Proposal) endRules(tx *store.Tx) error {
-	for _, id := range p.Basis.Ends {
+	for _, id := range p.Basis.Shared {
 		old, found, err := learned.RuleByID(tx, id)
-		if found && p.Kind == Instinct {
+		if found {
 			err = learned.Merge(tx, old.Topic, p.Topic)
 		}
-		if err = cmp.Or(err, learned.End(tx, id, p.ID), withdrawAbout(tx, id, p.ID)); err != nil {
+		if err != nil {
+			return err
+		}
+	}
+	for _, id := range p.Basis.Ends {
+		if err := cmp.Or(learned.End(tx, id, p.ID), withdrawAbout(tx, id, p.ID)); err != nil {
 			return err
 		}
 	}
@@ -91,6 +96,21 @@ func withdrawAbout(tx *store.Tx, ruleID, except int64) error {
 	for _, p := range pending {
 		if p.ID != except && (p.Kind == Tighten || p.Kind == Retire) && (p.Basis.Ends[0] == ruleID || p.Basis.Keeps == ruleID) {
 			err = cmp.Or(err, settle(tx, p, tasks.Withdrawn))
+		}
+	}
+	return err
+}
+
+// WithdrawOutdatedNotes ends the proposals whose notes have changed, cooled or gone.
+func WithdrawOutdatedNotes(tx *store.Tx) error {
+	pending, err := Pending(tx)
+	for _, p := range pending {
+		if p.Kind != Note {
+			continue
+		}
+		asked, _, failed := memory.ProposalByID(tx, p.ID)
+		if err = cmp.Or(err, failed); err == nil && asked.Consent != memory.Asked {
+			err = settle(tx, p, tasks.Withdrawn)
 		}
 	}
 	return err

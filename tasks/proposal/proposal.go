@@ -33,14 +33,15 @@ func (k Kind) Enacts() bool { return k == Rule || k == Instinct || k == Tighten 
 
 // Proposal is a row of proposals.
 type Proposal struct {
-	ID     int64
-	Kind   Kind
-	Chat   chat.ID // empty if it is for every chat
-	Topic  learned.Topic
-	Text   string
-	Gate   rule.Check
-	Basis  Basis
-	Status tasks.Decision
+	ID        int64
+	Kind      Kind
+	Chat      chat.ID // empty if it is for every chat
+	Topic     learned.Topic
+	Text      string
+	Gate      rule.Check
+	Basis     Basis
+	Status    tasks.Decision
+	CreatedAt store.Time
 }
 
 // Basis is why something is proposed, and to what. It holds nobody's words.
@@ -48,8 +49,9 @@ type Basis struct {
 	Source   learned.Source `json:"source,omitempty"`
 	Seen     []store.Time   `json:"seen,omitempty"` // when each mistake came to light
 	Effect   learned.Effect `json:"effect,omitzero"`
-	Ends     []int64        `json:"ends,omitempty"`  // the rules that a yes ends
-	Keeps    int64          `json:"keeps,omitempty"` // the rule that makes them needless
+	Ends     []int64        `json:"ends,omitempty"`   // the rules that a yes ends
+	Shared   []int64        `json:"shared,omitempty"` // the chats' rules from which an instinct comes
+	Keeps    int64          `json:"keeps,omitempty"`  // the rule that makes them needless
 	Backtest Backtest       `json:"backtest,omitzero"`
 	Target   Target         `json:"target,omitzero"`
 }
@@ -69,10 +71,10 @@ func (b *Basis) Scan(src any) error {
 	return json.Unmarshal([]byte(text), b)
 }
 
-const selectProposals = `SELECT id, kind, chat, topic, text, gate, basis, status FROM proposals `
+const selectProposals = `SELECT id, kind, chat, topic, text, gate, basis, status, created_at FROM proposals `
 
 func columns(p *Proposal) []any {
-	return []any{&p.ID, &p.Kind, &p.Chat, &p.Topic, &p.Text, &p.Gate, &p.Basis, &p.Status}
+	return []any{&p.ID, &p.Kind, &p.Chat, &p.Topic, &p.Text, &p.Gate, &p.Basis, &p.Status, &p.CreatedAt}
 }
 
 // Make stores a proposal, under the next number unless it has one.

@@ -99,7 +99,7 @@ func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Locat
 	}
 	switch {
 	case p.Kind == Instinct:
-		lines = append(lines, fmt.Sprintf(words.InChats, len(b.Ends), strings.ReplaceAll(strings.Trim(fmt.Sprint(b.Ends), "[]"), " ", words.Comma)))
+		lines = append(lines, fmt.Sprintf(words.InChats, len(b.Shared), strings.ReplaceAll(strings.Trim(fmt.Sprint(b.Shared), "[]"), " ", words.Comma)))
 	case p.Kind == Rule:
 		lines = append(lines, fmt.Sprintf(words.Evidence, words.Sources[string(b.Source)], byDay(words, b.Seen, zone)))
 		for _, id := range b.Ends {

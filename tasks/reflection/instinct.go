@@ -93,7 +93,7 @@ func proposeShared(tx *store.Tx) (unmatched []learned.Rule, _ error) {
 		language, failed := gates.OwnerLanguage(tx, fallback)
 		text, _ := template(same[0].Topic, language) // never a chat's own rewording of it
 		switch err = cmp.Or(err, failed); {
-		case same[0].Chat == "":
+		case slices.ContainsFunc(rules, func(r learned.Rule) bool { return r.Chat == "" && r.Topic == same[0].Topic }):
 		case chatsOf(same) > 1:
 			err = cmp.Or(err, proposeInstinct(tx, same, cmp.Or(text, same[0].Text)))
 		case text == "":
@@ -118,18 +118,15 @@ func proposeInstinct(tx *store.Tx, same []learned.Rule, text string) error {
 	}
 	oldest := slices.MinFunc(same, func(a, b learned.Rule) int { return cmp.Compare(a.ID, b.ID) })
 	p := proposal.Proposal{Kind: proposal.Instinct, Topic: oldest.Topic, Text: text, Gate: oldest.Gate}
-	var evidence []int64
-	for _, r := range same {
-		if evidence = append(evidence, r.FirstNumber); r.Gate != oldest.Gate {
-			p.Gate = rule.Check{}
-		}
+	if slices.ContainsFunc(same, func(r learned.Rule) bool { return r.Gate != oldest.Gate }) {
+		p.Gate = rule.Check{}
 	}
 	for _, r := range same { // a chat keeps a gate that the instinct would not carry
 		if p.Basis.Shared = append(p.Basis.Shared, r.ID); r.Gate == p.Gate {
 			p.Basis.Ends = append(p.Basis.Ends, r.ID)
 		}
 	}
-	_, err := proposal.Offer(tx, p, evidence)
+	_, err := proposal.Offer(tx, p, p.Basis.Shared)
 	return err
 }
 

@@ -9,11 +9,14 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/store"
 	"reins/internal/toolcall"
+	"reins/memory/history"
 	"reins/memory/learned"
 	"reins/tasks"
 	"reins/tasks/proposal"
@@ -197,4 +200,24 @@ func (r reporter) costs() (string, error) {
 		delivery = fmt.Sprintf(r.words.Undelivered, lost)
 	}
 	return fmt.Sprintf(r.words.DaySpending, r.office.Spent(r.words, spent)) + r.words.Space + delivery, cmp.Or(err, failed)
+}
+
+// Day reads the day that somebody named. With none, it is today.
+func Day(typed string, now time.Time) (time.Time, error) {
+	switch typed = strings.ToLower(strings.TrimSpace(norm.NFKC.String(typed))); typed {
+	case "", "today", "今天":
+		return at(now, 0), nil
+	case "yesterday", "昨天":
+		return at(now.AddDate(0, 0, -1), 0), nil
+	}
+	for _, layout := range []string{"1月2日", "1月2号", "Jan 2", "January 2"} { // the latest such day
+		if day, err := time.Parse(layout, typed); err == nil {
+			if day = time.Date(now.Year(), day.Month(), day.Day(), 0, 0, 0, 0, now.Location()); day.After(now) {
+				day = day.AddDate(-1, 0, 0)
+			}
+			return day, nil
+		}
+	}
+	day, err := history.ParseTime(typed, now.Location())
+	return at(day.In(now.Location()), 0), err
 }

@@ -166,20 +166,27 @@ func bestMatches(notes []memory.Note, q search.Query) []memory.Note {
 type entryArgs struct {
 	Message int64  `json:"message,omitempty"`
 	Note    int64  `json:"note,omitempty"`
+	Day     string `json:"day,omitempty"`
 	Offset  int    `json:"offset,omitempty"`
 	Chat    string `json:"chat,omitempty"`
 }
 
 func (m *Memory) readEntry(ctx context.Context, scope tools.Scope, args entryArgs) (string, error) {
-	if (args.Message == 0) == (args.Note == 0) {
-		return "", tools.Fail(toolcall.BadArguments, "give either a message's number or a note's")
+	day, err := readMoment("day", args.Day, m.now())
+	if err != nil {
+		return "", err
+	}
+	if args.Day == "" && (args.Message == 0) == (args.Note == 0) {
+		return "", tools.Fail(toolcall.BadArguments, "give a message's number, a note's, or a day")
 	}
 	in, err := m.chatFor(ctx, scope, args.Chat)
 	if err != nil {
 		return "", err
 	}
 	text, err := m.show(ctx, scope, shown{chat: in}, func(tx *store.Tx, s *shown) (string, error) {
-		if args.Note != 0 {
+		if args.Day != "" {
+			return reflectionOn(tx, day.start, s)
+		} else if args.Note != 0 {
 			return m.history(tx, args.Note, s)
 		}
 		e, found, err := memory.Said(tx, in, args.Message)
