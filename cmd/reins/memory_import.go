@@ -15,6 +15,7 @@ import (
 
 	"reins/bot/slack/mrkdwn"
 	"reins/bot/terminal"
+	"reins/configs"
 	"reins/internal/chat"
 	"reins/memory/history"
 )
@@ -36,7 +37,7 @@ func newMemoryImport(opts *options) *cobra.Command {
 			}
 			defer file.Close()
 		}
-		return opts.with(cmd, onlyData, slog.LevelWarn, func(a *app) error {
+		return opts.with(cmd, configs.NeedData, slog.LevelWarn, func(a *app) error {
 			source, err := historyIn(file, a.settings.Zone)
 			if err != nil {
 				return fmt.Errorf("%s: %w", file.Name(), err)
