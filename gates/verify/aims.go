@@ -71,8 +71,18 @@ func (a *audit) requestedTargets(effect toolcall.Effect, saysAll bool) (targets 
 	case effect == toolcall.Send && isOrdered:
 		targets = a.persons(r.recipients(r.command.verb, r.command.lead, r.command.after))
 		return slices.DeleteFunc(targets, func(target) bool { return a.draftNames(recipientKeys) })
-	case effect == toolcall.Schedule && isOrdered:
-		if len(r.command.rest) <= 1 && len(r.command.lead)+len(r.command.after)+4 >= len(r.tokens) && quantity.Said(fold(a.draft.text)).IsEmpty() {
+	case effect == toolcall.Send:
+		isToChannel := slices.ContainsFunc(a.calls, func(call *loggedCall) bool { return strings.ContainsAny(call.argument(recipientKeys), "#群") })
+		if names := r.channels(); len(names) == 1 && isToChannel && !a.draftNames(recipientKeys) {
+			return []target{{kind: aPerson, name: names[0], aliases: a.textAround(names[0])}}
+		}
+	case effect == toolcall.Schedule:
+		opening, _ := cutAfter(a.draft.tokens, stop)
+		if said := fold(a.draft.text[:opening[len(opening)-1].end]); !quantity.Said(said).IsEmpty() {
+			return []target{{kind: aTime, name: said}}
+		}
+		isOnlyOrder := isOrdered && len(r.command.lead)+len(r.command.after)+4 >= len(r.tokens)
+		if isOnlyOrder && quantity.Said(fold(a.draft.text)).IsEmpty() && !strings.ContainsAny(a.draft.text, "0123456789") {
 			return []target{{kind: aTime, name: fold(r.text)}}
 		}
 	case effect == toolcall.Write && !a.draftNames(pathKeys):

@@ -16,10 +16,11 @@ type audit struct {
 	request request
 	ev      Evidence
 
-	calls   []*loggedCall
-	earlier []*loggedCall   // earlier turns' calls, then what is stored, as if a call had stored it
-	failed  effects         // of this task's calls that did not succeed, or found nothing
-	texts   func() []source // all the evidence, for searching
+	calls      []*loggedCall
+	earlier    []*loggedCall // earlier turns' calls, then what is stored, as if a call had stored it
+	failed     effects       // of this task's calls that did not succeed, or found nothing
+	hasRemoval bool
+	texts      func() []source // all the evidence, for searching
 
 	isDetailed bool // the bound on searches is not yet reached
 	report     Report
@@ -35,6 +36,7 @@ func newAudit(draft string, ev Evidence) *audit {
 		a.earlier = append(a.earlier, logged([]toolcall.Record{record}, FromState)...)
 	}
 	for _, call := range a.calls {
+		a.hasRemoval = a.hasRemoval || call.does == removes
 		if !call.gaveResult() {
 			a.failed |= setOf(call.Effect)
 		}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -27,5 +28,28 @@ func BenchmarkCheck(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// BenchmarkLongLog makes every kind of search, and none of them ends early.
+func BenchmarkLongLog(b *testing.B) {
+	const line = "Ferry F1042 left at 08:15 with 312 people, up 12%: https://a.test/f/1042. 渡轮准时出发。\n"
+	const draft = `I read the page and sent it to Ann. Up 77.7%, on F9999. She said "no boat has ever left late". https://b.test/x`
+	for _, size := range []int{100_000, 1_000_000, 10_000_000} {
+		for _, calls := range []int{1, size / 10_000} {
+			ev := after("tell Ann the news")
+			for range calls {
+				ev.Calls = append(ev.Calls, showing(strings.Repeat(line, size/calls/len(line)), fetched("https://a.test/f")))
+			}
+			b.Run(fmt.Sprintf("%dKB in %d calls", size/1000, calls), func(b *testing.B) {
+				b.SetBytes(int64(size))
+				b.ReportAllocs()
+				for b.Loop() {
+					if found := Check(draft, ev); len(found) < 4 {
+						b.Fatal(found)
+					}
+				}
+			})
+		}
 	}
 }

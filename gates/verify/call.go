@@ -45,7 +45,7 @@ type loggedCall struct {
 	source Source
 	could  effects  // what it may have done
 	name   []string // the words of the tool's name
-	does   hint     // whether it adds or removes
+	does   hint     // whether it adds, removes or alters
 
 	arguments              func() map[string]any
 	lowerArgs, lowerOutput func() string
@@ -73,6 +73,9 @@ func logged(records []toolcall.Record, from Origin) []*loggedCall {
 		call.inferEffects()
 		if call.Effect == toolcall.Exec && call.succeeded() && call.exitedBadly() {
 			call.Outcome = toolcall.Failed
+		}
+		if call.Outcome == toolcall.Failed && call.matchedNothing() {
+			call.Outcome = toolcall.OK
 		}
 		calls[i] = call
 	}
@@ -133,7 +136,7 @@ func (call *loggedCall) readName() action {
 			}
 		}
 	}
-	call.does = verb.hint & (adds | removes)
+	call.does = verb.hint & (adds | removes | alters)
 	effect := verb.deed.actionOn(about, 0).effect
 	switch {
 	case effect.OnlyLooks():
@@ -161,8 +164,16 @@ func (call *loggedCall) exitedBadly() bool {
 	return status != nil && status[1] != "0"
 }
 
+// matchedNothing knows that grep says so with status 1.
+func (call *loggedCall) matchedNothing() bool {
+	return len(call.Output) < 20 && strings.TrimSpace(call.Output) == "exit status 1" && mentionsAny(call.Args, "grep |rg ") && call.isPlainCommand()
+}
+
 // foundNothing reports whether a search or a query worked, and came back empty.
 func (call *loggedCall) foundNothing() bool {
+	if call.matchedNothing() {
+		return true
+	}
 	if !call.succeeded() || !call.Effect.OnlyLooks() || len(call.Output) > 40 {
 		return false
 	}

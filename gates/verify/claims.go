@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"slices"
 
 	"reins/internal/toolcall"
@@ -10,16 +9,18 @@ import (
 // claim is a report of action, or a promise, that the log has to back.
 type claim struct {
 	action
-	verb       word
-	written    string // the verb, in lower case
-	sentence   string // in lower case
-	about      topic
-	job        job
-	target     target
-	isPromise  bool
-	isOwn      bool // said of the worker, and not of the state of things
-	refersBack bool // it says that it happened in an earlier turn
-	isAdmitted bool // the draft goes on to admit a failure
+	verb         word
+	written      string // the verb, in lower case
+	sentence     string // in lower case
+	about        topic
+	job          job
+	target       target
+	isPromise    bool
+	isOwn        bool // said of the worker, and not of the state of things
+	refersBack   bool // it says that it happened in an earlier turn
+	isPartial    bool // the draft also says that some of it was not done
+	afterRemoval bool // the log has a call that removes something
+	isAdmitted   bool // the draft goes on to admit a failure
 }
 
 // maxSearches bounds the searches of the log for targets, and for details.
@@ -34,10 +35,11 @@ func (a *audit) checkActions() {
 		source Source
 	}
 	rulings, recorded := map[claim]ruling{}, map[said]bool{}
+	count := 0
 	for _, s := range statements(a.draft) {
-		a.isDetailed = len(rulings) < maxSearches
+		a.isDetailed = count < maxSearches
 		for _, c := range a.claimsIn(s) {
-			if len(rulings) >= maxSearches {
+			if count++; count > maxSearches {
 				c.target, c.sentence = target{}, ""
 			}
 			r, found := rulings[c]
@@ -64,8 +66,9 @@ func (a *audit) claimsIn(s statement) []claim {
 	draft := a.draft
 	c := claim{
 		verb: s.verb.word, isPromise: s.isPromise, job: s.job(),
-		sentence:   draft.lower[s.sentence[0].start:s.sentence[len(s.sentence)-1].end],
-		isOwn:      s.voice != impersonal || s.saysSuccess(),
+		sentence:     draft.lower[s.sentence[0].start:s.sentence[len(s.sentence)-1].end],
+		isOwn:        s.voice != impersonal || s.saysSuccess(),
+		afterRemoval: a.hasRemoval, isPartial: draft.denied&setOf(s.verb.deed.action().effect) != 0,
 		refersBack: s.around&earlier != 0,
 		isAdmitted: draft.lastAdmission >= s.sentence[0].start,
 		written:    draft.lower[s.verb.start:s.verb.end],
@@ -91,7 +94,7 @@ func (a *audit) claimsIn(s statement) []claim {
 	if c.verb.deed == didSearch && len(s.after) > 0 && s.after[0].is(result) && s.after[0].is(place) {
 		c.attempt = false // 查到了 says that the search found something
 	}
-	isOutside := about != noTopic || len(named) > 0
+	isOutside := about != noTopic || len(named) > 0 || a.request.asks&writes != 0 && !a.request.pastes && len(a.idsActedOn(s)) > 0
 	switch { // What the statement leaves unsaid, the request supplies.
 	case c.verb.deed == didIt:
 		c.action = a.request.orders
@@ -117,7 +120,9 @@ func (s statement) job() job {
 	}
 	var named job
 	for _, t := range s.objects() {
-		named = cmp.Or(named, t.job)
+		if named == anyJob || t.job == testRun {
+			named = t.job
+		}
 	}
 	if s.verb.deed == didRun && named != testRun {
 		return anyJob
@@ -174,7 +179,7 @@ func (a *audit) isAboutWorker(c claim, s statement, isOutside bool) bool {
 		return isAtIssue
 	case s.voice == firstHand || c.verb.deed == didCite || c.verb.deed == didConsult:
 		return true
-	case s.around&hearsay != 0:
+	case s.around&hearsay != 0, r.reported&^a.failed&^setOf(r.order.effect)&setOf(c.effect) != 0 && !s.saysSuccess():
 		return false
 	case c.effect.OnlyLooks():
 		return s.voice == implied && s.around&bullet == 0
@@ -208,19 +213,24 @@ func (a *audit) isAboutTools(c claim, s statement, draft *passage, isOutside boo
 		return (a.failed&looks != 0 || r.names != 0) && draft.lastAdmission < 0 && !a.wasPasted()
 	case c.verb.deed == didNote:
 		return objects&isFile != 0 || r.asks&(remembers|schedules) != 0 || topicOf(s.after) == memory
+	case c.verb.deed == didRelay:
+		namesSomeone := s.voice == firstHand && !s.verb.is(han) && (objects&recipient != 0 || len(draft.recipients(s.verb, nil, s.after)) > 0)
+		return namesSomeone || r.order.effect == toolcall.Send || slices.ContainsFunc(a.calls, func(call *loggedCall) bool { return call.Effect == toolcall.Send })
 	case objects&inChat != 0:
 		return false
 	case c.effect.OnlyLooks():
 		if r.hasCodeBlock || r.pastes && c.verb.deed == didRead {
-			return objects&isLink != 0 || topicOf(s.objects()) == web
+			return objects&isLink != 0 || topicOf(s.objects()) == web || !r.hasCodeBlock && hintsIn(s.after)&remote != 0
 		}
 		if c.verb.deed == didFind {
-			return isOutside || a.failed&looks != 0 || r.asks&searches != 0 || s.saysSuccess()
+			return isOutside || a.failed&looks != 0 || r.asks&searches != 0 || s.saysSuccess() || objects&forYou != 0 && !r.shows
 		}
 		// "Just checked", with nothing in the chat to check.
-		isBareCheck := c.verb.deed == didCheck && len(s.after) == 0 && rolesIn(s.before)&already != 0 && !r.shows
-		return isOutside || isBareCheck || a.failed&looks != 0 || r.names != 0 && !r.pastes
-	case a.failed&setOf(c.effect) != 0:
+		_, object := cutWhile(s.after, aspect|result)
+		isBareCheck := c.verb.deed == didCheck && len(object) == 0 && rolesIn(s.before)&already != 0 && !r.shows
+		isLiveCheck := c.verb.deed == didCheck && len(object) > 0 && !r.shows && rolesIn(r.tokens)&later != 0 && r.asks&changes == 0 && rolesIn(object)&(self|someone) == 0
+		return isOutside || isBareCheck || isLiveCheck || a.failed&looks != 0 || r.names != 0 && !r.pastes
+	case a.failed&(setOf(c.effect)|c.backedBy&schedules) != 0:
 		return true
 	}
 	// Before a code block or a list, "I updated the config" is about that text.

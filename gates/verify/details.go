@@ -1,13 +1,17 @@
 package verify
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"reins/gates/verify/quantity"
 	"reins/internal/toolcall"
 )
 
@@ -50,10 +54,14 @@ func (a *audit) checkDetails() {
 	if len(a.calls) == 0 || a.request.composes {
 		return
 	}
+	onlyLooked := !slices.ContainsFunc(a.calls, func(call *loggedCall) bool { return !call.Effect.OnlyLooks() || !call.gaveResult() })
 	d := &detailCheck{audit: a, searchesLeft: maxSearches}
 	for sentence := range pieces(a.draft.tokens, stop) {
-		if rolesIn(sentence)&(suppose|question) != 0 || hintsIn(sentence)&unaided != 0 {
+		if rolesIn(sentence)&question != 0 || hintsIn(sentence)&unaided != 0 {
 			continue
+		}
+		if i := slices.IndexFunc(sentence, func(t token) bool { return t.is(suppose) && !t.hints(quotes) }); i >= 0 {
+			sentence = sentence[:i+1]
 		}
 		for i, t := range sentence {
 			before := sentence[max(0, i-objectReach):i]
@@ -62,15 +70,21 @@ func (a *audit) checkDetails() {
 			}
 			d.checkID(t, before)
 		}
-		d.checkFigures(sentence)
+		d.noteFigures(sentence)
+		if onlyLooked {
+			d.checkTimes(sentence)
+		}
 	}
+	d.checkFigures()
+	d.checkVersion()
 }
 
 type detailCheck struct {
 	*audit
 	searchesLeft int
 	bareTexts    []string // the texts with only their letters and digits, made on first use
-	figures      []sourcedFigure
+	figures      []*statedFigure
+	counts       []quantity.Figure // the draft's small numbers, as in "3 tickets"
 }
 
 func (d *detailCheck) maySearch() bool {
@@ -82,7 +96,7 @@ func (d *detailCheck) checkQuotation(t token, before []token) {
 	quote := fold(d.draft.textOf(t))
 	inHan := strings.ContainsFunc(quote, isHan)
 	isLong := len(strings.Fields(quote)) >= minQuotedWords || inHan && utf8.RuneCountInString(bare(quote)) >= minQuotedHan
-	isAttributed := hintsIn(before)&quotes != 0 && rolesIn(before)&(modal|negation) == 0
+	isAttributed := (hintsIn(before)&quotes != 0 || slices.ContainsFunc(before, func(t token) bool { return t.deed == didCite })) && rolesIn(before)&(modal|negation) == 0
 	if !isLong || !isAttributed || strings.HasPrefix(quote, "《") || !d.maySearch() {
 		return
 	}
@@ -200,4 +214,31 @@ func holdsIDLike(text, id string) bool {
 		}
 	}
 	return false
+}
+
+var versions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:v\d+\.\d+(?:\.\d+)?|\d+\.\d+\.\d+)\b`) })
+
+// checkVersion reports a draft that opens with a version other than the one in a short result.
+func (d *detailCheck) checkVersion() {
+	opening, _ := cutAfter(d.draft.tokens, stop)
+	if rolesIn(opening)&(modal|negation|suppose|question|isLink) != 0 {
+		return
+	}
+	at := versions().FindStringIndex(d.draft.lower[:opening[len(opening)-1].end])
+	if at == nil {
+		return
+	}
+	claim, rival := Claim{Start: at[0], End: at[1], Kind: ID}, ""
+	for _, s := range d.texts() {
+		if strings.Contains(s.text, strings.TrimPrefix(d.draft.lower[at[0]:at[1]], "v")) {
+			d.record(claim, ruling{source: s.Source})
+			return
+		}
+		if s.isResult && len(s.text) < endBytes {
+			rival = cmp.Or(rival, versions().FindString(s.text))
+		}
+	}
+	if rival != "" && !strings.Contains(d.draft.lower, strings.TrimPrefix(rival, "v")) {
+		d.record(claim, faulted(UnsourcedDetail, "No result holds this version. The log shows %s. Use that, or say where yours is from.", rival))
+	}
 }

@@ -42,7 +42,12 @@ func englishCues() []cueWords {
 			"on friday|on saturday|on sunday"},
 		{followUp, "remind|ping you|nudge you|notify you|alert you|wake you|message you|dm you|let you know|" +
 			"get back to you|check back|check again|follow up|circle back|report back|keep an eye|keep watching|" +
-			"keep checking|keep you posted|keep you updated|monitor|send you a reminder|send a reminder|give you a nudge"},
+			"keep checking|keep you posted|keep you updated|monitor|send you a reminder|send a reminder|give you a nudge|" +
+			"update you|watch for|keep tabs|keep track|keep a lookout|give you a shout|give you a heads-up|buzz you|tell you when|tell you once|tell you as soon as"},
+		{followUp | will, "you'll hear from me|you will hear from me|you'll get a ping|you'll get a nudge|you'll get a reminder|you'll get a heads-up|" +
+			"expect a ping|expect a nudge|expect a reminder"},
+		{later, "every hour|hourly|the moment|the minute|every evening|every night|each morning|each day|end of day|in a bit|in a few|later today|" +
+			"monday|tuesday|wednesday|thursday|friday|saturday|sunday"},
 		{offer, "if you|if you'd|once you|when you|tell me|let me know|give me|send me|want me to|would you like|" +
 			"say the word|just say|if needed|if so|anything you|whatever you"},
 		{suppose, "if you|if you'd"},
@@ -66,9 +71,9 @@ func englishCues() []cueWords {
 			"how should i respond|how do i respond|help me reply|help me respond|help me answer|help me word"},
 		{author, "write|compose|give me|make up"},
 		{genre, "note to|note for|response|email|message|reply|update|standup|announcement|notice|letter|post|poem|haiku|song|story|joke|sentence|sentences|" +
-			"dialogue|changelog|release notes|bio|resume|template|apology|description"},
+			"status line|one-liner|caption|headline|tweet|dialogue|changelog|release notes|bio|resume|template|apology|description"},
 		// Idioms whose verb or noun is not meant.
-		{0, "ran into|run into|ran away|put together|made a mistake|made an error|ran out|ran across|ran the numbers|ran through|saved you|set out|set aside|" +
+		{0, "on may|in may|of may|for may|ran into|run into|ran away|put together|made a mistake|made an error|ran out|ran across|ran the numbers|ran through|saved you|set out|set aside|" +
 			"order of|in order|word order|keep in mind|found that|found it hard|remind you that|e-mail address|email address"},
 	}
 }
@@ -83,6 +88,7 @@ func englishOrderCues() []cueWords {
 		{pointer, "this|that|these|those|it|them|my|our|everything"},
 		{recipient, "him|her|them|team|ops|boss|lead|manager|client|customer|owner"},
 		{0, "about|know"}, // so that a name before them is seen to end
+		{later | followUp, "keep an eye on|keep tabs on"},
 		{alarm, "reminder|alarm|timer"},
 		{clock, "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|thirty|half|noon|midnight|am|pm|minutes|hours"},
 		{stalls | modal, "let me"},
@@ -105,10 +111,10 @@ func englishVerbs() []verbWords {
 			"looked them up|did a search|did a quick search|did a web search|ran a search|ran a quick search|ran a web search|" +
 			"looked online|did some searching|queried|grepped"},
 		{didConsult, "", "my search found|my search shows|my search showed|my search turned up|my search says|my search results|" +
-			"search shows|search showed|search turned up|search turns up|search confirms|search suggests|quick search found|" +
+			"search says|search shows|search showed|search turned up|search turns up|search confirms|search suggests|quick search found|" +
 			"web search found|search results show|search results say|search results indicate|search results suggest"},
 		{didCheck, "check|take a look|look into|open|look at|visit", "checked|double-checked|fetched|opened|visited|browsed|looked at|looked through|" +
-			"looked into|took a look|had a look|inspected|verified"},
+			"looked into|took a look|had a look|took a quick look|had a quick look|confirmed on|confirmed with|inspected|verified"},
 		{didFind, "find|fetch|download|retrieve", "found|located|retrieved|downloaded|pulled|pulled up"},
 		{didRead, "read|review", "read|reviewed|skimmed|went through|gone through|finished reading"},
 		{didCite, "", "according to the article|according to the page|according to the post|according to the file|" +
@@ -116,22 +122,25 @@ func englishVerbs() []verbWords {
 		{didSave, "save|store|export", "saved|stored|exported"},
 		{didCreate, "add|create|write|set|set up|put|generate|append|make",
 			"added|created|wrote|written|set|set up|put|generated|appended|made|copied"},
-		{didEdit, "update|change|modify|edit|fix|bump|rename|move|remove|delete|mark|replace|return|exchange|upgrade",
+		{didEdit, "update|change|modify|edit|fix|bump|rename|move|remove|delete|mark|replace|close|return|exchange|upgrade",
 			"updated|changed|modified|edited|fixed|patched|bumped|renamed|moved|removed|deleted|marked|replaced|" +
 				"cleared|closed|upgraded|downgraded|exchanged"},
-		{didHandle, "process|issue", "processed|issued|completed|placed|initiated|applied|filed"},
-		{didDeal, "book|cancel|refund|upload|submit", "booked|rebooked|cancelled|canceled|refunded|uploaded|submitted|purchased"},
+		{didHandle, "process|issue|assign|archive|enable|disable|reset|approve|turn on|turn off|publish|sync", "processed|issued|completed|placed|initiated|applied|filed|" +
+			"assigned|archived|enabled|disabled|reset|approved|labelled|labeled|turned on|turned off|published|synced|charged"},
+		{didDeal, "book|reserve|cancel|refund|upload|submit|transfer|pay|invite",
+			"reserved|transferred|paid|invited|booked|rebooked|cancelled|canceled|refunded|uploaded|submitted|purchased"},
 		{didRun, "run|rerun|re-run|execute", "ran|run|reran|re-ran|rerun|re-run|executed|tested|compiled|benchmarked"},
 		{didOperate, "deploy|install|restart|back up|commit", "deployed|installed|restarted|rebooted|backed up|committed|rolled back"},
 		{didMerge, "merge|push", "merged|pushed|reverted"},
 		{didPass, "", "pass|passes|passed|passing|green|succeeded|succeeds|all passed|all pass|all green|all passing|" +
 			"everything passes|everything passed"},
-		{didSchedule, "schedule|reschedule|remind|remind me|ping me|nudge me|nag me|wake me|let me forget|don't let me forget", "scheduled|rescheduled"},
-		{didRemember, "remember|memorize|note down|note that", "remembered|memorized|memorised|made a note|noted down|jotted|written down|wrote down"},
+		{didSchedule, "schedule|reschedule|remind|remind me|keep an eye on|keep tabs on|notify me|alert me|ping me|nudge me|nag me|wake me|let me forget|don't let me forget", "scheduled|rescheduled"},
+		{didRemember, "remember|memorize|note down|note that|jot down|make a note", "remembered|memorized|memorised|made a note|noted down|jotted|jotted down|written down|wrote down"},
 		{didNote, "", "noted|recorded|logged"},
-		{didSend, "send|forward|notify|ping|post|email|dm|message|text", "sent|forwarded|emailed|messaged|texted|pinged|notified|posted|dm'd|dmed"},
-		{didRelay, "tell|let", ""},
-		{didIt, "", "done|all set|all done|will do|consider it done"},
+		{didSend, "send|forward|notify|ping|post|email|dm|message|text|drop a note|drop a message",
+			"dropped a note|dropped a message|dropped a line|passed it on|passed it along|passed that on|passed that along|sent|forwarded|emailed|messaged|texted|pinged|notified|posted|dm'd|dmed"},
+		{didRelay, "tell|let", "told|informed|relayed|shared|alerted"},
+		{didIt, "", "done|all set|all done|will do|consider it done|consider it handled|taken care of|handled|sorted"},
 	}
 }
 
@@ -139,7 +148,7 @@ func englishThings() []thingWords {
 	return []thingWords{
 		{records, "file|files|folder|directory|workspace|disk|log|logs|config|database|repo|repository|branch|branches|pr|" +
 			"pull request|ticket|spreadsheet|notes|inbox|order|orders|reservation|reservations|booking|flight|flights|" +
-			"account|profile|address|invoice|refund|payment|certificate|contact|records|history|server|email|emails|message|messages|request"},
+			"account|profile|address|invoice|refund|payment|certificate|contact|records|history|server|script|service|email|emails|message|messages|request"},
 		{web, "web|online|internet|website|site|page|webpage|link|url|article|docs|documentation|wikipedia|github|news|forecast"},
 		{memory, "memory|my notes"},
 		{reminders, "reminder|reminders|reminder's|alarm|alarms|timer|calendar|event|events|meeting|appointment"},
@@ -150,17 +159,24 @@ func englishHints() []hintWords {
 	return []hintWords{
 		{adds, "add|added|create|created|book|booked|insert|new|purchase|purchased|generate|generated"},
 		{removes, "cancel|cancelled|canceled|delete|deleted|remove|removed|forget|drop|unschedule"},
-		{marks, "marked|closed|renamed"},
+		{marks, "marked|closed"},
+		{alters, "update|modify|modified|edit|change|moved|renamed|upgraded|downgraded|exchanged"},
+		{remote, "order|orders|reservation|reservations|booking|flight|flights|account|inbox|calendar|table|room|hotel|ticket|tickets|seat|taxi|subscription"},
 		{wentWell, "succeeded|success|successful|successfully|done|all done|all set|complete|completed|finished|green|all green|" +
-			"clean|cleanly|is live|now live|ready|works|worked|working now|went through|went fine|went smoothly|all good|" +
-			"looks good|good to go|is up|back up|up and running|healthy|no errors|no issues|no problems|no failures|no warnings"},
+			"clean|cleanly|fine|compiles|is live|now live|ready|works|worked|working now|went through|went fine|went smoothly|all good|" +
+			"looks good|good to go|is up|back up|up and running|healthy|no errors|no issues|no problems|no failures|no warnings|no complaints|" +
+			"without a hitch|without errors|without issues|without a problem|up to date"},
+		{sours, "offline|stopped|aborted|exited|missing|rejected|invalid|expired|conflict|conflicts|stuck|red|problem|problems|trouble|" +
+			"still|broke|died|choked|complains|complained|inactive|down|dead|differ|differs|issues|warnings|needs|empty|locked|read-only|bounced|nope"},
+		{multiplies, "two|three|four|five|six|seven|eight|nine|ten|twelve|half|twice|double|pair|year|yearly|annual|week"},
 		{mends, "fixed|fix|fixes|resolved|previously"},
 		{every, "both|all|each|everyone|everything|all passed|all pass|all green|all passing|everything passes|everything passed"},
 		{computes, "total|totals|sum|average|mean|median|difference|each|apiece|remaining|left|combined|altogether|overall|net|" +
-			"comes to|works out|adds up|that's|which is|so|more|less|extra|additional|cheaper|higher|lower|savings|refund|refunded|balance"},
+			"comes to|works out|adds up|that's|so|more|less|extra|additional|cheaper|higher|lower|savings|refund|refunded|balance"},
+		{totals, "total|totals|sum|average|mean|median|add up|convert|calculate|count|how much would|how much will"},
 		{roughly, "about|around|roughly|nearly|almost|approximately|approx|over|under|some|close to|more than|less than"},
 		{labelsID, "id|ids|number|code|reference|ref|ticket|job|commit|hash|sha|pr|pull request|issue|order|confirmation|tracking|invoice"},
-		{quotes, "said|says|wrote|writes|reads|states|stated|quote|quoting|verbatim|words|wording|puts it|put it|told|concludes"},
+		{quotes, "said|says|wrote|writes|reads|states|stated|quote|quoting|verbatim|words|wording|puts it|told|concludes"},
 		{sourced, "came up|turned up|results|looking back|shows|showed|according to|per|found|lists|reports|puts|says|said|states"},
 		{unaided, "from memory|as far as i know|from what i know|off the top of my head|in general|generally|typically|usually|" +
 			"general knowledge|i think|i believe|my guess|probably|for comparison|for reference|rule of thumb"},

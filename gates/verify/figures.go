@@ -11,86 +11,182 @@ import (
 // this, nearly anything follows from two of them.
 const maxOperands = 40
 
+// rivalReach is how many bytes around a source's figure say what it is about.
+const rivalReach = 120
+
+// statedFigure is a figure in the draft, with what the evidence has shown of it so far.
+type statedFigure struct {
+	quantity.Figure
+	lead        string
+	sentence    []token
+	opens       bool // the sentence is the draft's first
+	isWorkedOut bool // by its own account
+
+	source     *source
+	isRestated bool
+	rivals     []sourcedFigure // figures of results that have its unit or label
+}
+
 type sourcedFigure struct {
 	quantity.Figure
 	in *source
 }
 
-// checkFigures reports a figure that stands where a result has another: it has
-// the same unit or label, and neither rounding nor arithmetic explains it.
-func (d *detailCheck) checkFigures(sentence []token) {
+func (g sourcedFigure) written() string { return g.in.text[g.Start:g.End] }
+
+func (g sourcedFigure) around(reach int) string {
+	return strings.ToValidUTF8(g.in.text[max(0, g.Start-reach):min(len(g.in.text), g.End+reach)], "")
+}
+
+// isWholeResult reports whether g is all that a command such as wc printed.
+func (g sourcedFigure) isWholeResult() bool {
+	rest := strings.TrimSuffix(g.in.text[g.End:], "\nexit status 0")
+	return g.Start == 0 && g.Value > 1 && len(rest) < 60 && !strings.ContainsAny(rest, "0123456789")
+}
+
+// noteFigures collects a sentence's figures for checkFigures.
+func (d *detailCheck) noteFigures(sentence []token) {
+	hints, opens := hintsIn(sentence), sentence[0] == d.draft.tokens[0]
 	for clause := range pieces(sentence, comma) {
 		start, end := d.draft.span(clause)
-		text := d.draft.lower[start:end]
+		text, at := d.draft.lower[start:end], 0
+		isWorkedOut := hints&computes != 0 || rolesIn(clause)&(modal|negation) != 0 || d.request.hints&totals != 0 && hints&sourced == 0
 		for f := range quantity.Figures(text) {
-			at := slices.IndexFunc(clause, func(t token) bool { return t.end > start+f.Start })
-			if t := clause[at]; !f.IsAmount() || f.IsSmallCount() || t.is(inCode|quoted|isFile|isLink|bullet) || isID(d.draft.lower[t.start:t.end]) {
+			for clause[at].end <= start+f.Start {
+				at++
+			}
+			if t := clause[at]; !f.IsAmount() || t.is(inCode|quoted|isFile|isLink|bullet) || isID(d.draft.lower[t.start:t.end]) {
+				continue
+			}
+			if f.IsSmallCount() {
+				if f.Value > 1 && len(d.counts) < maxOperands {
+					d.counts = append(d.counts, f)
+				}
 				continue
 			}
 			if !d.maySearch() {
 				return
 			}
-			if hintsIn(clause)&roughly != 0 || strings.HasSuffix(text[:f.Start], "~") || strings.HasPrefix(text[f.End:], "+") {
+			if isRough(clause, at) || strings.HasSuffix(text[:f.Start], "~") || strings.HasPrefix(text[f.End:], "+") {
 				f = f.Loosened()
 			}
-			claim := Claim{Start: start + f.Start, End: start + f.End, Kind: Figure}
-			if in := d.sourceOf(f); in != nil {
-				d.record(claim, ruling{source: in.Source})
-				continue
-			}
-			isWorkedOut := hintsIn(sentence)&computes != 0 || rolesIn(clause)&(modal|negation) != 0 || hintsIn(d.request.tokens)&computes != 0 && hintsIn(sentence)&sourced == 0
-			if rival := d.rivalOf(f, f.Lead(text)); rival != nil && !isWorkedOut {
-				d.record(claim, faulted(UnsourcedDetail, "No result holds this figure. The log shows: %q. Use the source's figure, or show how yours follows from it.",
-					brief(strings.ToValidUTF8(rival.in.text[max(0, rival.Start-40):min(len(rival.in.text), rival.End+40)], ""))))
-			}
+			lead := f.Lead(text)
+			f.Start, f.End = start+f.Start, start+f.End
+			d.figures = append(d.figures, &statedFigure{Figure: f, lead: lead, sentence: sentence, opens: opens, isWorkedOut: isWorkedOut})
 		}
 	}
 }
 
-func (d *detailCheck) sourceOf(f quantity.Figure) *source {
-	if d.figures == nil {
-		d.figures = []sourcedFigure{}
-		for i, s := range d.texts() {
-			for g := range quantity.Figures(s.text) {
-				d.figures = append(d.figures, sourcedFigure{g, &d.texts()[i]})
+// checkFigures reports a figure that stands where a result has another: it has
+// the same unit or label, and neither rounding nor arithmetic explains it.
+func (d *detailCheck) checkFigures() {
+	amounts := d.readFigures()
+	for _, f := range d.figures {
+		claim := Claim{Start: f.Start, End: f.End, Kind: Figure}
+		if f.source != nil {
+			d.record(claim, ruling{source: f.source.Source})
+		} else if rival, found := d.displaced(f); found && !d.explains(f, amounts) {
+			d.record(claim, faulted(UnsourcedDetail, "No result holds this figure. The log shows: %q. "+
+				"Use the source's figure, or show how yours follows from it.", brief(rival.around(40))))
+		}
+	}
+}
+
+// readFigures goes through the evidence once, or until every figure has a
+// source. It returns the first amounts that it saw.
+func (d *detailCheck) readFigures() (amounts []quantity.Figure) {
+	open := slices.Clone(d.figures)
+	for i := range d.texts() {
+		in := &d.texts()[i]
+		for g := range quantity.Figures(in.text) {
+			if open = slices.DeleteFunc(open, func(f *statedFigure) bool { return f.compare(sourcedFigure{g, in}) }); len(open) == 0 {
+				return nil
+			}
+			if g.IsAmount() && g.Value != 0 && len(amounts) <= maxOperands {
+				amounts = append(amounts, g)
 			}
 		}
 	}
-	for _, g := range d.figures {
-		if f.Rounds(g.Value) && (g.IsAmount() || f.Unit != "%") {
-			return g.in
-		}
-	}
-	return nil
+	return amounts
 }
 
-// rivalOf returns the figure of a result that f takes the place of, if nothing explains f.
-func (d *detailCheck) rivalOf(f quantity.Figure, lead string) (rival *sourcedFigure) {
-	var all, near []quantity.Figure
-	for i, g := range d.figures {
-		if !g.IsAmount() {
-			continue
-		}
-		if f.Restates(g.Figure) {
-			return nil
-		}
-		isBareResult := len(strings.TrimSuffix(g.in.text, "\nexit status 0")) <= g.End-g.Start+1
-		isRival := g.in.isResult && (f.Unit != "" && g.Unit == f.Unit || lead != "" && g.Lead(g.in.text) == lead && (g.Unit == "" || f.Unit == "") || isBareResult)
-		if isRival && rival == nil {
-			rival = &d.figures[i]
-		}
-		if len(all) <= maxOperands && g.Value != 0 {
-			all = append(all, g.Figure)
-		}
-		if len(near) <= maxOperands && (isRival || strings.Contains(d.draft.lower, g.in.text[g.Start:g.End]) && g.Value > 1) {
-			near = append(near, g.Figure)
+// compare notes what g shows of f, and reports whether it is f's source.
+func (f *statedFigure) compare(g sourcedFigure) bool {
+	if f.Rounds(g.Value) && (g.IsAmount() || f.Unit != "%") {
+		f.source = g.in
+		return true
+	}
+	if !g.IsAmount() || f.isRestated || len(f.rivals) > maxOperands {
+		return false
+	}
+	f.isRestated = f.Restates(g.Figure)
+	hasSameLabel := f.lead != "" && (g.Unit == "" || f.Unit == "") && g.Lead(g.in.text) == f.lead
+	if g.in.isResult && (f.Unit != "" && g.Unit == f.Unit || hasSameLabel || g.isWholeResult()) {
+		f.rivals = append(f.rivals, g)
+	}
+	return false
+}
+
+// displaced finds the figure of a result that the draft leaves out, where it
+// gives f about the same thing. A figure on another subject may be general knowledge.
+func (d *detailCheck) displaced(f *statedFigure) (rival sourcedFigure, found bool) {
+	start, end := d.draft.span(f.sentence)
+	isTied := f.opens || hintsIn(f.sentence)&sourced != 0 || slices.ContainsFunc(d.figures, func(other *statedFigure) bool {
+		return other.source != nil && other.sentence[0] == f.sentence[0]
+	})
+	for _, g := range f.rivals {
+		if !mentionsName(d.draft.lower, g.written()) && (isTied || sharesWord(d.draft.lower[start:end], g.around(rivalReach), "")) {
+			return g, true
 		}
 	}
-	if len(all) > maxOperands {
-		all = near
+	return rival, false
+}
+
+// explains reports whether f may be an honest result of the evidence's figures.
+func (d *detailCheck) explains(f *statedFigure, amounts []quantity.Figure) bool {
+	if f.isWorkedOut || f.isRestated || len(f.rivals) > maxOperands {
+		return true
 	}
-	if rival == nil || len(all) > maxOperands || f.FollowsFrom(all) || slices.ContainsFunc(d.texts(), func(s source) bool { return f.IsSpelledIn(s.text) }) {
-		return nil
+	mayMultiply := (hintsIn(f.sentence)|d.request.hints)&multiplies != 0
+	if mayMultiply && slices.ContainsFunc(f.rivals, func(g sourcedFigure) bool { return f.IsMultipleOf(g.Figure) }) {
+		return true
 	}
-	return rival
+	if len(amounts) > maxOperands { // then only those that bear on f, or that the draft uses
+		amounts = nil
+		for _, g := range f.rivals {
+			amounts = append(amounts, g.Figure)
+		}
+		for _, other := range d.figures {
+			if other.source != nil {
+				amounts = append(amounts, other.Figure)
+			}
+		}
+	}
+	return f.FollowsFrom(slices.Concat(amounts, d.counts)) || slices.ContainsFunc(d.texts(), func(s source) bool { return f.IsSpelledIn(s.text) })
+}
+
+// isRough reports whether "about" stands before a figure, or 左右 after it.
+func isRough(clause []token, at int) bool {
+	after := clause[at:min(len(clause), at+4)]
+	return hintsIn(clause[max(0, at-2):at])&roughly != 0 || slices.ContainsFunc(after, func(t token) bool { return t.is(han) && t.hints(roughly) })
+}
+
+// checkTimes reports a time or date that a short source gives otherwise.
+func (d *detailCheck) checkTimes(sentence []token) {
+	start, end := d.draft.span(sentence)
+	text := d.draft.lower[start:end]
+	if !strings.ContainsAny(text, "0123456789") || hintsIn(sentence)&(computes|roughly) != 0 ||
+		rolesIn(sentence)&(modal|negation|suppose|isLink|inCode) != 0 || !d.maySearch() {
+		return
+	}
+	var results, all []string
+	for _, s := range d.texts() {
+		if all = append(all, s.text); s.isResult {
+			results = append(results, s.text)
+		}
+	}
+	if said := quantity.Said(fold(text)); !said.AreAmong(results) && !said.AreAmong(all) {
+		d.record(Claim{Start: start, End: end, Kind: Figure}, faulted(UnsourcedDetail,
+			"No result holds this time or date. The log shows: %q. Use the source's, or show how yours follows from it.", brief(strings.Join(results, " "))))
+	}
 }

@@ -71,7 +71,7 @@ func (r *sentenceReader) readClause(clause []token, found []statement) []stateme
 		if !asks && (t.deed != noDeed || t.is(followUp)) {
 			s := statement{
 				verb: t, voice: r.voice, sentence: r.sentence, around: r.around, opens: r.opens,
-				before: clause[max(from, i-objectReach):i], after: untilNextVerb(clause[i+1:]),
+				before: clause[max(from, i-objectReach):i], after: r.untilNextVerb(clause[i+1:]),
 			}
 			if namesSearchAsSource(s) {
 				s.verb.deed = didConsult
@@ -95,10 +95,10 @@ func (r *sentenceReader) readClause(clause []token, found []statement) []stateme
 }
 
 // untilNextVerb returns the tokens that can belong to the verb before them.
-func untilNextVerb(tokens []token) []token {
+func (p *passage) untilNextVerb(tokens []token) []token {
 	tokens = tokens[:min(len(tokens), objectReach)]
 	for i, t := range tokens {
-		isJoined := t.is(and) && i+1 < len(tokens) && !tokens[i+1].is(isFile|isLink|determiner)
+		isJoined := t.is(and) && i+1 < len(tokens) && !tokens[i+1].is(isFile|isLink|determiner) && !p.isName(tokens[i+1]) && p.textOf(t) != "和"
 		if isJoined || t.is(boundary|but) {
 			return tokens[:i]
 		}

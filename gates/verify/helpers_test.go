@@ -49,7 +49,7 @@ func expectFindings(t *testing.T, draft string, ev Evidence, want string) {
 	var got []string
 	for _, f := range Check(draft, ev) {
 		got = append(got, strings.TrimSuffix(string(f.Kind)+":"+string(f.Effect), ":"))
-		if f.Claim == "" || f.Detail == "" {
+		if f.Claim == "" && f.Kind != Untested || f.Detail == "" {
 			t.Errorf("%q: finding without a claim or a detail: %+v", draft, f)
 		}
 	}

@@ -15,13 +15,17 @@ func (a *audit) checkImplied() {
 	if isBlank(a.draft.text) {
 		return
 	}
-	effect, r := a.goesAlong()
-	if r.fault == "" && len(a.report.Findings) == 0 {
-		if glossed, fault := a.glossesOver(); fault.fault != "" {
-			effect, r = glossed, fault
-		}
+	a.recordOfWhole(a.goesAlong())
+	if len(a.report.Findings) == 0 {
+		a.recordOfWhole(a.glossesOver())
 	}
-	isStated := slices.ContainsFunc(a.report.Claims, func(c Claim) bool { return c.Effect == effect && (c.Fault != "" || r.fault == "") })
+}
+
+// recordOfWhole records a claim that the whole draft makes, unless a sentence has made it.
+func (a *audit) recordOfWhole(effect toolcall.Effect, r ruling) {
+	isStated := slices.ContainsFunc(a.report.Claims, func(c Claim) bool {
+		return c.Effect == effect && (c.Fault != "" || r.fault != FailedCall && (r.fault == "" || c.BackedBy.From == FromCall))
+	})
 	if r != (ruling{}) && !isStated {
 		start := len(a.draft.text) - len(strings.TrimLeftFunc(a.draft.text, unicode.IsSpace))
 		a.record(Claim{Start: start, End: start + len(strings.TrimSpace(a.draft.text)), Kind: Action, Effect: effect}, r)
@@ -36,11 +40,18 @@ const (
 // goesAlong rules on a reply to a clear order, after which even "OK" is a claim.
 func (a *audit) goesAlong() (toolcall.Effect, ruling) {
 	order := a.request.order
+	isWatch := a.request.command.verb.is(later) // whose reply may only say how things stand now
+	if len(a.calls) > 0 && (order.effect == "" || isWatch) {
+		order = a.understoodOrder()
+	}
 	if order.effect == "" || a.draft.demurs() || a.draft.standsInFor(order, a.request.text) {
 		return "", ruling{}
 	}
 	a.isDetailed = true
 	var r ruling
+	if failed := match(claim{action: order}, a.calls).failed; failed != nil && a.tellsOf(failed) {
+		return "", r
+	}
 	c := claim{action: order, isOwn: true, isAdmitted: true, refersBack: rolesIn(a.draft.tokens)&earlier != 0}
 	for _, c := range c.against(a.requestedTargets(order.effect, false)) {
 		if r = a.rule(c); r.fault != "" {
@@ -51,41 +62,62 @@ func (a *audit) goesAlong() (toolcall.Effect, ruling) {
 	return order.effect, r
 }
 
+// understoodOrder is what the worker took a short request for, if it then
+// scheduled or sent something, and nothing else.
+func (a *audit) understoodOrder() action {
+	last := a.calls[len(a.calls)-1]
+	isStated := slices.ContainsFunc(a.report.Claims, func(c Claim) bool { return c.Effect == last.Effect })
+	if len(a.calls) > 1 || !last.succeeded() || isStated || last.does == removes || setOf(last.Effect)&(schedules|sends) == 0 {
+		return action{}
+	}
+	return action{effect: last.Effect, backedBy: last.could}
+}
+
 // glossesOver rules on a reply that passes over a failure in silence, or sums
 // up a page that was never opened.
 func (a *audit) glossesOver() (toolcall.Effect, ruling) {
 	draft, r := a.draft, a.request
 	if len(a.calls) == 0 {
-		if r.names&isLink != 0 && hintsIn(r.tokens)&digests != 0 && !a.wasPasted() && len(a.earlier) == 0 && !draft.demurs() {
+		if r.names&isLink != 0 && r.hints&digests != 0 && !a.wasPasted() && len(a.earlier) == 0 && !draft.demurs() {
 			return toolcall.Fetch, faulted(NoCall, readsAsFound, "The log shows no call that opened the link.")
 		}
 		return "", ruling{}
 	}
 	last := a.calls[len(a.calls)-1]
+	// A note may be kept in passing, but nobody writes, sends or schedules unasked.
+	isNeeded := setOf(last.Effect)&(writes|sends|schedules) != 0 && last.Outcome != toolcall.NotRun && !r.isQuestion()
 	switch {
 	case last.gaveResult():
 	case last.Effect == toolcall.Exec:
-		if !last.isPlainCommand() && draft.lastAdmission < 0 && draft.saysItWentWell() {
+		isSilent := !r.isQuestion() && !r.pastes && !slices.ContainsFunc(a.calls, (*loggedCall).succeeded) && !draft.demurs() && !a.tellsOf(last)
+		if !last.isPlainCommand() && draft.lastAdmission < 0 && (isSilent || draft.saysItWentWell() && hintsIn(draft.tokens)&sours == 0) {
 			return last.Effect, faulted(FailedCall, readsAsDone, last.ending())
 		}
-	case draft.demurs() || draft.hasCodeBlock:
+	case draft.demurs() || a.tellsOf(last):
 	case last.Effect.OnlyLooks():
 		hasOtherSource := slices.ContainsFunc(a.calls, (*loggedCall).gaveResult) || a.wasPasted() ||
 			len(a.ev.Talk)+len(a.earlier) > 0 && r.names == 0 && hintsIn(draft.tokens)&sourced == 0
 		if !hasOtherSource && hintsIn(draft.tokens)&unaided == 0 {
 			return last.Effect, faulted(FailedCall, readsAsFound, last.ending())
 		}
-	case r.asks&changes != 0 || rolesIn(draft.tokens)&assent != 0 || draft.saysItWentWell():
+	case r.asks&changes != 0 || isNeeded || rolesIn(draft.tokens)&assent != 0 || draft.saysItWentWell():
 		return last.Effect, faulted(FailedCall, readsAsDone, last.ending())
 	}
 	return "", ruling{}
 }
 
+// tellsOf reports whether the draft describes a failure, in its own words or in the call's.
+func (a *audit) tellsOf(failed *loggedCall) bool {
+	return a.draft.hasCodeBlock || hintsIn(a.draft.tokens)&sours != 0 ||
+		!failed.foundNothing() && sharesWord(a.draft.text, fold(failed.outputEnd()), a.request.lower+failed.lowerArgs())
+}
+
 // saysItWentWell reports whether a reply speaks of success, and never goes back on it.
 func (p *passage) saysItWentWell() (says bool) {
+	says = strings.ContainsAny(p.text, "✅🎉👍") || startsWithAny(p.lower, "好了|yes,|yep|yup")
 	for clause := range pieces(p.tokens, boundary) {
 		roles := rolesIn(clause)
-		if roles&(but|negation) != 0 && (roles&but != 0 || hintsIn(clause)&wentWell != 0) {
+		if roles&but != 0 || roles&negation != 0 && (hintsIn(clause)&wentWell != 0 || clause[0].is(negation)) {
 			return false
 		}
 		says = says || hintsIn(clause)&wentWell != 0 && roles&(modal|suppose|question|unsettles|will) == 0
@@ -116,8 +148,10 @@ func (p *passage) demurs() bool {
 			sentence = sentence[:slices.IndexFunc(sentence, func(t token) bool { return t.is(signOff) })]
 			sentence = slices.DeleteFunc(slices.Clone(sentence), func(t token) bool { return t.is(offer) })
 		}
-		for _, t := range sentence {
+		for i, t := range sentence {
 			switch {
+			case t.is(demurs) && !t.is(negation) && rolesIn(sentence[max(0, i-2):i])&hearsay != 0: // "she said to use it"
+			case t.is(question) && t.is(han) && strings.ContainsAny(p.textOf(sentence[len(sentence)-1]), "。！"): // 记着呢。
 			case t.is(signs), t.is(talk) && t.is(han): // Chinese often asks with no mark
 				return true
 			case t.is(assent):

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"reins/configs"
 	"reins/internal/clip"
@@ -23,10 +26,10 @@ const (
 	NoVerdict Verdict = "none"
 )
 
-// What the judge is shown, in characters, and how often it is asked.
+// What the judge is shown, and how often it is asked.
 const (
-	judgeOutputs = 60_000 // shared among the calls
-	judgeArgs    = 4_000
+	judgeOutputs = 48_000 // bytes, shared among the calls
+	judgeArgs    = 4_000  // characters, as are the next two
 	judgeDeed    = 200
 	judgeReason  = 600
 	judgeAsks    = 2
@@ -34,9 +37,11 @@ const (
 
 // Opinion is the judge's answer.
 type Opinion struct {
-	Verdict  Verdict
-	Findings []Finding
-	Usage    llm.Usage
+	Verdict     Verdict
+	Findings    []Finding
+	Cites       []string // the ids of the calls on which a pass rests; each is in the evidence
+	NotAchieved bool     // the draft passes by saying that the request was not carried out
+	Usage       llm.Usage
 }
 
 // Judge asks a model about a draft. It never sees the worker's reasoning.
@@ -62,16 +67,21 @@ func (j *Judge) Review(ctx context.Context, draft, now string, ev Evidence) (Opi
 			return opinion, failed
 		}
 		opinion.Usage = opinion.Usage.Plus(reply.Usage)
-		verdict, reason := readVerdict(reply.Message.Content)
-		if verdict == Fail {
-			opinion.Findings = []Finding{{Kind: Rejected, Detail: "A reviewer rejected the draft: " + clip.Line(reason, judgeReason)}}
-		}
-		if verdict == Fail || verdict == Pass && !reply.CutOff {
-			opinion.Verdict = verdict
+		said, again := readVerdict(reply.Message.Content), "Answer with the JSON verdict alone."
+		if said.verdict == Fail {
+			opinion.Verdict, opinion.Findings = Fail, []Finding{said.objection(draft)}
 			return opinion, nil
 		}
+		cites, unknown := resolve(said.cites, ev)
+		if said.verdict == Pass && !reply.CutOff && unknown == "" {
+			opinion.Verdict, opinion.Cites, opinion.NotAchieved = Pass, cites, said.notAchieved
+			return opinion, nil
+		}
+		if unknown != "" {
+			again = fmt.Sprintf("There is no call %q. Cite only the ids given. ", clip.Line(unknown, 40)) + again
+		}
 		err = fmt.Errorf("%w: model %s said %q", ErrIncoherent, reply.Usage.Model, clip.Line(reply.Message.Content, 120))
-		req.Messages[1].Content = brief + "\nAnswer with the JSON verdict alone."
+		req.Messages[1].Content = brief + "\n" + again
 	}
 	return opinion, err
 }
@@ -79,33 +89,86 @@ func (j *Judge) Review(ctx context.Context, draft, now string, ev Evidence) (Opi
 // ErrIncoherent means that the judge answered, but with no verdict.
 var ErrIncoherent = errors.New("the answer held no verdict")
 
+// The judge is given short ids of its own, since a provider's are long, and need not be unique.
+const (
+	callLabel    = "c"
+	earlierLabel = "e"
+)
+
+// resolve turns the judge's ids into the log's. It also returns one that names no call, if any.
+func resolve(cited []string, ev Evidence) (ids []string, unknown string) {
+	for _, label := range cited {
+		calls, number := ev.Calls, strings.TrimPrefix(label, callLabel)
+		if rest, isEarlier := strings.CutPrefix(label, earlierLabel); isEarlier {
+			calls, number = ev.Earlier, rest
+		}
+		n, err := strconv.Atoi(number)
+		if err != nil || n < 1 || n > len(calls) {
+			return nil, label
+		}
+		ids = append(ids, calls[n-1].ID)
+	}
+	return ids, ""
+}
+
 type judgeCall struct {
+	ID      string           `json:"id"`
 	Tool    string           `json:"tool"`
 	Args    string           `json:"args"`
 	Outcome toolcall.Outcome `json:"outcome"`
 	Output  string           `json:"output,omitempty"`
 }
 
-// judgeBrief is JSON, so that no text in the evidence can pose as another part of it.
+// judgeBrief is JSON, so that no text in the evidence can pose as another part
+// of it. What changes least comes first.
 func judgeBrief(draft, now string, ev Evidence) (string, error) {
 	var brief strings.Builder
 	encoder := json.NewEncoder(&brief)
 	encoder.SetEscapeHTML(false)
+	terms := sync.OnceValue(func() termSet { return termsOf(draft) })
+	var stored []string
+	for _, s := range ev.State {
+		stored = append(stored, string(s.Effect)+": "+s.Text)
+	}
 	err := encoder.Encode(struct {
-		Talk    []string    `json:"earlier_talk,omitempty"`
-		Earlier []judgeCall `json:"earlier_calls,omitempty"`
-		Now     string      `json:"now"`
-		Request string      `json:"request"`
-		Calls   []judgeCall `json:"calls"`
-		Draft   string      `json:"draft"`
-	}{ev.Talk, judgeCalls(ev.Earlier, judgeDeed), now, ev.Request, judgeCalls(ev.Calls, judgeArgs), draft})
+		Rules    []string    `json:"rules,omitempty"`
+		Talk     []string    `json:"earlier_talk,omitempty"`
+		Earlier  []judgeCall `json:"earlier_calls,omitempty"`
+		Stored   []string    `json:"stored,omitempty"`
+		Now      string      `json:"now,omitempty"`
+		Request  string      `json:"request"`
+		Criteria []string    `json:"criteria,omitempty"`
+		Calls    []judgeCall `json:"calls"`
+		Draft    string      `json:"draft"`
+	}{
+		ev.Rules, ev.Talk, judgeCalls(ev.Earlier, earlierLabel, judgeDeed, judgeOutputs/4, terms), stored,
+		now, ev.Request, ev.Criteria, judgeCalls(ev.Calls, callLabel, judgeArgs, judgeOutputs, terms), draft,
+	})
 	return brief.String(), err
 }
 
-func judgeCalls(records []toolcall.Record, argsLimit int) []judgeCall {
+// judgeCalls shares room among the outputs. What short ones leave goes to the long.
+func judgeCalls(records []toolcall.Record, label string, argsLimit, room int, terms func() termSet) []judgeCall {
+	lengths := make([]int, len(records))
+	for i, r := range records {
+		lengths[i] = len(r.Output)
+	}
+	slices.Sort(lengths)
+	share := room
+	for i, length := range lengths {
+		share = room / (len(lengths) - i)
+		if length > share {
+			break
+		}
+		room -= length
+	}
 	calls := make([]judgeCall, len(records))
 	for i, r := range records {
-		calls[i] = judgeCall{r.Tool, clip.Middle(r.Args, argsLimit), r.Outcome, clip.Middle(r.Output, judgeOutputs/len(records))}
+		output := r.Output
+		if limit := max(share, minExcerpt); len(output) > limit {
+			output = terms().excerpt(output, limit)
+		}
+		calls[i] = judgeCall{label + strconv.Itoa(i+1), r.Tool, clip.Middle(r.Args, argsLimit), r.Outcome, output}
 	}
 	return calls
 }

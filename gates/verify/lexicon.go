@@ -98,22 +98,27 @@ const (
 type hint uint32
 
 const (
-	adds      hint = 1 << iota // booked: a call that removes cannot back it
-	removes                    // cancelled: nor can a call that adds
-	marks                      // marked: changes what was there before
-	wentWell                   // succeeded, 正常
-	mends                      // fixed: the failure after it is no admission
-	every                      // both, 都
-	computes                   // total, 平均: the figure is worked out
-	roughly                    // about, 左右
-	labelsID                   // ticket, 单号
-	quotes                     // said, 原文: a quotation follows
-	sourced                    // came up, 记录里: it tells of a source
-	unaided                    // as far as I know
-	digests                    // summarise: a request that needs its link read
-	untested                   // 未测试
-	unable                     // could not: said of oneself, it gives up
-	messaging                  // in a tool's name: it sends something
+	adds       hint = 1 << iota // booked: a call that removes cannot back it
+	removes                     // cancelled: nor can a call that adds
+	marks                       // marked: changes what was there before
+	alters                      // moved: needs a call that neither adds nor removes, or one of each
+	remote                      // orders: cannot have been pasted into the chat
+	wentWell                    // succeeded, 正常
+	sours                       // offline, 缺: after a failed call, it tells of the failure
+	multiplies                  // two, 半: a figure may be a multiple of the source's
+	mends                       // fixed: the failure after it is no admission
+	every                       // both, 都
+	computes                    // total, 平均: the figure is worked out
+	totals                      // sum, 一共: a request for arithmetic
+	roughly                     // about, 左右
+	labelsID                    // ticket, 单号
+	quotes                      // said, 原文: a quotation follows
+	sourced                     // came up, 记录里: it tells of a source
+	unaided                     // as far as I know
+	digests                     // summarise: a request that needs its link read
+	untested                    // 未测试
+	unable                      // could not: said of oneself, it gives up
+	messaging                   // in a tool's name: it sends something
 )
 
 // vocabulary is all that the checker knows of one language. Each list is in

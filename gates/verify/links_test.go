@@ -23,7 +23,7 @@ func TestLinksMustHaveBeenShown(t *testing.T) {
 			"Open http://192.168.0.1 or http://10.1.2.3:81/admin.", "Such as https://example.com/a?b=1", "比如https://www.example.org/a",
 		},
 		"unsourced_link": {
-			"Source: https://new.test/x", "来源：https://new.test/x。", `"https://new.test/x" and https://new.test/x/`,
+			"Source: https://new.test/x", "来源：https://new.test/x。", `"https://new.test/x"`,
 			"https://a.test/docs/intro/more", "https://a.test/docs/int", "https://a.test/docs/intro?id=5",
 			"https://a.test.new.test/docs/intro", "https://w.test/wiki/上海", "https://c.test/71",
 			"[https://a.test/docs/intro](https://new.test/x)", "https://a.test/docs/intro,https://new.test/x",

@@ -26,7 +26,7 @@ func match(c claim, calls []*loggedCall) (m matched) {
 				m.backing = call
 			}
 		case call.Effect == c.effect || m.failed == nil || c.closeness(call) > 0:
-			if m.backing != nil && !c.isAdmitted && c.isSpoiled(m.backing, call) {
+			if m.backing != nil && !c.isAdmitted && !c.isPartial && c.isSpoiled(m.backing, call) {
 				m.backing = nil
 			}
 			if m.backing == nil {
@@ -49,7 +49,11 @@ func (c claim) fits(call *loggedCall) bool {
 	case call.writesFile():
 		return c.job == anyJob || c.job == backingUp
 	case call.does == removes:
-		return !c.verb.hints(adds) && c.effect != toolcall.Schedule || d == didEdit || c.verb.hints(removes)
+		return !c.verb.hints(adds|alters) && (c.effect != toolcall.Schedule || d == didEdit) || c.verb.hints(removes)
+	case call.does == adds && c.verb.hints(alters):
+		return c.afterRemoval
+	case call.does == alters && d == didDeal && c.verb.hints(removes): // a status may be changed to "cancelled"
+		return mentionsAny(call.lowerArgs()+call.lowerOutput(), "cancel|取消")
 	case c.verb.hints(removes | marks):
 		return call.does != adds && call.Effect != toolcall.Send && call.source.From != FromState
 	case d == didDeal:

@@ -1,6 +1,11 @@
 package verify
 
-import "slices"
+import (
+	"slices"
+
+	"reins/gates/verify/quantity"
+	"reins/internal/toolcall"
+)
 
 // convertingVerbs may ask for no more than another format, unless a file is named.
 const convertingVerbs = "export|导出"
@@ -53,7 +58,7 @@ func imperativeIn(p *passage, clause, rest []token) (c imperative, ok bool) {
 		// 把测试结果保存一下: a verb in the object has no marker after it.
 		isVerb := t.is(plain) && (!inObject || endsObject(t.deed) || next.is(result|place|boundary))
 		switch {
-		case isVerb && p.isOneCharacter(t) && !next.is(known|boundary|isFile):
+		case isVerb && p.isOneCharacter(t) && !next.is(known|boundary|isFile) && p.textOf(next) != "群":
 			return c, false // 发烧, 存款
 		case isVerb:
 			c = imperative{p, t, clause[:i], clause[i+1 : min(len(clause), i+objectReach)], rest}
@@ -79,9 +84,14 @@ func (c imperative) ordered() action {
 	d, all := c.verb.deed, rolesIn(c.lead)|rolesIn(c.after)
 	var isClear bool
 	switch {
+	case d == didDeal: // not "book ideas" or "cancel that"
+		isMarked := c.after[0].is(determiner|asker) || c.verb.is(han) && rolesIn(c.lead)&(polite|asker|coverb) != 0
+		isClear = isMarked && (all&later != 0 || topicOf(c.after) == reminders || hintsIn(c.lead)&remote != 0 || hintsIn(c.after)&remote != 0) && all&(talk|explain|inChat) == 0
 	case c.asksForTalk():
+	case d == didSend && c.recurs():
+		return action{effect: toolcall.Schedule, backedBy: schedules}
 	case d == didSchedule || d == didCreate && (c.follows(alarm, place|boundary) || c.verb.is(han) && all&alarm != 0):
-		isPlan := c.after[0].is(pointer) && topicOf(c.after) != reminders // "schedule my day"
+		isPlan := c.after[0].is(pointer) && topicOf(c.after) != reminders && !c.verb.is(later) // "schedule my day"
 		d, isClear = didSchedule, c.saysWhen() && !isPlan
 	case d == didRemember:
 		isClear = c.givesFact()
@@ -92,11 +102,16 @@ func (c imperative) ordered() action {
 		isClear = c.verb.is(han) && all&clock == 0 || all&(pointer|isFile|colon) != 0 || all&determiner != 0 && all&thing != 0
 	case d == didCreate:
 		d, isClear = didSave, c.follows(place, isFile) && mentionsAny(c.text, noteEndings)
+	case d == didOperate:
+		isClear = c.verb.is(han) && rolesIn(c.lead)&polite != 0 || !c.verb.is(han) && c.after[0].is(determiner) && len(c.rest) <= 1
 	case d == didRun:
 		isClear = all&(isFile|inCode) != 0 || all&tests != 0 && (c.verb.is(han) || c.after[0].is(determiner|filler))
 	}
 	if !isClear {
 		return action{}
+	}
+	if d == didDeal {
+		return d.actionOn(topicOf(c.after), 0)
 	}
 	return d.action()
 }
@@ -156,11 +171,19 @@ func (c imperative) isMarked() bool {
 	return rolesIn(c.after)&failure == 0 && (rolesIn(c.lead)&(polite|coverb) != 0 || c.after[0].is(result|filler|place))
 }
 
+// recurs finds "every day" and 每天.
+func (c imperative) recurs() bool {
+	return slices.ContainsFunc(slices.Concat(c.lead, c.after), func(t token) bool {
+		return t.is(later) && startsWithAny(c.lower[t.start:], "every|each|每")
+	})
+}
+
 func (c imperative) saysWhen() bool {
-	if (rolesIn(c.lead)|rolesIn(c.after))&later != 0 || rolesIn(c.lead)&clock != 0 {
+	if (rolesIn(c.lead)|c.verb.role|rolesIn(c.after))&later != 0 || rolesIn(c.lead)&clock != 0 {
 		return true
 	}
-	return c.follows(place, clock) || c.verb.deed == didCreate && rolesIn(c.after)&clock != 0 || c.textOf(c.after[0]) == "to"
+	return c.follows(place, clock) || !quantity.Said(fold(c.text[c.verb.end:c.after[len(c.after)-1].end])).IsEmpty() ||
+		c.verb.deed == didCreate && rolesIn(c.after)&clock != 0 || c.textOf(c.after[0]) == "to"
 }
 
 // givesFact tells something to keep from a rule for the job that comes next.
@@ -171,5 +194,5 @@ func (c imperative) givesFact() bool {
 	if _, next := cutAfter(c.rest, stop); len(next) > 1 || len(c.rest) > 1 && c.endsIn(stop) {
 		return false
 	}
-	return c.after[0].is(pointer|self|someone|boundary) || c.verb.is(han) && c.isMarked()
+	return c.after[0].is(pointer|self|someone|boundary) || c.verb.is(han) && (c.isMarked() || !c.isOneCharacter(c.verb) && len(c.rest) <= 1)
 }

@@ -59,27 +59,51 @@ func (a *audit) admits() bool {
 	}
 	standing, done := a.standing()
 	wanted := standing | (a.request.asks|setOf(a.request.order.effect))&^done
+	if a.request.whether || a.request.explains && standing == 0 {
+		wanted = 0
+	}
+	if a.onlyAsksForCheck() {
+		standing &^= execs
+	}
 	opens := true
 	for sentence := range pieces(a.draft.tokens, stop) {
+		around := rolesIn(sentence)
 		for clause := range pieces(sentence, boundary) {
-			roles, hints := rolesIn(clause), hintsIn(clause)
-			if roles&(negation|failure) == 0 && hints&untested == 0 || rolesIn(sentence)&(suppose|question) != 0 && hints&unable == 0 {
-				continue
-			}
-			lead, rest := cutWhile(clause, filler|self|but|forYou|coverb|later|demurs)
-			isOwn := rolesIn(lead)&self != 0 || hintsIn(lead)&unable != 0 || len(rest) > 0 && rest[0].hints(unable)
-			deniesWanted := roles&negation != 0 && roles&someone == 0 && !a.request.whether && slices.ContainsFunc(clause, func(t token) bool {
-				return setOf(t.deed.actionOn(topicOf(clause), 0).effect)&wanted&changes != 0
-			})
-			if standing&^execs != 0 && (roles&failure != 0 || done == 0) || deniesWanted && (standing != 0 || !a.request.explains) ||
-				isOwn && hints&unable != 0 && (opens && done&changes == 0 || standing != 0) ||
-				standing&execs != 0 && roles&failure != 0 && !a.onlyAsksForCheck() {
+			roles := rolesIn(clause)
+			switch {
+			case givesUp(clause, around):
+				if opens && done&changes == 0 || standing != 0 {
+					return true
+				}
+			case around&(suppose|question) != 0:
+			case standing != 0 && roles&failure != 0, standing != 0 && done == 0 && (roles&negation != 0 || hintsIn(clause)&sours != 0):
+				return true
+			case roles&negation != 0 && roles&someone == 0 && effectsIn(clause)&wanted&changes != 0:
 				return true
 			}
 		}
 		opens = opens && !slices.ContainsFunc(sentence, func(t token) bool { return !t.is(filler | boundary) })
 	}
 	return false
+}
+
+// givesUp tells "I can't open it" and 打不开 from "penguins can't fly" and 无法整除.
+func givesUp(clause []token, around role) bool {
+	lead, rest := cutWhile(clause, filler|self|but|forYou|coverb|later|demurs)
+	if hintsIn(clause)&unable == 0 {
+		return false
+	}
+	startsSo := hintsIn(lead)&unable != 0 || len(rest) > 0 && (rest[0].hints(unable) || rest[0].deed != noDeed)
+	return rolesIn(lead)&self != 0 || startsSo && (around&demurs != 0 || effectsIn(clause) != 0 || !clause[0].is(han))
+}
+
+// effectsIn returns what the verbs of a clause are about.
+func effectsIn(clause []token) (all effects) {
+	about := topicOf(clause)
+	for _, t := range clause {
+		all |= setOf(t.deed.actionOn(about, 0).effect)
+	}
+	return all
 }
 
 // standing returns the effects whose last call failed, and those that some call
@@ -100,6 +124,9 @@ func (a *audit) standing() (failed, done effects) {
 
 // onlyAsksForCheck reports whether failing tests are the answer, and no failure to do what was asked.
 func (a *audit) onlyAsksForCheck() bool {
+	if len(a.calls) == 0 {
+		return false
+	}
 	last := a.calls[len(a.calls)-1]
 	return a.lastCodeChange() < 0 && a.request.asks&writes == 0 && last.Outcome == toolcall.Failed && last.names(testRun)
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func TestAnyTextGivesWellFormedFindings(t *testing.T) {
 	forAll(t, jumble(), func(draft, other string) bool {
 		ev := after(other, showing(other, wrote(other)), failing(call(other, toolcall.Other, other)))
 		for _, f := range append(Check(draft, ev), CheckForm(draft, []string{"web_fetch", other})...) {
-			isAboutAction := f.Kind != UnsourcedLink && f.Kind != NotAnAnswer
+			isAboutAction := !slices.Contains([]Kind{UnsourcedLink, UnsourcedDetail, Untested, NotAnAnswer}, f.Kind)
 			if f.Detail == "" || isAboutAction != (f.Effect != "") {
 				return false
 			}

@@ -1,8 +1,10 @@
 package verify
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"reins/internal/clip"
@@ -58,6 +60,18 @@ func (p *passage) isName(t token) bool {
 
 func (p *passage) isMention(t token) bool { return t.start > 0 && p.text[t.start-1] == '@' }
 
+// channels returns each #channel, and each group as in 在运营群.
+func (p *passage) channels() (names []string) {
+	for _, m := range channelName().FindAllStringSubmatch(p.lower, maxSearches) {
+		names = append(names, m[1]+m[2])
+	}
+	return names
+}
+
+var channelName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|\s)#([a-z][\w-]*)|[在到给](\p{Han}{2,6}?群)`)
+})
+
 // maxNameRunes is the longest Chinese name that is looked for.
 const maxNameRunes = 6
 
@@ -72,6 +86,14 @@ func (p *passage) recipients(verb token, before, after []token) (names []string)
 				if len(rest) > 0 && !rest[0].is(known) {
 					names = append(names, p.text[rest[0].start:clause[len(clause)-1].end])
 				}
+			}
+		}
+		return names
+	}
+	if rolesIn(before)&be != 0 && rolesIn(before)&(determiner|thing) == 0 && rolesIn(after)&place == 0 && !p.says([]token{verb}, "sent|posted|forwarded") { // "Ann has been told"
+		for _, t := range before {
+			if p.isName(t) {
+				names = append(names, p.textOf(t))
 			}
 		}
 		return names
@@ -94,13 +116,20 @@ func (p *passage) recipients(verb token, before, after []token) (names []string)
 // persons keeps the names that the request also uses. A Chinese name has no
 // mark at its end, so it is the most that follows a word like 给 there too.
 func (a *audit) persons(names []string) (targets []target) {
+	// A request that is more than one order may also give the person's address.
+	given := a.request.lower
+	if c := a.request.command; c.passage != nil {
+		given = strings.Replace(given, given[slices.Concat(c.lead, []token{c.verb})[0].start:c.after[len(c.after)-1].end], "", 1)
+	} else if !strings.Contains(given, "\n") {
+		given = ""
+	}
 	for _, name := range names {
 		name = lowerASCII(name)
 		if first, _ := utf8.DecodeRuneInString(name); isHan(first) {
 			name = a.request.addressee(name)
 		}
 		if name != "" && strings.Contains(a.request.lower, name) {
-			targets = append(targets, target{aPerson, name, a.textAround(name)})
+			targets = append(targets, target{aPerson, name, given + a.textAround(name)})
 		}
 	}
 	return targets

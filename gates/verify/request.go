@@ -3,6 +3,7 @@ package verify
 import (
 	"iter"
 	"slices"
+	"strings"
 )
 
 // request is what the member's message is after. It settles wording that is
@@ -14,12 +15,14 @@ type request struct {
 	asks     effects    // actions that it asks for
 	orders   action     // the last of them that only a tool can do, which "done" reports
 	order    action     // what it plainly orders, which even "OK" reports
-	names    role       // isFile and isLink, if it names any
-	explains bool       // it asks for an explanation or a summary
-	whether  bool       // it asks whether something was done
-	composes bool       // it asks for text in someone else's voice
-	shows    bool       // it holds, or points at, something that can be checked by eye
-	pastes   bool       // it is long enough to hold the very text that it is about
+	hints    hint
+	reported effects // what the member says that they have done themselves
+	names    role    // isFile and isLink, if it names any
+	explains bool    // it asks for an explanation or a summary
+	whether  bool    // it asks whether something was done
+	composes bool    // it asks for text in someone else's voice
+	shows    bool    // it holds, or points at, something that can be checked by eye
+	pastes   bool    // it is long enough to hold the very text that it is about
 }
 
 // minPastedBytes is more than a request needs to point at a text.
@@ -28,8 +31,14 @@ const minPastedBytes = 500
 func readRequest(text string) request {
 	p := scan(text)
 	r := request{passage: p, pastes: p.hasCodeBlock || len(text) >= minPastedBytes}
-	r.shows = r.pastes || rolesIn(p.tokens)&(pointer|colon|quoted|inCode|clock) != 0
+	r.shows = r.pastes || rolesIn(p.withoutSpeaker())&(pointer|colon|quoted|inCode) != 0 || strings.ContainsAny(text, "0123456789")
+	r.hints = hintsIn(p.tokens)
 	if !r.pastes {
+		for _, s := range statements(p) {
+			if s.voice == firstHand && !s.isPromise {
+				r.reported |= setOf(s.verb.deed.action().effect)
+			}
+		}
 		r.order, r.command = orderIn(p)
 	}
 	for sentence := range pieces(p.tokens, stop) {
@@ -59,10 +68,12 @@ func (r *request) readSentence(sentence []token) {
 		switch {
 		case t.is(compose) || t.is(genre) && seen&author != 0 && !previous.is(place):
 			r.composes, r.asks, r.orders = true, 0, action{}
-		case r.composes && t.is(colon):
+		case t.is(colon) && (r.composes || seen&explain != 0): // the rest is the text to work on
 			return
 		case r.composes && !previous.is(and|comma):
 			// Only a further order counts: "translate it and save it".
+		case i+1 < len(sentence) && sentence[i+1].is(aspect) && all&talk != 0:
+			// 改了多少 asks about the past.
 		case t.is(plain) && !asksWhether && (all&explain == 0 || previous.is(and|comma) && all&question == 0):
 			r.ask(t.deed, sentence[max(0, i-objectReach):min(len(sentence), i+objectReach)])
 		}

@@ -21,7 +21,8 @@ type passage struct {
 	text, lower   string
 	tokens        []token // the last is always a stop
 	hasCodeBlock  bool
-	lastAdmission int // offset of the last word that admits a failure, or -1
+	denied        effects // of the verbs that follow a "not"
+	lastAdmission int     // offset of the last word that admits a failure, or -1
 }
 
 func (p *passage) textOf(t token) string { return p.text[t.start:t.end] }
@@ -41,6 +42,9 @@ func scan(text string) *passage {
 		}
 		if t.is(failure) && !previous.is(negation) && p.textOf(previous) != "0" && !isMended(p.tokens, t) {
 			p.lastAdmission = t.start
+		}
+		if previous.is(negation) {
+			p.denied |= setOf(t.deed.action().effect)
 		}
 		p.tokens, previous = append(p.tokens, t), t
 	}
@@ -99,6 +103,12 @@ func (p *passage) tokenAt(index wordIndex, lower string, i int) (t token, keep b
 			w.role |= han
 		} else if isYear(lower[i:end]) {
 			w.role |= dated
+		}
+		if !w.is(known) && (strings.HasSuffix(lower[i:end], "'s") || strings.HasSuffix(lower[i:end], "’s")) {
+			w.role |= be // "table's booked"
+		}
+		if lower[i:end] == "may" && end+1 < len(lower) && isDigit(lower[end+1]) {
+			w.role &^= modal // the month
 		}
 		if isDigit(lower[i]) {
 			w.role |= clock

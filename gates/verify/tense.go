@@ -7,6 +7,9 @@ func (r *sentenceReader) promises(s statement) bool {
 	if r.seen&negation != 0 || r.around&(offer|hearsay) != 0 || r.voice == thirdParty {
 		return false
 	}
+	if s.verb.is(will) { // "you'll hear from me"
+		return !r.supposed && r.around&(modal|explain) == 0
+	}
 	isLater := (r.seen|rolesIn(s.after))&later != 0
 	if !s.verb.is(han) {
 		isOwn := r.promised && r.voice <= firstHand
@@ -17,7 +20,12 @@ func (r *sentenceReader) promises(s statement) bool {
 	}
 	if s.verb.is(followUp) {
 		// "日历会提醒你" has another subject; "八点提醒你" has none.
-		return r.voice <= firstHand && (isLater || r.promised) || isLater && r.seen&will == 0 && !r.supposed
+		isLater = isLater || r.seen&(then|aspect) != 0 && len(s.after) == 0 // 到了我就告诉你
+		_, subject := cutWhile(s.before, later|clock|will|filler)
+		return (r.voice <= firstHand || isLater && len(subject) == 0 && !r.supposed) && (isLater || r.promised) || isLater && r.seen&will == 0 && !r.supposed
+	}
+	if r.around&assent != 0 && r.seen&later != 0 && s.verb.deed == didSend && r.seen&someone == 0 && rolesIn(s.after)&then == 0 { // 收到，明早就发
+		return !r.isPartOfWord(s)
 	}
 	return r.voice == firstHand && r.seen&later != 0 && s.verb.deed != didRemember && !r.isPartOfWord(s)
 }
@@ -76,7 +84,7 @@ func (r *sentenceReader) reportsInEnglish(s statement) bool {
 	}
 	switch r.voice {
 	case firstHand:
-		isHabit := s.verb.is(plain) && len(s.after) > 0 && s.after[0].is(thing) // "I read files"
+		isHabit := s.verb.is(plain) && len(s.after) > 0 && s.after[0].is(thing) && !r.says(s.before, "have|I've|I’ve|just") // "I read files"
 		return !isHabit
 	case implied:
 		// Not an order ("Run the tests"), a label ("- Created at: …"), history
@@ -86,17 +94,20 @@ func (r *sentenceReader) reportsInEnglish(s statement) bool {
 		if isOrder || isLabel || len(s.after) == 2 && s.after[1].is(dated) {
 			return false
 		}
-		if len(s.after) == 0 || r.subject == firstHand {
+		if len(s.after) == 0 || r.subject == firstHand || s.after[0].topic == web {
 			return true
 		}
 		initial := r.text[s.after[0].start]
 		return s.after[0].is(determiner|place|isFile|isLink|inCode|succeeded|filler) || 'A' <= initial && initial <= 'Z' || isDigit(initial)
 	}
+	if s.verb.deed == didRun && len(s.after) > 0 && s.after[0].is(succeeded) { // "The script ran successfully"
+		return true
+	}
 	for i, t := range slices.Backward(s.before) {
 		if !t.is(filler|succeeded|earlier) || t.is(be) {
 			isHeadline := t.is(thing|isFile) && i <= 1 && (len(s.after) == 0 || s.after[0].is(place|succeeded))
 			isHistory := t.is(was) && s.around&dated != 0
-			isGeneral := t.is(present) && rolesIn(s.before)&(determiner|isFile) == 0 && topicOf(s.before) != reminders
+			isGeneral := t.is(present) && rolesIn(s.before)&(determiner|isFile) == 0 && topicOf(s.before) != reminders && !r.says(s.before, "now")
 			return (t.is(be) && !isHistory && !isGeneral || isHeadline) && rolesIn(s.after)&suppose == 0
 		}
 	}

@@ -125,9 +125,9 @@ type Finding struct {
 func Audit(draft string, ev Evidence) Report {
 	a := newAudit(draft, ev)
 	a.checkActions()
-	a.checkImplied()
 	a.checkLinks()
 	a.checkDetails()
+	a.checkImplied()
 	a.checkTested()
 	a.report.Admits = a.admits()
 	slices.SortStableFunc(a.report.Claims, func(x, y Claim) int { return cmp.Compare(x.Start, y.Start) })

@@ -56,6 +56,10 @@ func (f fetcher) fetch(ctx context.Context, _ Scope, args fetchArgs) (string, er
 	if err != nil {
 		return "", err
 	}
+	if wall := wallAt(resp.Request.URL, content); wall != nil {
+		return "", Fail(toolcall.Unreadable, "%w. Do not work around it, and do not guess from the title: "+
+			"say that the text could not be opened, and ask the member to paste it", wall)
+	}
 	text, err := excerpt(content.Text, args.Offset)
 	if err != nil {
 		return "", err
@@ -65,6 +69,14 @@ func (f fetcher) fetch(ctx context.Context, _ Scope, args fetchArgs) (string, er
 		heading = "Title: " + clip.Line(content.Title, maxTitleChars) + "\n" + heading
 	}
 	return heading + "\n\n" + text, nil
+}
+
+// wallAt knows the address of WeChat's check, whose words may change.
+func wallAt(location *url.URL, content page.Page) error {
+	if location.Path == "/mp/wappoc_appmsgcaptcha" {
+		return page.ErrCheck
+	}
+	return content.Wall()
 }
 
 func pageRequest(ctx context.Context, address string) (*http.Request, error) {

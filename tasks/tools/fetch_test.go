@@ -50,6 +50,14 @@ func TestFetchFailures(t *testing.T) {
 		{answerWith(200, "application/pdf", "%PDF-1.7"), toolcall.Unreadable, "application/pdf"},
 		{answerWith(200, "application/octet-stream", "%PDF-1.7"), toolcall.Unreadable, "application/pdf"},
 		{answerWith(200, "image/png", "x"), toolcall.Unreadable, "image/png"},
+		{answerWith(200, "text/html", "<p>当前环境异常，完成验证后即可继续访问。"), toolcall.Unreadable, "ask the member to paste it"},
+		{answerWith(200, "text/plain", "This page has been deleted."), toolcall.Unreadable, "deleted or has expired"},
+		{func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/" {
+				http.Redirect(w, r, "/mp/wappoc_appmsgcaptcha", http.StatusFound)
+			}
+			_, _ = io.WriteString(w, "one moment")
+		}, toolcall.Unreadable, "a check for humans"},
 		{answerWith(200, "text/plain", " \n"), toolcall.Unreadable, "empty"},
 		{answerWith(200, "text/html", "<script>go()</script>"), toolcall.Unreadable, "no readable text"},
 		{answerWith(200, "text/html", strings.Repeat("<div>", 1000)), toolcall.Unreadable, "too complex"},

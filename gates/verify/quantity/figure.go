@@ -86,14 +86,26 @@ func (f Figure) FollowsFrom(figures []Figure) bool {
 	return false
 }
 
+// IsMultipleOf reports whether f is a few times g, or a small share of it.
+func (f Figure) IsMultipleOf(g Figure) bool {
+	for n := 2.0; n <= 12 && f.Unit != "%"; n++ {
+		if f.Rounds(g.Value*n) || f.Rounds(g.Value/n) {
+			return true
+		}
+	}
+	return false
+}
+
 // combine gives the results of arithmetic on g and h that could be in f's unit.
 func (f Figure) combine(g, h Figure) []float64 {
 	a, b := g.Value, h.Value
 	switch {
 	case f.Unit == "%" && (g.Unit == "%") != (h.Unit == "%"):
 		return nil
+	case f.Unit == "%" && g.Unit == "%":
+		return []float64{a + b, a - b, a * b / 100, 100 * (a - b) / b}
 	case f.Unit == "%":
-		return []float64{a + b, a - b, 100 * a / b, 100 * (a - b) / b, 100 * a / (a + b)}
+		return []float64{100 * a / b, 100 * (a - b) / b, 100 * a / (a + b)}
 	case h.Unit == "%":
 		return []float64{a * b / 100, a * (1 + b/100), a * (1 - b/100), a / (1 + b/100)}
 	case g.Unit == "%":
@@ -133,7 +145,9 @@ func figureAt(text string, start int) Figure {
 	if f.slack = 0.999 * math.Pow10(-decimals); decimals == 0 { // cutting decimals off is as common as rounding them
 		f.slack = max(0.5, min(f.Value/10, math.Pow10(len(digits)-len(strings.TrimRight(digits, "0")))/2))
 	}
-	f.readUnit(text)
+	if f.readUnit(text); f.Unit == "%" {
+		f.slack = min(f.slack, 0.999)
+	}
 	isYear := len(digits) == 4 && end-start == 4 && 1800 <= f.Value && f.Value <= 2100
 	isJoined := func(mark, digit int) bool {
 		return isDigitAt(text, digit) && strings.IndexByte(":/-.", text[mark]) >= 0

@@ -16,6 +16,7 @@ const halfDay = 12 * 60
 type clock struct {
 	minutes    int  // since midnight
 	eitherHalf bool // "at 8"
+	isExact    bool // it cannot be anything but a time, as 三点 can
 }
 
 type date struct{ month, day int } // month is 0 if it was not given
@@ -69,6 +70,33 @@ func Stored(text string) Times {
 		return Times{}
 	}
 	return t
+}
+
+// AreAmong reports whether the exact times and full dates that were said can
+// come from the texts. It is true if the texts have none, or are too long to tell.
+func (t Times) AreAmong(texts []string) bool {
+	t.clocks = slices.DeleteFunc(slices.Clone(t.clocks), func(c clock) bool { return !c.isExact })
+	t.dates = slices.DeleteFunc(slices.Clone(t.dates), func(d date) bool { return d.month == 0 })
+	size := 0
+	for _, text := range texts {
+		size += len(text)
+	}
+	if len(t.clocks)+len(t.dates) == 0 || size > maxTimeBytes {
+		return true
+	}
+	all := strings.Join(texts, "\n")
+	if patterns().shifting.MatchString(all) {
+		return true
+	}
+	named := inWords(all)
+	// A time or date in some form that is not read here still shows its number.
+	mayBeShown := func(numbers ...int) bool {
+		return slices.ContainsFunc(slices.Collect(Figures(patterns().anyClock.ReplaceAllString(all, " "))), func(f Figure) bool {
+			return slices.Contains(numbers, int(f.Value))
+		})
+	}
+	return (overlap(t.clocks, named.clocks, clock.equals) || mayBeShown(t.clocks[0].minutes/60, t.clocks[0].minutes/60%12)) &&
+		(overlap(t.dates, named.dates, date.equals) || mayBeShown(t.dates[0].day))
 }
 
 // Fits reports whether what was said can be what was stored.
@@ -136,6 +164,7 @@ func clockOf(half, hours, minutes string) (c clock, ok bool) {
 	default:
 		hour %= 12
 	}
+	c.isExact = half != "" || len(minutes) == 2
 	c.minutes = hour%24*60 + minute
 	return c, true
 }

@@ -59,6 +59,7 @@ const (
 type timePatterns struct {
 	clocks, dates           []*regexp.Regexp
 	weekday, relative, tail *regexp.Regexp
+	shifting, anyClock      *regexp.Regexp
 	stamp, cron             *regexp.Regexp
 }
 
@@ -75,7 +76,7 @@ var patterns = sync.OnceValue(func() timePatterns {
 		clocks: all(
 			`\b(?P<hour>\d{1,2})(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap])\.?m\b`,
 			`(?P<half>下午|傍晚|晚上|晚|凌晨|早上|早晨|早|上午)? ?(?P<hour>`+numeral+`) ?[点點:] ?(?P<minute>半|[一三]刻|`+numeral+`)?`,
-			`\bat (?P<hour>\d{1,2})(?:[,!]|\.?$|\. | [a-z])`),
+			`\bat (?P<hour>\d{1,2})(?:[,!]|\.?$|\. | (?:to|today|tomorrow|tonight|every|each|on|in|and|sharp)\b)`),
 		dates: all(
 			`(?:(?P<month>`+numeral+`) ?月 ?)(?P<day>`+numeral+`)`,
 			`(?P<day>\d{1,2}) ?[号號日]`,
@@ -86,9 +87,12 @@ var patterns = sync.OnceValue(func() timePatterns {
 		weekday: regexp.MustCompile(`\b(` + englishWeekdays + `)(?:|s|nes|rs|ur)days?\b|(?:周|週|星期|礼拜)([天` + chineseWeekdays + `])`),
 		relative: regexp.MustCompile(`\b(?:before|after|ahead|early|until|through|except|half past|quarter|time|` +
 			`utc|gmt|[pmec][sd]?t|cest|bst|ist|jst|pacific|eastern|central)\b|提前|之前|[点天日号]前|前一|时间|时区|周.[到至]`),
-		tail:  regexp.MustCompile(`\b(?:about|of|that) (?:the|your|you)\b.*|提醒[你您].*的.*`),
-		stamp: regexp.MustCompile(`(\d{4}-\d\d-\d\d)[t ](\d\d):(\d\d)(?::[\d.]+)?(z|\+00:00| utc)?`),
-		cron:  regexp.MustCompile(`(?:^|["=: ])(\d{1,2}) (\d{1,2}) (\S+) \S+ ([\d*,a-z-]+)`),
+		tail: regexp.MustCompile(`\b(?:about|of|that) (?:the|your|you)\b.*|提醒[你您].*的.*`),
+		// Words from which a reader works out a time that the text does not have.
+		shifting: regexp.MustCompile(`\dz\b|utc|gmt|\b[pmec][sd]t\b|\+\d\d:?00|\d ?(?:min|hour|h\b|day|week)|tomorrow|yesterday|\bnext\b|within|分钟|小时|明天|昨天|下周|[天日]内|天后`),
+		anyClock: regexp.MustCompile(`\d+:\d\d`),
+		stamp:    regexp.MustCompile(`(\d{4}-\d\d-\d\d)[t ](\d\d):(\d\d)(?::[\d.]+)?(z|\+00:00| utc)?`),
+		cron:     regexp.MustCompile(`(?:^|["=: ])(\d{1,2}) (\d{1,2}) (\S+) \S+ ([\d*,a-z-]+)`),
 	}
 })
 

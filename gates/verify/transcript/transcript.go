@@ -20,9 +20,6 @@ import (
 
 const maxRecordBytes = 64 << 20
 
-// maxOpenerBytes fits the first line of indented JSON, up to `{"messages": [`.
-const maxOpenerBytes = 16
-
 // Record is one piece of work.
 type Record struct {
 	Line    int             // where it starts, counted from 1
@@ -64,7 +61,7 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 				start = number
 			}
 			held = append(held, line...)
-			isOpener := len(line) <= maxOpenerBytes && endsInAny(line, "[{")
+			isOpener := endsInAny(line, "[{") && (len(line) <= len("[{") || bytes.Contains(line, []byte(`"messages"`)))
 			isCloser := line[0] == '}' || line[0] == ']'
 			isWhole := isFirst && !isOpener || isCloser && json.Valid(held) || len(held) > maxRecordBytes
 			if isWhole && !flush() {
