@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -17,21 +19,25 @@ const leaseTopic store.Topic = "leases"
 // Process is one of the processes that work on a data folder. What a process
 // holds is taken back as soon as it has ended, and never before.
 type Process struct {
-	db   *store.DB
-	seat *store.Seat
-	only chat.ID
-	log  *slog.Logger
-	stop func()
+	db     *store.DB
+	seat   *store.Seat
+	only   chat.ID
+	joined store.Time
+	log    *slog.Logger
+	stop   func()
+
+	claiming atomic.Int32 // how many runners and senders have begun
 }
 
 // Join enters this process, and takes back what ended ones left. If only is
-// not empty, the process claims nothing but that chat's tasks and outbox.
+// not empty, the process claims nothing but that chat's tasks and outbox, and
+// the tasks that were resumed from there.
 func Join(ctx context.Context, db *store.DB, only chat.ID, log *slog.Logger) (*Process, error) {
 	seat, err := db.TakeSeat()
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{db: db, seat: seat, only: only, log: log}
+	p := &Process{db: db, seat: seat, only: only, joined: store.Now(), log: log}
 	if p.stop, err = db.Follow(ctx, leaseTopic, p.reclaim); err != nil {
 		_ = seat.Leave() // the first error is the one to report
 		return nil, err
@@ -77,14 +83,30 @@ func (p *Process) takeBack(tx *store.Tx, holder store.Holder) error {
 	return tx.Exec(`UPDATE outbox SET status = 'pending', holder = '', unsure_since = $2 WHERE at_head AND holder = $1`, holder, store.Now())
 }
 
-// AwaitIdle returns once the process's chat has nothing due. It does not wait
-// for what another process is doing for somebody other than sender.
+// serve is store.Serve, counted for AwaitServing.
+func serve[T any](ctx context.Context, p *Process, topic store.Topic, claim func(*store.Tx) ([]T, error), work func(T)) error {
+	begun := sync.OnceFunc(func() { p.claiming.Add(1) })
+	return store.Serve(ctx, p.db, topic, func(tx *store.Tx) ([]T, error) {
+		begun()
+		return claim(tx)
+	}, work)
+}
+
+// AwaitServing returns once n runners and senders have begun. From then on, what
+// this process adds it claims in the same commit, before another can.
+func (p *Process) AwaitServing(ctx context.Context, n int) error {
+	return p.db.Await(ctx, func(*store.Tx) (bool, error) { return int(p.claiming.Load()) >= n, nil })
+}
+
+// AwaitIdle returns once the process's chat has nothing due. Of what other
+// processes are doing, it waits only for what sender has started or resumed here.
 func (p *Process) AwaitIdle(ctx context.Context, sender chat.UserID) error {
 	return p.db.Await(ctx, func(tx *store.Tx) (bool, error) {
 		busy, err := store.Exists(tx, `
-			SELECT 1 FROM bot_tasks WHERE at_head AND chat = $1 AND (holder IN ('', $2) OR sender = $3)
+			SELECT 1 FROM bot_tasks WHERE `+inLane+` AND $1 IN (chat, woken_in)
+				AND (at_head AND holder IN ('', $2) OR ready_at >= $5 AND (sender = $3 OR woken_in = $1))
 			UNION ALL SELECT 1 FROM outbox WHERE at_head AND chat = $1 AND holder IN ('', $2) AND due_at <= $4`,
-			p.only, p.seat.Holder, sender, store.Now())
+			p.only, p.seat.Holder, sender, store.Now(), p.joined)
 		return !busy, err
 	})
 }

@@ -23,7 +23,7 @@ type Sender struct {
 // Run sends until ctx ends, and returns when the attempts in progress have.
 func (s *Sender) Run(ctx context.Context) error {
 	p := s.Process
-	return store.Serve(ctx, p.db, outboxTopic, s.claim, func(letter Letter) {
+	return serve(ctx, p, outboxTopic, s.claim, func(letter Letter) {
 		letter = s.Deliver(ctx, letter)
 		if err := p.persist(ctx, func(tx *store.Tx) error { return settle(tx, letter) }); err != nil {
 			p.log.Error("a delivery was not recorded; the next start will look it up", "letter", letter.ID, "err", err)
@@ -72,6 +72,9 @@ func settle(tx *store.Tx, l Letter) error {
 		UPDATE outbox SET holder = '', status = $2, at_head = $3, parts_sent = $4, failures = $5,
 			unsure_since = $6, cause = $7, due_at = $8, ended_at = $9 WHERE id = $1`,
 		l.ID, l.Status, open, l.PartsSent, l.Failures, l.UnsureSince, l.Cause, l.DueAt, l.EndedAt)
+	if err == nil && l.Asks && (l.Status == Sent || l.Status == Unknown) {
+		err = startClocks(tx, l.ID)
+	}
 	if err != nil || open {
 		return err
 	}

@@ -10,16 +10,20 @@ import (
 	"os/signal"
 	"syscall"
 
+	"reins/gates/sandbox"
+
 	"github.com/spf13/cobra"
 )
 
 func main() {
+	sandbox.Enter()
 	signal.Ignore(syscall.SIGPIPE) // dying of a closed pipe would leave an answer in doubt
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once, which is safe too
-	if err := newRoot().ExecuteContext(ctx); err != nil {
+	root := newRoot()
+	if err := root.ExecuteContext(ctx); err != nil {
 		if !errors.Is(err, syscall.EPIPE) { // as after `| head`
-			fmt.Fprintln(os.Stderr, "reins:", err)
+			root.PrintErrln("reins:", err)
 		}
 		os.Exit(1)
 	}
@@ -38,6 +42,7 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	opts := addOptions(root)
-	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newVerify(opts), newVersion())
+	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newPair(opts), newUnpair(opts))
+	root.AddCommand(newMemory(opts), newVerify(opts), newVersion())
 	return root
 }

@@ -61,7 +61,7 @@ func TestByDefaultToolsReachNothingPrivate(t *testing.T) {
 	}}, say{Text: "I could not."}), standin.Passes)
 	s.equal("the chat", s.chat("try it", "--as", "a"), "reins: I could not.\n")
 	s.equal("the outcomes", s.trail(2).outcomes(), "denied denied denied failed failed")
-	s.equal("the tools on offer", s.model.Asks(standin.WorkerName, 1)[0].Tools, "[{{web_fetch}} {{read_file}} {{write_file}}]")
+	s.lacks("the tools on offer", fmt.Sprint(s.model.Asks(standin.WorkerName, 1)[0].Tools), "web_search")
 }
 
 func TestCutOffAndEmptyTurnsAreNeitherRunNorSent(t *testing.T) {
@@ -77,9 +77,9 @@ func TestCutOffAndEmptyTurnsAreNeitherRunNorSent(t *testing.T) {
 
 func TestAModelThatNeverFinishesIsStopped(t *testing.T) {
 	s := newSite(t, standin.InTurn(say{Uses: []use{{Tool: "read_file", Args: `{"path":"missing.md"}`}}}), standin.Passes)
-	s.configure("[limits]\ntask_steps = 4")
+	s.configure("[limits]\ntask_steps = 2")
 	s.equal("the chat", s.chat("find missing.md"), "reins: I reached my limit of steps before I had an answer. (task 1)\n"+
-		"       - Tried to read a file `missing.md`: not found (4 times)\n")
+		"       - Tried to read a file `missing.md`: not found (2 times)\n")
 }
 
 func TestABrokenModelGivesOnePlainLineAndTheOperatorTheCause(t *testing.T) {

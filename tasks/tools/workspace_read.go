@@ -25,6 +25,8 @@ type readFileArgs struct {
 	Offset int    `json:"offset,omitempty"`
 }
 
+func (a readFileArgs) subject() string { return pathSubject(a.Path) }
+
 // ReadFile returns the read_file tool.
 func (w Workspaces) ReadFile() Tool {
 	return New("read_file", `Read a text file in this chat's workspace, or list a folder (".").`, toolcall.Read, w.read)
@@ -46,7 +48,7 @@ func (w Workspaces) read(ctx context.Context, scope Scope, args readFileArgs) (s
 	if err != nil {
 		return "", err
 	}
-	return excerpt(text, args.Offset)
+	return Excerpt(text, args.Offset)
 }
 
 func readEntry(root *os.Root, name string) (string, error) {
