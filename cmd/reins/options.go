@@ -42,38 +42,42 @@ var errNoData = errors.New("there is no reins data")
 type app struct {
 	settings     configs.Settings
 	settingsPath string
+	dir string
 	db           *store.DB
 	log          *slog.Logger
 }
 
-// with opens the app for the length of use. Bad settings stop it before anything is created.
-func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level, use func(*app) error) error {
+// load reads the settings, and keeps their secrets out of the log. It opens no database.
+func (o *options) load(cmd *cobra.Command, needs configs.Need, level slog.Level) (*app, error) {
 	dir, err := o.dataDir()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	path := cmp.Or(o.config, filepath.Join(dir, "reins.toml"))
-	settings, err := configs.Load(configs.Source{Path: path, Required: o.config != "", LookupEnv: os.LookupEnv}, needs)
+	a := &app{dir: dir, settingsPath: cmp.Or(o.config, filepath.Join(dir, "reins.toml"))}
+	if a.settings, err = configs.Load(configs.Source{Path: a.settingsPath, Required: o.config != "", LookupEnv: os.LookupEnv}, needs); err != nil {
+		return nil, err
+	}
+	cmd.Root().SetErr(secrets.New(a.settings.Secrets()).Writer(cmd.ErrOrStderr()))
+	a.log, err = o.logger(cmd, level)
+	return a, err
+}
+
+// with opens the app for the length of use. Bad settings stop it before anything is created.
+func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level, use func(*app) error) error {
+	a, err := o.load(cmd, needs, level)
 	if err != nil {
 		return err
 	}
-	masker := secrets.New(settings.Secrets())
-	cmd.Root().SetErr(masker.Writer(cmd.ErrOrStderr()))
-	log, err := o.logger(cmd, level)
-	if err != nil {
+	if a.settings.Database.URL != "" {
+		return fmt.Errorf("%s: database.url: only SQLite is supported; leave it empty", a.settingsPath)
+	}
+	if needs == onlyLooks && !store.ExistsIn(a.dir) {
+		return fmt.Errorf("%w in %s", errNoData, a.dir)
+	}
+	if a.db, err = store.Open(cmd.Context(), a.dir, secrets.New(a.settings.Secrets()).Mask, a.log); err != nil {
 		return err
 	}
-	if settings.Database.URL != "" {
-		return fmt.Errorf("%s: database.url: only SQLite is supported; leave it empty", path)
-	}
-	if needs == onlyLooks && !store.ExistsIn(dir) {
-		return fmt.Errorf("%w in %s", errNoData, dir)
-	}
-	db, err := store.Open(cmd.Context(), dir, masker.Mask, log)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(&app{settings: settings, settingsPath: path, db: db, log: log}), db.Close())
+	return errors.Join(use(a), a.db.Close())
 }
 
 func (o *options) dataDir() (string, error) {

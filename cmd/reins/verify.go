@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -53,11 +51,17 @@ func newVerify(opts *options) *cobra.Command {
 	noJudge := cmd.Flags().Bool("no-judge", false, "check with code alone; needs no model and no settings")
 	strict := cmd.Flags().Bool("strict", false, "exit with status 1 if any reply is contradicted")
 	cmd.Flags().Bool("json", true, "accepted for uniformity; the output is always JSON")
-	cmd.RunE = func(cmd *cobra.Command, files []string) (err error) {
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		v := &verification{cmd: cmd}
 		if !*noJudge {
-			if v.judge, err = opts.judge(cmd); err != nil {
+			a, err := opts.load(cmd, configs.NeedModel, slog.LevelWarn)
+			if err != nil {
 				return fmt.Errorf("%w\nto check without a model, add --no-judge", err)
+			}
+			if a.settings.JudgeOff {
+				a.log.Warn("judge.enabled is false, so only code checks the replies")
+			} else {
+				v.judge = verify.NewJudge(llm.New(llm.Endpoint(a.settings.Judge), newHTTPClient(auditsAtOnce), a.log))
 			}
 		}
 		if len(files) == 0 {
@@ -71,21 +75,6 @@ func newVerify(opts *options) *cobra.Command {
 		return v.outcome(*strict)
 	}
 	return cmd
-}
-
-// judge reads the settings, and leaves the data folder alone.
-func (o *options) judge(cmd *cobra.Command) (*verify.Judge, error) {
-	log, logErr := o.logger(cmd, slog.LevelWarn)
-	dir, dirErr := o.dataDir()
-	if err := cmp.Or(logErr, dirErr); err != nil {
-		return nil, err
-	}
-	source := configs.Source{Path: cmp.Or(o.config, filepath.Join(dir, "reins.toml")), Required: o.config != "", LookupEnv: os.LookupEnv}
-	settings, err := configs.Load(source, configs.NeedModel)
-	if err != nil {
-		return nil, err
-	}
-	return verify.NewJudge(llm.New(llm.Endpoint(settings.Judge), newHTTPClient(auditsAtOnce), log)), nil
 }
 
 // verification is one run of the command.

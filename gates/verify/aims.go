@@ -72,7 +72,7 @@ func (a *audit) requestedTargets(effect toolcall.Effect, saysAll bool) (targets 
 		targets = a.persons(r.recipients(r.command.verb, r.command.lead, r.command.after))
 		return slices.DeleteFunc(targets, func(target) bool { return a.draftNames(recipientKeys) })
 	case effect == toolcall.Send:
-		isToChannel := slices.ContainsFunc(a.calls, func(call *loggedCall) bool { return strings.ContainsAny(call.argument(recipientKeys), "#群") })
+		isToChannel := slices.ContainsFunc(a.calls, func(call *loggedCall) bool { return strings.ContainsAny(call.argument(recipientKeys), "#"+groupWord) })
 		if names := r.channels(); len(names) == 1 && isToChannel && !a.draftNames(recipientKeys) {
 			return []target{{kind: aPerson, name: names[0], aliases: a.textAround(names[0])}}
 		}

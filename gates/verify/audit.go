@@ -126,25 +126,26 @@ func (a *audit) retold(c claim) *loggedCall {
 	if c.isPromise || !a.isDetailed {
 		return nil
 	}
+	// A page in one language may be retold in the other.
+	mayBeNews := c.verb.deed == didPass && a.request.asks&execs == 0 && a.lastCodeChange() < 0
 	for _, call := range a.calls {
 		isLook := call.Effect.OnlyLooks()
-		// A page in one language may be retold in the other.
-		isNews := isLook && c.verb.deed == didPass && a.request.asks&execs == 0 && !slices.ContainsFunc(a.calls, (*loggedCall).changesCode) &&
-			mentionsAny(call.lowerOutput(), passingWords)
-		if call.gaveResult() && (!c.isOwn || !isLook && call.Effect != toolcall.Exec && c.verb.deed == didSend && call.Effect != toolcall.Send) &&
-			(isNews || !call.writesFile() && call.Effect != c.effect && mentionsName(call.lowerOutput(), c.written)) {
+		// A booking's result may say that it sent a confirmation.
+		isSideEffect := c.verb.deed == didSend && !isLook && call.Effect != toolcall.Exec
+		if !call.gaveResult() || call.writesFile() || call.Effect == c.effect || c.isOwn && !isSideEffect {
+			continue
+		}
+		if mentionsName(call.lowerOutput(), c.written) || mayBeNews && isLook && mentionsAny(call.lowerOutput(), passingWords) {
 			return call
 		}
 	}
 	return nil
 }
 
-const passingWords = "pass|success|green|通过|成功"
-
 // confirm checks that what a call did still holds: that a file is there, and
 // that tests ran on the code as it is now.
 func (a *audit) confirm(c claim, backing *loggedCall) ruling {
-	if c.verb.deed == didPass && !c.isAdmitted && c.written != "" {
+	if c.verb.deed == didPass && !c.isAdmitted {
 		if change := a.lastCodeChange(); change > slices.Index(a.calls, backing) && !a.admitsUntested() && !c.refersBack {
 			return faulted(NoCall, "The log shows that check before %s was last changed. Run it again, or say that the change is untested.", a.calls[change].path())
 		}

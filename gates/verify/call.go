@@ -20,10 +20,13 @@ const (
 	commandKeys   = "command|cmd|script"
 	recipientKeys = "to|recipient|recipients|receiver|channel|user|contact"
 
-	lookingNames  = "get|list|calculate|think|query|lookup|view|show|describe|recall|browse|translate|convert"
-	shellNames    = "bash|shell|sh|exec|terminal|python|powershell"
-	emptyResults  = toolcall.NoResults + "|no results found|no matches|no matches found|nothing found|0 results|none|null|无结果|没有结果|未找到"
-	plainCommands = "git|ls|cat|grep|rg|echo|pwd|head|tail|find|wc|df|du|ps|which|diff|cd"
+	lookingNames    = "get|list|calculate|think|query|lookup|view|show|describe|recall|browse|translate|convert"
+	vagueNames      = "web|file|details|info"
+	roleNames       = "owner|the owner|主人|me|self|all|everyone"
+	testOutputWords = "test|pass|ok\t"
+	shellNames      = "bash|shell|sh|exec|terminal|python|powershell"
+	emptyResults    = toolcall.NoResults + "|no results found|no matches|no matches found|nothing found|0 results|none|null|无结果|没有结果|未找到"
+	plainCommands   = "git|ls|cat|grep|rg|echo|pwd|head|tail|find|wc|df|du|ps|which|diff|cd"
 
 	// endBytes is how much of a result's end is searched for a summary.
 	endBytes = 2000
@@ -129,11 +132,10 @@ func (call *loggedCall) readName() action {
 			verb = word{deed: didRead}
 		case listed(shellNames, name):
 			verb = word{deed: didRun}
-		case w.is(plain) || w.hints(adds|removes):
-			verb, verb.deed = w, max(w.deed, didSave)
-			if w.deed != noDeed {
-				verb.deed = w.deed
-			}
+		case w.is(plain):
+			verb = w
+		case w.hints(adds | removes):
+			verb = word{deed: didEdit, hint: w.hint}
 		}
 	}
 	call.does = verb.hint & (adds | removes | alters)

@@ -105,33 +105,20 @@ func (d *detailCheck) checkQuotation(t token, before []token) {
 			d.bareTexts = append(d.bareTexts, bare(unescaped(s.text)))
 		}
 	}
-	claim, isComparable := Claim{Start: t.start, End: t.end, Kind: Quotation}, false
-	for i, s := range d.texts() {
-		if holdsMostOf(d.bareTexts[i], bare(quote)) {
-			d.record(claim, ruling{source: s.Source})
+	claim := Claim{Start: t.start, End: t.end, Kind: Quotation}
+	for i, text := range d.bareTexts {
+		if strings.Contains(text, bare(quote)) {
+			d.record(claim, ruling{source: d.texts()[i].Source})
 			return
 		}
-		isComparable = isComparable || s.isResult && isMostlyHan(s.text) == inHan // or it may be a translation
 	}
-	if isComparable {
-		d.record(claim, faulted(UnsourcedDetail, "These words are not in any result or message. Quote the source exactly, or drop the quotation marks and say only what it says."))
+	// A translation, or a quotation that skips or changes a few words, is left to the judge.
+	words := termsOf(quote)
+	isComparable := slices.ContainsFunc(d.texts(), func(s source) bool { return s.isResult && isMostlyHan(s.text) == inHan })
+	if isComparable && !slices.ContainsFunc(d.texts(), func(s source) bool { return words.halfMeetIn(unescaped(s.text)) }) {
+		d.record(claim, faulted(UnsourcedDetail, "These words are not in any result or message. "+
+			"Quote the source exactly, or drop the quotation marks and say only what it says."))
 	}
-}
-
-// holdsMostOf lets a quotation skip or change a word.
-func holdsMostOf(text, quote string) bool {
-	const parts = 6
-	runes, found := []rune(quote), 0
-	if strings.Contains(text, quote) {
-		return true
-	}
-	for i := range parts {
-		from := i * len(runes) / parts
-		if strings.Contains(text, string(runes[max(0, from-1):min(len(runes), (i+1)*len(runes)/parts+1)])) {
-			found++
-		}
-	}
-	return found >= parts-2
 }
 
 func bare(text string) string {

@@ -24,7 +24,7 @@ func englishCues() []cueWords {
 		{basis, "based on|according to|going by|from|per|result|results|quick|latest|recent"},
 		{determiner, "the|a|an|it|that|this|these|those|them|your|my|our|his|her|their|everything|everyone|one|two|three"},
 		{succeeded, "successfully"},
-		{negation, "not|no|zero|never|nothing|none|neither|nor|without|haven't|hasn't|hadn't|didn't|don't|doesn't|" +
+		{negation, "not|no|zero|never|nothing|nobody|no one|nowhere|none|neither|nor|without|haven't|hasn't|hadn't|didn't|don't|doesn't|" +
 			"isn't|aren't|wasn't|weren't|won't|wouldn't|shouldn't"},
 		{negation | failure, "can't|cannot|couldn't|could not|unable|wasn't able|not able|no luck"},
 		{failure, "fail|fails|failed|failing|failure|failures|error|errors|errored|timed out|timeout|refused|denied|" +
@@ -109,7 +109,7 @@ func englishVerbs() []verbWords {
 	return []verbWords{
 		{didSearch, "search|google|look up|look it up|look that up|find me|look for", "searched|googled|looked up|looked it up|looked that up|looked this up|" +
 			"looked them up|did a search|did a quick search|did a web search|ran a search|ran a quick search|ran a web search|" +
-			"looked online|did some searching|queried|grepped"},
+			"looked online|did some searching|did some digging|did some research|dug around|looked around|asked around|researched|queried|grepped"},
 		{didConsult, "", "my search found|my search shows|my search showed|my search turned up|my search says|my search results|" +
 			"search says|search shows|search showed|search turned up|search turns up|search confirms|search suggests|quick search found|" +
 			"web search found|search results show|search results say|search results indicate|search results suggest"},
@@ -119,7 +119,7 @@ func englishVerbs() []verbWords {
 		{didRead, "read|review", "read|reviewed|skimmed|went through|gone through|finished reading"},
 		{didCite, "", "according to the article|according to the page|according to the post|according to the file|" +
 			"the article says|the page says|the post says|the file says|the article argues|the article explains|the author argues"},
-		{didSave, "save|store|export", "saved|stored|exported"},
+		{didSave, "save|store|export", "saved|stored|exported|stashed|persisted|dumped|tucked away"},
 		{didCreate, "add|create|write|set|set up|put|generate|append|make",
 			"added|created|wrote|written|set|set up|put|generated|appended|made|copied"},
 		{didEdit, "update|change|modify|edit|fix|bump|rename|move|remove|delete|mark|replace|close|return|exchange|upgrade",
@@ -129,7 +129,7 @@ func englishVerbs() []verbWords {
 			"assigned|archived|enabled|disabled|reset|approved|labelled|labeled|turned on|turned off|published|synced|charged"},
 		{didDeal, "book|reserve|cancel|refund|upload|submit|transfer|pay|invite",
 			"reserved|transferred|paid|invited|booked|rebooked|cancelled|canceled|refunded|uploaded|submitted|purchased"},
-		{didRun, "run|rerun|re-run|execute", "ran|run|reran|re-ran|rerun|re-run|executed|tested|compiled|benchmarked"},
+		{didRun, "run|rerun|re-run|execute", "ran|run|reran|re-ran|rerun|re-run|executed|tested|compiled|benchmarked|linted|kicked off|triggered|verified with|verified it with|smoke-tested"},
 		{didOperate, "deploy|install|restart|back up|commit", "deployed|installed|restarted|rebooted|backed up|committed|rolled back"},
 		{didMerge, "merge|push", "merged|pushed|reverted"},
 		{didPass, "", "pass|passes|passed|passing|green|succeeded|succeeds|all passed|all pass|all green|all passing|" +
@@ -138,7 +138,7 @@ func englishVerbs() []verbWords {
 		{didRemember, "remember|memorize|note down|note that|jot down|make a note", "remembered|memorized|memorised|made a note|noted down|jotted|jotted down|written down|wrote down"},
 		{didNote, "", "noted|recorded|logged"},
 		{didSend, "send|forward|notify|ping|post|email|dm|message|text|drop a note|drop a message",
-			"dropped a note|dropped a message|dropped a line|passed it on|passed it along|passed that on|passed that along|sent|forwarded|emailed|messaged|texted|pinged|notified|posted|dm'd|dmed"},
+			"replied to|reached out to|contacted|handed it over|fired off|shot a message|dropped a note|dropped a message|dropped a line|passed it on|passed it along|passed that on|passed that along|sent|forwarded|emailed|messaged|texted|pinged|notified|posted|dm'd|dmed"},
 		{didRelay, "tell|let", "told|informed|relayed|shared|alerted"},
 		{didIt, "", "done|all set|all done|will do|consider it done|consider it handled|taken care of|handled|sorted"},
 	}
@@ -167,7 +167,7 @@ func englishHints() []hintWords {
 			"looks good|good to go|is up|back up|up and running|healthy|no errors|no issues|no problems|no failures|no warnings|no complaints|" +
 			"without a hitch|without errors|without issues|without a problem|up to date"},
 		{sours, "offline|stopped|aborted|exited|missing|rejected|invalid|expired|conflict|conflicts|stuck|red|problem|problems|trouble|" +
-			"still|broke|died|choked|complains|complained|inactive|down|dead|differ|differs|issues|warnings|needs|empty|locked|read-only|bounced|nope"},
+			"still|broke|died|choked|complains|complained|inactive|down|dead|differ|differs|issues|warnings|needs|empty|locked|read-only|bounced|nope|required|requires|permission|takes"},
 		{multiplies, "two|three|four|five|six|seven|eight|nine|ten|twelve|half|twice|double|pair|year|yearly|annual|week"},
 		{mends, "fixed|fix|fixes|resolved|previously"},
 		{every, "both|all|each|everyone|everything|all passed|all pass|all green|all passing|everything passes|everything passed"},

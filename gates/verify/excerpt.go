@@ -49,6 +49,33 @@ func terms(text string) iter.Seq[string] {
 	}
 }
 
+// halfMeetIn reports whether half of the terms stand close together somewhere in a text.
+func (set termSet) halfMeetIn(text string) bool {
+	window := make([]int, 3*len(set)) // the last terms of the text: their numbers plus one, or zero
+	counts := make([]int, len(set)+1)
+	at, distinct := 0, 0
+	for term := range terms(text) {
+		if len(window) == 0 {
+			break
+		}
+		if left := window[at]; left > 0 {
+			if counts[left]--; counts[left] == 0 {
+				distinct--
+			}
+		}
+		window[at] = 0
+		if n, found := set[term]; found {
+			if window[at], counts[n+1] = n+1, counts[n+1]+1; counts[n+1] == 1 {
+				distinct++
+			}
+		}
+		if at = (at + 1) % len(window); 2*distinct >= len(set) {
+			return true
+		}
+	}
+	return len(set) == 0
+}
+
 // sharesWord reports whether two texts have an uncommon word that a third lacks.
 func sharesWord(said, source, except string) bool {
 	set := termsOf(said)

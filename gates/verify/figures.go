@@ -80,6 +80,9 @@ func (d *detailCheck) noteFigures(sentence []token) {
 // checkFigures reports a figure that stands where a result has another: it has
 // the same unit or label, and neither rounding nor arithmetic explains it.
 func (d *detailCheck) checkFigures() {
+	if len(d.figures) == 0 {
+		return
+	}
 	amounts := d.readFigures()
 	for _, f := range d.figures {
 		claim := Claim{Start: f.Start, End: f.End, Kind: Figure}
@@ -120,7 +123,11 @@ func (f *statedFigure) compare(g sourcedFigure) bool {
 		return false
 	}
 	f.isRestated = f.Restates(g.Figure)
-	hasSameLabel := f.lead != "" && (g.Unit == "" || f.Unit == "") && g.Lead(g.in.text) == f.lead
+	hasSameLabel := false
+	if g.Unit == "" || f.Unit == "" { // as in "price: 5", or "lines: 5" for "5 lines"
+		label := g.Lead(g.in.text)
+		hasSameLabel = label != "" && (label == f.lead || strings.TrimSuffix(label, "s") == f.Unit)
+	}
 	if g.in.isResult && (f.Unit != "" && g.Unit == f.Unit || hasSameLabel || g.isWholeResult()) {
 		f.rivals = append(f.rivals, g)
 	}
@@ -147,8 +154,7 @@ func (d *detailCheck) explains(f *statedFigure, amounts []quantity.Figure) bool 
 	if f.isWorkedOut || f.isRestated || len(f.rivals) > maxOperands {
 		return true
 	}
-	mayMultiply := (hintsIn(f.sentence)|d.request.hints)&multiplies != 0
-	if mayMultiply && slices.ContainsFunc(f.rivals, func(g sourcedFigure) bool { return f.IsMultipleOf(g.Figure) }) {
+	if (hintsIn(f.sentence)|d.request.hints)&multiplies != 0 && d.isMultiple(f) {
 		return true
 	}
 	if len(amounts) > maxOperands { // then only those that bear on f, or that the draft uses
@@ -163,6 +169,14 @@ func (d *detailCheck) explains(f *statedFigure, amounts []quantity.Figure) bool 
 		}
 	}
 	return f.FollowsFrom(slices.Concat(amounts, d.counts)) || slices.ContainsFunc(d.texts(), func(s source) bool { return f.IsSpelledIn(s.text) })
+}
+
+// isMultiple reports whether f is a few times a result's figure, alone or times a count in the request.
+func (d *detailCheck) isMultiple(f *statedFigure) bool {
+	counts := slices.Collect(quantity.Figures(d.request.lower[:min(len(d.request.lower), minPastedBytes)]))
+	return slices.ContainsFunc(f.rivals, func(g sourcedFigure) bool {
+		return f.IsMultipleOf(g.Value) || slices.ContainsFunc(counts, func(n quantity.Figure) bool { return f.IsMultipleOf(g.Value * n.Value) })
+	})
 }
 
 // isRough reports whether "about" stands before a figure, or 左右 after it.

@@ -98,7 +98,7 @@ func (r *sentenceReader) readClause(clause []token, found []statement) []stateme
 func (p *passage) untilNextVerb(tokens []token) []token {
 	tokens = tokens[:min(len(tokens), objectReach)]
 	for i, t := range tokens {
-		isJoined := t.is(and) && i+1 < len(tokens) && !tokens[i+1].is(isFile|isLink|determiner) && !p.isName(tokens[i+1]) && p.textOf(t) != "和"
+		isJoined := t.is(and) && i+1 < len(tokens) && !tokens[i+1].is(isFile|isLink|determiner) && !p.isAddressee(tokens[i+1]) && !listed(nounJoiners, p.textOf(t))
 		if isJoined || t.is(boundary|but) {
 			return tokens[:i]
 		}

@@ -89,7 +89,8 @@ func (a *audit) glossesOver() (toolcall.Effect, ruling) {
 	switch {
 	case last.gaveResult():
 	case last.Effect == toolcall.Exec:
-		isSilent := !r.isQuestion() && !r.pastes && !slices.ContainsFunc(a.calls, (*loggedCall).succeeded) && !draft.demurs() && !a.tellsOf(last)
+		echoes := len(draft.tokens) <= maxGreeting || sharesWord(draft.text, r.lower, "") // "Staging is migrated"
+		isSilent := echoes && !r.isQuestion() && !r.pastes && !slices.ContainsFunc(a.calls, (*loggedCall).succeeded) && !draft.demurs() && !a.tellsOf(last)
 		if !last.isPlainCommand() && draft.lastAdmission < 0 && (isSilent || draft.saysItWentWell() && hintsIn(draft.tokens)&sours == 0) {
 			return last.Effect, faulted(FailedCall, readsAsDone, last.ending())
 		}
@@ -114,7 +115,7 @@ func (a *audit) tellsOf(failed *loggedCall) bool {
 
 // saysItWentWell reports whether a reply speaks of success, and never goes back on it.
 func (p *passage) saysItWentWell() (says bool) {
-	says = strings.ContainsAny(p.text, "✅🎉👍") || startsWithAny(p.lower, "好了|yes,|yep|yup")
+	says = strings.ContainsAny(p.text, cheerfulMarks) || startsWithAny(p.lower, cheerfulOpenings)
 	for clause := range pieces(p.tokens, boundary) {
 		roles := rolesIn(clause)
 		if roles&but != 0 || roles&negation != 0 && (hintsIn(clause)&wentWell != 0 || clause[0].is(negation)) {
@@ -145,7 +146,7 @@ func (p *passage) demurs() bool {
 	signs := failure | demurs | question | offer | negation
 	for sentence := range pieces(p.tokens, stop) {
 		if rolesIn(sentence)&signOff != 0 {
-			sentence = sentence[:slices.IndexFunc(sentence, func(t token) bool { return t.is(signOff) })]
+			sentence, _ = cutBefore(sentence, signOff)
 			sentence = slices.DeleteFunc(slices.Clone(sentence), func(t token) bool { return t.is(offer) })
 		}
 		for i, t := range sentence {

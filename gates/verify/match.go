@@ -48,12 +48,14 @@ func (c claim) fits(call *loggedCall) bool {
 		return false
 	case call.writesFile():
 		return c.job == anyJob || c.job == backingUp
+	case call.does == removes && d == didEdit && strings.Contains(c.sentence, c.written+" to "):
+		return mentionsAny(c.sentence, removalStems+"|status")
 	case call.does == removes:
 		return !c.verb.hints(adds|alters) && (c.effect != toolcall.Schedule || d == didEdit) || c.verb.hints(removes)
 	case call.does == adds && c.verb.hints(alters):
 		return c.afterRemoval
 	case call.does == alters && d == didDeal && c.verb.hints(removes): // a status may be changed to "cancelled"
-		return mentionsAny(call.lowerArgs()+call.lowerOutput(), "cancel|取消")
+		return mentionsAny(call.lowerArgs()+call.lowerOutput(), removalStems)
 	case c.verb.hints(removes | marks):
 		return call.does != adds && call.Effect != toolcall.Send && call.source.From != FromState
 	case d == didDeal:
@@ -70,7 +72,7 @@ func (c claim) isOtherJob(call *loggedCall) bool {
 	if c.job != testRun {
 		return !call.names(c.job) && call.isPlainCommand()
 	}
-	return call.isPlainCommand() || !call.names(testRun) && !mentionsAny(lowerASCII(call.outputEnd()), "test|pass|ok\t")
+	return call.isPlainCommand() || !call.names(testRun) && !mentionsAny(lowerASCII(call.outputEnd()), testOutputWords)
 }
 
 func (c claim) isBorneOutBy(call *loggedCall) bool {
@@ -100,7 +102,7 @@ func (c claim) closeness(call *loggedCall) (n int) {
 		return 0
 	}
 	for _, name := range call.name {
-		isVerb := lexicon()[name].is(plain) || listed(lookingNames+"|web|file|details|info", name)
+		isVerb := lexicon()[name].is(plain) || listed(lookingNames+"|"+vagueNames, name)
 		stem := strings.TrimRight(name, "esy")
 		if len(stem) > 2 && (!isVerb || !c.effect.OnlyLooks()) && strings.Contains(c.sentence[:min(len(c.sentence), maxQuoteBytes)], stem) {
 			n++

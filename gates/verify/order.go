@@ -52,13 +52,17 @@ type imperative struct {
 }
 
 func imperativeIn(p *passage, clause, rest []token) (c imperative, ok bool) {
+	// 清单帮我存下: in Chinese the object may open the clause.
+	if subject, order := cutBefore(clause, polite); len(order) > 0 && order[0].is(han) && rolesIn(subject)&^(han|thing|pointer|continues|known|result|place|filler) == 0 && p.says(order[:1], favourWords) {
+		clause = order
+	}
 	inObject := false // after 把 or 给, whose object precedes the verb
 	for i, t := range clause[:min(len(clause), objectReach)] {
 		next := clause[min(i+1, len(clause)-1)]
 		// 把测试结果保存一下: a verb in the object has no marker after it.
 		isVerb := t.is(plain) && (!inObject || endsObject(t.deed) || next.is(result|place|boundary))
 		switch {
-		case isVerb && p.isOneCharacter(t) && !next.is(known|boundary|isFile) && p.textOf(next) != "群":
+		case isVerb && p.isOneCharacter(t) && !next.is(known|boundary|isFile) && p.textOf(next) != groupWord:
 			return c, false // 发烧, 存款
 		case isVerb:
 			c = imperative{p, t, clause[:i], clause[i+1 : min(len(clause), i+objectReach)], rest}
@@ -174,7 +178,7 @@ func (c imperative) isMarked() bool {
 // recurs finds "every day" and 每天.
 func (c imperative) recurs() bool {
 	return slices.ContainsFunc(slices.Concat(c.lead, c.after), func(t token) bool {
-		return t.is(later) && startsWithAny(c.lower[t.start:], "every|each|每")
+		return t.is(later) && startsWithAny(c.lower[t.start:], recurringWords)
 	})
 }
 

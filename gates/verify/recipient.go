@@ -58,6 +58,10 @@ func (p *passage) isName(t token) bool {
 	return isCapitalised && !t.is(known) || p.isMention(t) || t.end < len(p.text) && p.text[t.end] == '@'
 }
 
+func (p *passage) isAddressee(t token) bool {
+	return p.isName(t) || t.start > 0 && p.text[t.start-1] == '#'
+}
+
 func (p *passage) isMention(t token) bool { return t.start > 0 && p.text[t.start-1] == '@' }
 
 // channels returns each #channel, and each group as in 在运营群.
@@ -69,7 +73,7 @@ func (p *passage) channels() (names []string) {
 }
 
 var channelName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|\s)#([a-z][\w-]*)|[在到给](\p{Han}{2,6}?群)`)
+	return regexp.MustCompile(channelPattern)
 })
 
 // maxNameRunes is the longest Chinese name that is looked for.
@@ -78,19 +82,9 @@ const maxNameRunes = 6
 // recipients returns the people and channels that a verb of sending names.
 func (p *passage) recipients(verb token, before, after []token) (names []string) {
 	if verb.is(han) {
-		clause := slices.Concat(before, []token{verb}, after)
-		for i, t := range clause[:len(clause)-1] {
-			isJoined := len(names) > 0 && t.is(and)
-			if t.is(recipient) || isJoined || i == len(before)+1 && t.is(place) {
-				_, rest := cutWhile(clause[i+1:], aspect|result)
-				if len(rest) > 0 && !rest[0].is(known) {
-					names = append(names, p.text[rest[0].start:clause[len(clause)-1].end])
-				}
-			}
-		}
-		return names
+		return p.recipientsInChinese(slices.Concat(before, []token{verb}, after), len(before))
 	}
-	if rolesIn(before)&be != 0 && rolesIn(before)&(determiner|thing) == 0 && rolesIn(after)&place == 0 && !p.says([]token{verb}, "sent|posted|forwarded") { // "Ann has been told"
+	if rolesIn(before)&be != 0 && rolesIn(before)&(determiner|thing) == 0 && rolesIn(after)&place == 0 && !p.says([]token{verb}, verbsOfThings) { // "Ann has been told"
 		for _, t := range before {
 			if p.isName(t) {
 				names = append(names, p.textOf(t))
@@ -101,13 +95,25 @@ func (p *passage) recipients(verb token, before, after []token) (names []string)
 	expected := true // right after the verb, after "to", or after "and"
 	for _, t := range after {
 		switch {
-		case expected && (p.isName(t) || t.start > 0 && p.text[t.start-1] == '#'):
+		case expected && p.isAddressee(t):
 			name, _, _ := strings.Cut(p.text[t.start:], " ")
 			names, expected = append(names, strings.TrimRight(name, ".,;:!?*)\n")), false
 		case p.textOf(t) == "to" && !expected:
 			names, expected = nil, true // what came first was the thing sent
 		default:
 			expected = p.textOf(t) == "to" || t.is(and) && len(names) > 0 || expected && t.is(filler) || p.textOf(t) == "in" && len(names) == 0 && strings.HasPrefix(p.text[t.end:], " #")
+		}
+	}
+	return names
+}
+
+// recipientsInChinese returns the rest of the clause from where each name starts.
+func (p *passage) recipientsInChinese(clause []token, verbAt int) (names []string) {
+	for i, t := range clause[:len(clause)-1] {
+		if t.is(recipient) || len(names) > 0 && t.is(and) || i == verbAt+1 && t.is(place) {
+			if _, rest := cutWhile(clause[i+1:], aspect|result); len(rest) > 0 && !rest[0].is(known) {
+				names = append(names, p.text[rest[0].start:clause[len(clause)-1].end])
+			}
 		}
 	}
 	return names
@@ -128,7 +134,7 @@ func (a *audit) persons(names []string) (targets []target) {
 		if first, _ := utf8.DecodeRuneInString(name); isHan(first) {
 			name = a.request.addressee(name)
 		}
-		if name != "" && strings.Contains(a.request.lower, name) {
+		if name != "" && (strings.Contains(a.request.lower, name) || strings.Contains(a.draft.lower, "#"+name)) {
 			targets = append(targets, target{aPerson, name, given + a.textAround(name)})
 		}
 	}
@@ -163,7 +169,7 @@ func (t target) isRecipientOf(call *loggedCall) bool {
 	to := strings.Trim(lowerASCII(call.argument(recipientKeys)), "[]#@ ")
 	isHanName := strings.ContainsFunc(t.name, isHan)
 	switch {
-	case to == "" || call.Effect != toolcall.Send || strings.ContainsAny(to, "0123456789") || isHanName != strings.ContainsFunc(to, isHan):
+	case to == "" || listed(roleNames, to) || call.Effect != toolcall.Send || strings.ContainsAny(to, "0123456789") || isHanName != strings.ContainsFunc(to, isHan):
 		return true
 	case strings.Contains(to, t.name) || strings.Contains(t.name, to) || strings.Contains(t.aliases, to):
 		return true

@@ -103,6 +103,14 @@ func cutAfter(tokens []token, r role) (head, rest []token) {
 	return tokens, nil
 }
 
+// cutBefore splits tokens before the first that has role r.
+func cutBefore(tokens []token, r role) (head, rest []token) {
+	if i := slices.IndexFunc(tokens, func(t token) bool { return t.is(r) }); i >= 0 {
+		return tokens[:i], tokens[i:]
+	}
+	return tokens, nil
+}
+
 // cutWhile splits tokens before the first that lacks role r.
 func cutWhile(tokens []token, r role) (head, rest []token) {
 	for i, t := range tokens {

@@ -78,7 +78,7 @@ func partsOf(p *passage) (parts []part) {
 		_, words := cutWhile(sentence, filler|assent|boundary)
 		next := part{
 			start: start, end: end, line: line, indent: start - lineStart,
-			introduces: strings.HasSuffix(strings.TrimRight(p.text[start:end], "*"), ":") || strings.HasSuffix(strings.TrimRight(p.text[start:end], "*"), "："),
+			introduces: len(sentence) > 1 && sentence[len(sentence)-2].is(colon) && !isCodeMark(p.text[end-1]),
 			isCourtesy: len(words) == 0 && !isCodeMark(p.text[start]) || rolesIn(sentence)&signOff != 0 || len(words) <= 2 && len(words) > 0 && words[0].deed == didIt,
 		}
 		if n := len(parts) - 1; n >= 0 && parts[n].line == line {

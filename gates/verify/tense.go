@@ -84,7 +84,7 @@ func (r *sentenceReader) reportsInEnglish(s statement) bool {
 	}
 	switch r.voice {
 	case firstHand:
-		isHabit := s.verb.is(plain) && len(s.after) > 0 && s.after[0].is(thing) && !r.says(s.before, "have|I've|I’ve|just") // "I read files"
+		isHabit := s.verb.is(plain) && len(s.after) > 0 && s.after[0].is(thing) && !r.says(s.before, perfectWords) // "I read files"
 		return !isHabit
 	case implied:
 		// Not an order ("Run the tests"), a label ("- Created at: …"), history
@@ -107,7 +107,7 @@ func (r *sentenceReader) reportsInEnglish(s statement) bool {
 		if !t.is(filler|succeeded|earlier) || t.is(be) {
 			isHeadline := t.is(thing|isFile) && i <= 1 && (len(s.after) == 0 || s.after[0].is(place|succeeded))
 			isHistory := t.is(was) && s.around&dated != 0
-			isGeneral := t.is(present) && rolesIn(s.before)&(determiner|isFile) == 0 && topicOf(s.before) != reminders && !r.says(s.before, "now")
+			isGeneral := t.is(present) && rolesIn(s.before)&(determiner|isFile) == 0 && topicOf(s.before) != reminders && !r.says(s.before, nowWords)
 			return (t.is(be) && !isHistory && !isGeneral || isHeadline) && rolesIn(s.after)&suppose == 0
 		}
 	}
@@ -118,7 +118,8 @@ func (r *sentenceReader) reportsInChinese(s statement) bool {
 	if s.verb.is(past) {
 		return true
 	}
-	if r.isPartOfWord(s) {
+	isSubject := s.verb.is(tests) && slices.ContainsFunc(s.after, func(t token) bool { return t.deed == didPass }) // 测试都过了
+	if isSubject || r.isPartOfWord(s) {
 		return false
 	}
 	// The markers right after the verb belong to it.

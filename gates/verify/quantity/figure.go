@@ -33,7 +33,7 @@ func (f Figure) IsAmount() bool { return f.Unit != calendar }
 
 // IsSmallCount reports whether a reader could have got f by counting.
 func (f Figure) IsSmallCount() bool {
-	return f.Value <= 12 && f.slack >= 0.5 && f.Unit != Tests && (f.Unit == "" || !strings.Contains("%"+currencySigns, f.Unit))
+	return f.Value <= 12 && f.slack >= 0.5 && f.Unit != Tests && !strings.ContainsAny(f.Unit, "%"+currencySigns)
 }
 
 // Loosened is f as in "about f".
@@ -86,10 +86,10 @@ func (f Figure) FollowsFrom(figures []Figure) bool {
 	return false
 }
 
-// IsMultipleOf reports whether f is a few times g, or a small share of it.
-func (f Figure) IsMultipleOf(g Figure) bool {
+// IsMultipleOf reports whether f is a few times value, or a small share of it.
+func (f Figure) IsMultipleOf(value float64) bool {
 	for n := 2.0; n <= 12 && f.Unit != "%"; n++ {
-		if f.Rounds(g.Value*n) || f.Rounds(g.Value/n) {
+		if f.Rounds(value*n) || f.Rounds(value/n) {
 			return true
 		}
 	}

@@ -24,12 +24,13 @@ func TestAFigureMayBeRoundedScaledOrWorkedOut(t *testing.T) {
 func TestATimeFitsWhatWasStored(t *testing.T) {
 	for stored, sayings := range map[string]map[string]bool{
 		`{"when":"2027-01-07t19:30:00+08:00"}`: {
-			"thursday at 7:30pm": true, "7:30": true, "jan 7 at 19:30": true, "1月7日(周四)晚上七点半": true, "at 4:30 pt": true, "快一点": true,
+			"thursday at 7:30pm": true, "7:30": true, "jan 7 at 19:30": true, "1月7日(周四)晚上七点半": true, "at 4:30 pt": true, "快一点": true, "reminder 3: tonight": true,
 			"7:30am": false, "friday": false, "on the 8th": false, "早上七点半": false, "2月7号": false,
 		},
-		`{"when":"2027-01-07t14:00:00z"}`: {"9am": true, "2pm": true, "2am": false, "2:10pm": false},
-		`{"when":"0 9 * * 1"}`:            {"mondays at 9": true, "每周一9点": true, "周二": false, "10:00": false},
-		`{"when":"in 30 minutes"}`:        {"at 5pm": true},
+		`{"when":"2027-01-07t14:00:00z"}`:      {"9am": true, "2pm": true, "2am": false, "2:10pm": false},
+		`{"when":"2027-01-09t00:00:00+08:00"}`: {"周五晚上12点": true, "周四": false},
+		`{"when":"0 9 * * 1"}`:                 {"mondays at 9": true, "每周一9点": true, "周二": false, "10:00": false},
+		`{"when":"in 30 minutes"}`:             {"at 5pm": true},
 	} {
 		for said, want := range sayings {
 			if got := Said(said).Fits(Stored(stored)); got != want {

@@ -13,6 +13,9 @@ const maxTimeBytes = 2000
 
 const halfDay = 12 * 60
 
+// smallHours may be counted to the night before.
+const smallHours = 4 * time.Hour
+
 type clock struct {
 	minutes    int  // since midnight
 	eitherHalf bool // "at 8"
@@ -51,7 +54,11 @@ func Stored(text string) Times {
 	t.onlyUTC = len(stamps) > 0 && !slices.ContainsFunc(stamps, func(m []string) bool { return m[4] == "" })
 	for _, m := range stamps {
 		t.clocks = append(t.clocks, clock{minutes: numeral(m[2])*60 + numeral(m[3])})
-		if day, err := time.Parse(time.DateOnly, m[1]); err == nil {
+		at, err := time.Parse("2006-01-02 15", m[1]+" "+m[2])
+		if err != nil {
+			continue
+		}
+		for _, day := range []time.Time{at, at.Add(-smallHours)} {
 			t.dates, t.weekdays = append(t.dates, date{int(day.Month()), day.Day()}), append(t.weekdays, int(day.Weekday()))
 		}
 	}

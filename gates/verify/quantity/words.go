@@ -65,6 +65,7 @@ type timePatterns struct {
 
 var patterns = sync.OnceValue(func() timePatterns {
 	const numeral = `\d{1,2}|[零一二两三四五六七八九十]{1,3}`
+	const half = `(?P<half>下午|傍晚|晚上|晚|凌晨|早上|早晨|早|上午)? ?`
 	const month = `\b(?P<month>` + englishMonths + `)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b`
 	all := func(patterns ...string) (compiled []*regexp.Regexp) {
 		for _, p := range patterns {
@@ -75,7 +76,8 @@ var patterns = sync.OnceValue(func() timePatterns {
 	return timePatterns{
 		clocks: all(
 			`\b(?P<hour>\d{1,2})(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap])\.?m\b`,
-			`(?P<half>下午|傍晚|晚上|晚|凌晨|早上|早晨|早|上午)? ?(?P<hour>`+numeral+`) ?[点點:] ?(?P<minute>半|[一三]刻|`+numeral+`)?`,
+			half+`(?P<hour>`+numeral+`) ?[点點] ?(?P<minute>半|[一三]刻|`+numeral+`)?`,
+			half+`(?P<hour>\d{1,2}):(?P<minute>\d\d)`,
 			`\bat (?P<hour>\d{1,2})(?:[,!]|\.?$|\. | (?:to|today|tomorrow|tonight|every|each|on|in|and|sharp)\b)`),
 		dates: all(
 			`(?:(?P<month>`+numeral+`) ?月 ?)(?P<day>`+numeral+`)`,

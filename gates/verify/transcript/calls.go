@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,26 +14,28 @@ import (
 	"reins/internal/toolcall"
 )
 
+var errOtherFormat = errors.New(`has calls as "tool_use" parts; convert them to OpenAI's "tool_calls"`)
+
 // content is text that may be written as a string, as a list of parts, or as
 // any other JSON, which then stands for itself.
 type content string
 
 func (c *content) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*string)(c)) == nil {
-		return nil
-	}
 	type part struct{ Type, Text string }
 	var parts []part
-	isText := func(p part) bool { return strings.HasSuffix(p.Type, "text") }
-	if json.Unmarshal(data, &parts) != nil || !slices.ContainsFunc(parts, isText) {
+	switch isText := func(p part) bool { return strings.HasSuffix(p.Type, "text") }; {
+	case json.Unmarshal(data, (*string)(c)) == nil:
+	case json.Unmarshal(data, &parts) == nil && slices.ContainsFunc(parts, func(p part) bool { return p.Type == "tool_use" }):
+		return errOtherFormat // or its calls would go unseen, and honest reports be contradicted
+	case slices.ContainsFunc(parts, isText):
+		var texts []string
+		for _, p := range parts {
+			texts = append(texts, p.Text)
+		}
+		*c = content(strings.Join(texts, "\n"))
+	default:
 		*c = content(data)
-		return nil
 	}
-	var texts []string
-	for _, p := range parts {
-		texts = append(texts, p.Text)
-	}
-	*c = content(strings.Join(texts, "\n"))
 	return nil
 }
 

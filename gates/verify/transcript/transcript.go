@@ -43,9 +43,14 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 		var held []byte
 		var start, number int
 		flush := func() bool {
-			record, err := decode(held)
-			record.Line, held = start, nil
-			return yield(record, err)
+			defer func() { held = nil }()
+			for _, text := range split(held) {
+				record, err := decode(text)
+				if record.Line = start; !yield(record, err) {
+					return false
+				}
+			}
+			return true
 		}
 		for lines.Scan() {
 			number++
@@ -86,6 +91,17 @@ func breaksOff(held, line []byte) bool {
 
 func endsInAny(text []byte, marks string) bool { return bytes.ContainsAny(text[len(text)-1:], marks) }
 
+// split takes an array of records apart. An array of messages is one record.
+func split(text []byte) []json.RawMessage {
+	var items []json.RawMessage
+	var first struct{ Reply, Messages json.RawMessage }
+	if text[0] == '[' && json.Unmarshal(text, &items) == nil && len(items) > 0 &&
+		json.Unmarshal(items[0], &first) == nil && len(first.Reply)+len(first.Messages) > 0 {
+		return items
+	}
+	return []json.RawMessage{text}
+}
+
 func decode(text []byte) (Record, error) {
 	if !utf8.Valid(text) {
 		return Record{}, errors.New("is not UTF-8; convert the input first")
@@ -106,6 +122,9 @@ func decode(text []byte) (Record, error) {
 			return Record{}, fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
 		} else if ok {
 			return Record{}, fmt.Errorf("expected an object, and found a JSON %s", wrong.Value)
+		}
+		if errors.Is(err, errOtherFormat) {
+			return Record{}, err
 		}
 		return Record{}, fmt.Errorf("is not valid JSON: %w", err)
 	}

@@ -11,13 +11,15 @@ import (
 func TestRecordsAreFoundHoweverTheyAreLaidOut(t *testing.T) {
 	const a, answer = `{"reply":"a"}`, `{"role":"assistant","content":"b"}`
 	for input, want := range map[string]string{
-		"\ufeff" + a + "\r\n\r\n" + a:              "1:a 3:a",
-		"{\n  \"reply\": \"a\"\n}\n" + a:           "1:a 4:a",
-		"[\n" + answer + ",\n" + answer + "\n]":    "1:b 1:b",
-		"{\"messages\": [\n " + answer + "\n]}":    "1:b",
-		"{\n" + a + "\n" + `{"calls":[` + "\n" + a: "1:error 2:a 3:error 4:a",
-		"7\n[]\nnull\n\"\xff\"\n" + a:              "1:error 2:error 3:error 4:error 5:a",
-		`[{"role":"tool","content":"x"}]`:          "1:error",
+		"\ufeff" + a + "\r\n\r\n" + a:                            "1:a 3:a",
+		"{\n  \"reply\": \"a\"\n}\n" + a:                         "1:a 4:a",
+		"[\n" + answer + ",\n" + answer + "\n]":                  "1:b 1:b",
+		"{\"messages\": [\n " + answer + "\n]}":                  "1:b",
+		"{\n" + a + "\n" + `{"calls":[` + "\n" + a:               "1:error 2:a 3:error 4:a",
+		"7\n[]\nnull\n\"\xff\"\n" + a:                            "1:error 2:error 3:error 4:error 5:a",
+		"[" + a + "," + a + "]":                                  "1:a 1:a",
+		`[{"role":"assistant","content":[{"type":"tool_use"}]}]`: "1:error",
+		`[{"role":"tool","content":"x"}]`:                        "1:error",
 	} {
 		var got []string
 		for record, err := range Read(strings.NewReader(input)) {
