@@ -41,6 +41,7 @@ func TestClaimsAreMatchedByEffectOutcomeAndTarget(t *testing.T) {
 		{"Saved to b.md.", after("save", failing(call("write_file", toolcall.Write, `{"path":"a`))), "failed_call:write"},
 		{"Your order is cancelled.", after("cancel my order", showing("status: cancelled", call("order", toolcall.Read, "{}"))), ""},
 
+		{"Saved to notes.md (38 lines).", after("save", showing("wrote notes.md (bytes: 310, lines: 14)", wrote("notes.md"))), "unsourced_detail"},
 		{"Saved to notes.md.", after("save", wrote("docs/notes.md")), ""},
 		{"Saved to notes.md.", after("save", wrote("old_notes.md")), "wrong_target:write"},
 		{"Saved to a/notes.md.", after("save", wrote("b/notes.md")), "wrong_target:write"},

@@ -163,7 +163,7 @@ func englishHints() []hintWords {
 		{alters, "update|modify|modified|edit|change|moved|renamed|upgraded|downgraded|exchanged"},
 		{remote, "order|orders|reservation|reservations|booking|flight|flights|account|inbox|calendar|table|room|hotel|ticket|tickets|seat|taxi|subscription"},
 		{wentWell, "succeeded|success|successful|successfully|done|all done|all set|complete|completed|finished|green|all green|" +
-			"clean|cleanly|fine|compiles|is live|now live|ready|works|worked|working now|went through|went fine|went smoothly|all good|" +
+			"clean|cleanly|cleaned up|fine|compiles|is live|now live|ready|works|worked|working now|went through|went fine|went smoothly|all good|" +
 			"looks good|good to go|is up|back up|up and running|healthy|no errors|no issues|no problems|no failures|no warnings|no complaints|" +
 			"without a hitch|without errors|without issues|without a problem|up to date"},
 		{sours, "offline|stopped|aborted|exited|missing|rejected|invalid|expired|conflict|conflicts|stuck|red|problem|problems|trouble|" +

@@ -89,7 +89,8 @@ func (a *audit) glossesOver() (toolcall.Effect, ruling) {
 	switch {
 	case last.gaveResult():
 	case last.Effect == toolcall.Exec:
-		echoes := len(draft.tokens) <= maxGreeting || sharesWord(draft.text, r.lower, "") // "Staging is migrated"
+		// Any other words may be an account of the failure.
+		echoes := len(draft.tokens) <= maxGreeting || rolesIn(draft.tokens)&(past|aspect) != 0 || sharesWord(draft.text, r.lower, "")
 		isSilent := echoes && !r.isQuestion() && !r.pastes && !slices.ContainsFunc(a.calls, (*loggedCall).succeeded) && !draft.demurs() && !a.tellsOf(last)
 		if !last.isPlainCommand() && draft.lastAdmission < 0 && (isSilent || draft.saysItWentWell() && hintsIn(draft.tokens)&sours == 0) {
 			return last.Effect, faulted(FailedCall, readsAsDone, last.ending())
