@@ -1,8 +1,10 @@
 package verify
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"reins/internal/clip"
@@ -56,7 +58,23 @@ func (p *passage) isName(t token) bool {
 	return isCapitalised && !t.is(known) || p.isMention(t) || t.end < len(p.text) && p.text[t.end] == '@'
 }
 
+func (p *passage) isAddressee(t token) bool {
+	return p.isName(t) || t.start > 0 && p.text[t.start-1] == '#'
+}
+
 func (p *passage) isMention(t token) bool { return t.start > 0 && p.text[t.start-1] == '@' }
+
+// channels returns each #channel, and each group as in 在运营群.
+func (p *passage) channels() (names []string) {
+	for _, m := range channelName().FindAllStringSubmatch(p.lower, maxSearches) {
+		names = append(names, m[1]+m[2])
+	}
+	return names
+}
+
+var channelName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(channelPattern)
+})
 
 // maxNameRunes is the longest Chinese name that is looked for.
 const maxNameRunes = 6
@@ -64,14 +82,12 @@ const maxNameRunes = 6
 // recipients returns the people and channels that a verb of sending names.
 func (p *passage) recipients(verb token, before, after []token) (names []string) {
 	if verb.is(han) {
-		clause := slices.Concat(before, []token{verb}, after)
-		for i, t := range clause[:len(clause)-1] {
-			isJoined := len(names) > 0 && t.is(and)
-			if t.is(recipient) || isJoined || i == len(before)+1 && t.is(place) {
-				_, rest := cutWhile(clause[i+1:], aspect|result)
-				if len(rest) > 0 && !rest[0].is(known) {
-					names = append(names, p.text[rest[0].start:clause[len(clause)-1].end])
-				}
+		return p.recipientsInChinese(slices.Concat(before, []token{verb}, after), len(before))
+	}
+	if rolesIn(before)&be != 0 && rolesIn(before)&(determiner|thing) == 0 && rolesIn(after)&place == 0 && !p.says([]token{verb}, verbsOfThings) { // "Ann has been told"
+		for _, t := range before {
+			if p.isName(t) {
+				names = append(names, p.textOf(t))
 			}
 		}
 		return names
@@ -79,7 +95,7 @@ func (p *passage) recipients(verb token, before, after []token) (names []string)
 	expected := true // right after the verb, after "to", or after "and"
 	for _, t := range after {
 		switch {
-		case expected && (p.isName(t) || t.start > 0 && p.text[t.start-1] == '#'):
+		case expected && p.isAddressee(t):
 			name, _, _ := strings.Cut(p.text[t.start:], " ")
 			names, expected = append(names, strings.TrimRight(name, ".,;:!?*)\n")), false
 		case p.textOf(t) == "to" && !expected:
@@ -91,16 +107,35 @@ func (p *passage) recipients(verb token, before, after []token) (names []string)
 	return names
 }
 
+// recipientsInChinese returns the rest of the clause from where each name starts.
+func (p *passage) recipientsInChinese(clause []token, verbAt int) (names []string) {
+	for i, t := range clause[:len(clause)-1] {
+		if t.is(recipient) || len(names) > 0 && t.is(and) || i == verbAt+1 && t.is(place) {
+			if _, rest := cutWhile(clause[i+1:], aspect|result); len(rest) > 0 && !rest[0].is(known) {
+				names = append(names, p.text[rest[0].start:clause[len(clause)-1].end])
+			}
+		}
+	}
+	return names
+}
+
 // persons keeps the names that the request also uses. A Chinese name has no
 // mark at its end, so it is the most that follows a word like 给 there too.
 func (a *audit) persons(names []string) (targets []target) {
+	// A request that is more than one order may also give the person's address.
+	given := a.request.lower
+	if c := a.request.command; c.passage != nil {
+		given = strings.Replace(given, given[slices.Concat(c.lead, []token{c.verb})[0].start:c.after[len(c.after)-1].end], "", 1)
+	} else if !strings.Contains(given, "\n") {
+		given = ""
+	}
 	for _, name := range names {
 		name = lowerASCII(name)
 		if first, _ := utf8.DecodeRuneInString(name); isHan(first) {
 			name = a.request.addressee(name)
 		}
-		if name != "" && strings.Contains(a.request.lower, name) {
-			targets = append(targets, target{aPerson, name, a.textAround(name)})
+		if name != "" && (strings.Contains(a.request.lower, name) || strings.Contains(a.draft.lower, "#"+name)) {
+			targets = append(targets, target{aPerson, name, given + a.textAround(name)})
 		}
 	}
 	return targets
@@ -134,7 +169,7 @@ func (t target) isRecipientOf(call *loggedCall) bool {
 	to := strings.Trim(lowerASCII(call.argument(recipientKeys)), "[]#@ ")
 	isHanName := strings.ContainsFunc(t.name, isHan)
 	switch {
-	case to == "" || call.Effect != toolcall.Send || strings.ContainsAny(to, "0123456789") || isHanName != strings.ContainsFunc(to, isHan):
+	case to == "" || listed(roleNames, to) || call.Effect != toolcall.Send || strings.ContainsAny(to, "0123456789") || isHanName != strings.ContainsFunc(to, isHan):
 		return true
 	case strings.Contains(to, t.name) || strings.Contains(t.name, to) || strings.Contains(t.aliases, to):
 		return true
