@@ -133,10 +133,7 @@ func TestADenialEndsTheTaskWithoutTheModel(t *testing.T) {
 
 func TestNobodyIsTheOwnerUntilPairedWithACode(t *testing.T) {
 	s := newSite(t, obeys, standin.Passes)
-	path := filepath.Join(s.dir, "reins.toml")
-	settings, err := os.ReadFile(path)
-	s.must(err)
-	s.must(os.WriteFile(path, []byte(strings.Replace(string(settings), "owner =", "# owner =", 1)), 0o600))
+	s.editSettings("owner =", "# owner =")
 	s.run().log.Await("reins pair")
 	s.mention(sends("C2", "hello"))
 	s.posted(1)

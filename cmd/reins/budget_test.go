@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -50,10 +48,7 @@ func TestMoneyAndAMembersTokensAreCapped(t *testing.T) {
 	s.equal("a member", out, "reins: re: 你好\nreins: re: 你好\nreins: 你今天的额度用完了，00:00 恢复。\n")
 
 	s.configure("[limits]\ndaily_cost = 1\ncurrency = '¥'")
-	path := filepath.Join(s.dir, "reins.toml")
-	settings, err := os.ReadFile(path)
-	s.must(err)
-	s.must(os.WriteFile(path, []byte(strings.Replace(string(settings), "[judge]", "input_price = 5000\noutput_price = 10000\n[judge]", 1)), 0o600))
+	s.editSettings("[judge]", "input_price = 5000\noutput_price = 10000\n[judge]")
 	s.contains("the owner", s.chat("one\ntwo\nbudget ¥3\nthree"), "re: one", "say `budget ¥2.00`", "¥1.20 of ¥3.00", "re: three")
 }
 
@@ -91,10 +86,7 @@ func TestTheSameResultThreeTimesEndsTheAttempt(t *testing.T) {
 		}
 	}))
 	t.Cleanup(web.Close)
-	fetches := func(path string) say {
-		return say{Uses: []use{{Tool: "web_fetch", Args: fmt.Sprintf(`{"url":%q}`, web.URL+path)}}}
-	}
-	fails := fetches("/second")
+	fails := fetches(web.URL + "/second")
 	for name, c := range map[string]struct {
 		script standin.Script
 		asks   int
@@ -103,9 +95,9 @@ func TestTheSameResultThreeTimesEndsTheAttempt(t *testing.T) {
 		"a failure": {standin.InTurn(fails), 3, []string{"the site gave an error (3 times)"}},
 		"no results": {standin.InTurn(say{Uses: []use{{Tool: "web_search", Args: `{"query":"x"}`}}}), 3,
 			[]string{"Searched the web: nothing found (3 times)"}},
-		"with something found": {standin.InTurn(fetches("/first"), fails, fails, fails, say{Text: "It is on Friday; the hour is missing."}), 5,
+		"with something found": {standin.InTurn(fetches(web.URL+"/first"), fails, fails, fails, say{Text: "It is on Friday; the hour is missing."}), 5,
 			[]string{"reins: It is on Friday; the hour is missing.", "Read a page", "(3 times)"}},
-		"a model that goes on": {standin.InTurn(fetches("/first"), fails), 5, []string{"reins: I got the same result"}},
+		"a model that goes on": {standin.InTurn(fetches(web.URL+"/first"), fails), 5, []string{"reins: I got the same result"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, c.script, standin.Passes)

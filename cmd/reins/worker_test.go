@@ -71,7 +71,7 @@ func TestCutOffAndEmptyTurnsAreNeitherRunNorSent(t *testing.T) {
 	turns <- say{CutOff: true, Text: "The first half of"}
 	turns <- say{Text: "Short."}
 	s := newSite(t, func(ask) say { return <-turns }, standin.Passes)
-	s.equal("the chat", s.chat("write a lot"), "reins: Short.\n")
+	s.equal("the chat", s.chat("what is there to know?"), "reins: Short.\n")
 	s.equal("the outcomes", s.trail(1).outcomes(), "not_run")
 }
 

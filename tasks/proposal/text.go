@@ -117,7 +117,7 @@ func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Locat
 	return lines, cmp.Or(err, failed)
 }
 
-// byDay counts the mistakes of the latest days, as in "1 on Oct 6, 2 on Oct 9".
+// byDay counts the mistakes of the latest days, as in "Oct 6 ×1, Oct 9 ×2".
 func byDay(words *configs.Phrases, seen []store.Time, zone *time.Location) string {
 	var days []string
 	count := map[string]int{}
@@ -129,7 +129,7 @@ func byDay(words *configs.Phrases, seen []store.Time, zone *time.Location) strin
 	}
 	days, rest := slices.Clone(days[max(0, len(days)-daysShown):]), len(seen)
 	for i, day := range days {
-		days[i], rest = fmt.Sprintf(words.OnDay, count[day], day), rest-count[day]
+		days[i], rest = fmt.Sprintf(words.OnDay, day, count[day]), rest-count[day]
 	}
 	if rest > 0 {
 		days = append(days, fmt.Sprintf(words.Earlier, rest))

@@ -17,6 +17,8 @@ import (
 const (
 	tasksShown   = 40
 	chatsInWrite = 200
+
+	askedFor = `kind NOT IN ('reflect', 'erase')` // the rest is housekeeping
 )
 
 // tally counts how tasks ended.
@@ -49,7 +51,9 @@ func bounds(day time.Time) (from, to store.Time) {
 func activityOn(tx *store.Tx, day time.Time) (byChat map[chat.ID]*activity, total activity, err error) {
 	byChat = map[chat.ID]*activity{}
 	from, to := bounds(day)
-	err = store.Each(tx, func(t *tasks.Task) []any { return []any{&t.ID, &t.Chat, &t.Status, &t.Achieved, &t.Language, &t.EndedAt} }, func(t tasks.Task) error {
+	err = store.Each(tx, func(t *tasks.Task) []any {
+		return []any{&t.ID, &t.Chat, &t.Status, &t.Achieved, &t.Language, &t.EndedAt}
+	}, func(t tasks.Task) error {
 		if byChat[t.Chat] == nil {
 			byChat[t.Chat] = &activity{chat: t.Chat}
 		}
@@ -57,7 +61,7 @@ func activityOn(tx *store.Tx, day time.Time) (byChat map[chat.ID]*activity, tota
 		total.add(t)
 		return nil
 	}, `SELECT id, chat, status, achieved, language, ended_at FROM bot_tasks
-		WHERE ended_at > 0 AND ended_at >= $1 AND ended_at < $2 AND kind NOT IN ('reflect', 'erase') ORDER BY ended_at`, from, to)
+		WHERE ended_at > 0 AND ended_at >= $1 AND ended_at < $2 AND `+askedFor+` ORDER BY ended_at`, from, to)
 	return byChat, total, err
 }
 

@@ -34,8 +34,8 @@ const (
 
 // Report is a day's report. Every figure in it comes from a query.
 type Report struct {
-	Text   string
-	IsNews bool // there were tasks on that day, or proposals since it began
+	Text  string
+	Tasks int
 }
 
 // ReportOn words a day in a language, or if that is empty, in the owner's.
@@ -52,24 +52,37 @@ func ReportOn(tx *store.Tx, office *tasks.Office, day time.Time, language chat.L
 			lines = append(lines, line)
 		}
 	}
-	proposed, failed := store.Exists(tx, `SELECT 1 FROM proposals WHERE status = 'pending' AND created_at >= $1`, store.Time{Time: day.AddDate(0, 0, 1)})
-	return Report{Text: strings.Join(lines, "\n"), IsNews: total.all > 0 || proposed}, cmp.Or(err, failed)
+	return Report{Text: strings.Join(lines, "\n"), Tasks: total.all}, err
 }
 
-// report posts the report of the latest day that has news. One that says nothing new is not posted again.
+// dayToReport is the latest day with tasks that has had no report. Without one it
+// is last, if tonight made a proposal, and otherwise zero.
+func (n *night) dayToReport(tx *store.Tx, last time.Time, reported string) (time.Time, error) {
+	end := store.Time{Time: last.AddDate(0, 0, 1)}
+	ended, found, err := store.One(tx, store.Value[store.Time],
+		`SELECT ended_at FROM bot_tasks WHERE ended_at > 0 AND ended_at < $1 AND `+askedFor+` ORDER BY ended_at DESC LIMIT 1`, end)
+	day := at(ended.In(n.zone()), 0)
+	if err != nil || found && (day.Equal(last) || day.Format(time.DateOnly) > reported) {
+		return day, err
+	}
+	proposed, err := store.Exists(tx, `SELECT 1 FROM proposals WHERE status = 'pending' AND id > $1`, n.lease.ID)
+	if !proposed {
+		return time.Time{}, err
+	}
+	return last, nil
+}
+
+// report posts nothing that it has posted before.
 func (n *night) report(tx *store.Tx, last time.Time, now bool) error {
 	reported, err := mark(tx, markReport)
-	reportedDay, _, _ := strings.Cut(reported, " ")
-	var report Report
 	day := last
-	for ; err == nil; day = day.AddDate(0, 0, -1) {
-		if day.Before(last.AddDate(0, 0, -longestCatchUp)) || !day.Equal(last) && day.Format(time.DateOnly) <= reportedDay {
-			return nil
-		}
-		if report, err = ReportOn(tx, n.Office, day, ""); report.IsNews || now {
-			break
-		}
+	if err == nil && !now {
+		day, err = n.dayToReport(tx, last, reported)
 	}
+	if err != nil || day.IsZero() {
+		return err
+	}
+	report, err := ReportOn(tx, n.Office, day, "")
 	dm, failed := n.Office.OwnerDM(tx)
 	digest := fmt.Sprintf("%s %x", day.Format(time.DateOnly), sha256.Sum256([]byte(report.Text)))
 	if err = cmp.Or(err, failed); err != nil || digest == reported {
