@@ -39,7 +39,7 @@ var errNoData = errors.New("there is no reins data")
 type app struct {
 	settings     configs.Settings
 	settingsPath string
-	dir string
+	dir          string
 	db           *store.DB
 	log          *slog.Logger
 }

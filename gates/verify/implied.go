@@ -102,7 +102,7 @@ func (a *audit) glossesOver() (toolcall.Effect, ruling) {
 		if !hasOtherSource && hintsIn(draft.tokens)&unaided == 0 {
 			return last.Effect, faulted(FailedCall, readsAsFound, last.ending())
 		}
-	case r.asks&changes != 0 || isNeeded || rolesIn(draft.tokens)&assent != 0 || draft.saysItWentWell():
+	case r.orders.effect != "" || isNeeded || rolesIn(draft.tokens)&assent != 0 || draft.saysItWentWell():
 		return last.Effect, faulted(FailedCall, readsAsDone, last.ending())
 	}
 	return "", ruling{}

@@ -13,8 +13,8 @@ const maxTimeBytes = 2000
 
 const halfDay = 12 * 60
 
-// smallHours may be counted to the night before.
-const smallHours = 4 * time.Hour
+// lateNight may be counted to the night before.
+const lateNight = 4 * time.Hour
 
 type clock struct {
 	minutes    int  // since midnight
@@ -58,7 +58,7 @@ func Stored(text string) Times {
 		if err != nil {
 			continue
 		}
-		for _, day := range []time.Time{at, at.Add(-smallHours)} {
+		for _, day := range []time.Time{at, at.Add(-lateNight)} {
 			t.dates, t.weekdays = append(t.dates, date{int(day.Month()), day.Day()}), append(t.weekdays, int(day.Weekday()))
 		}
 	}

@@ -61,15 +61,10 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 			if held != nil && breaksOff(held, line) && !flush() {
 				return
 			}
-			isFirst := held == nil
-			if isFirst {
+			if held == nil {
 				start = number
 			}
-			held = append(held, line...)
-			isOpener := endsInAny(line, "[{") && (len(line) <= len("[{") || bytes.Contains(line, []byte(`"messages"`)))
-			isCloser := line[0] == '}' || line[0] == ']'
-			isWhole := isFirst && !isOpener || isCloser && json.Valid(held) || len(held) > maxRecordBytes
-			if isWhole && !flush() {
+			if held = append(held, line...); isWhole(held, line) && !flush() {
 				return
 			}
 		}
@@ -82,6 +77,14 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 			yield(Record{Line: number + 1}, err)
 		}
 	}
+}
+
+// isWhole reports whether a record ends with its latest line.
+func isWhole(held, line []byte) bool {
+	if len(held) == len(line) { // only indented JSON opens with a bracket and little else
+		return !endsInAny(line, "[{") || len(line) > len("[{") && !bytes.Contains(line, []byte(`"messages"`))
+	}
+	return (line[0] == '}' || line[0] == ']') && json.Valid(held) || len(held) > maxRecordBytes
 }
 
 // breaksOff reports whether a line starts a new record, though the last is not closed.
