@@ -45,8 +45,8 @@ func approvalPhrases(t either) ApprovalPhrases {
 		Minutes:     t("%d min", "%d 分钟"),
 
 		Approved: t("Approved %d.", "已同意 %d。"),
-		ApprovedAlways: t("Approved %[1]d. That exact action needs no asking in that chat until you say `undo %[1]d`.",
-			"已同意 %[1]d。以后在该会话里，完全相同的操作不再问你；想撤回就回「撤销 %[1]d」。"),
+		ApprovedAlways: t("Approved %[1]d. That exact action needs no asking in that chat or schedule until you say `undo %[1]d`.",
+			"已同意 %[1]d。以后在该会话或定时任务里，完全相同的操作不再问你；想撤回就回「撤销 %[1]d」。"),
 		Denied:           t("Denied %d.", "已拒绝 %d。"),
 		Undone:           t("Undone %d: that action needs your OK again.", "已撤销 %d：这个操作以后会重新问你。"),
 		NotStanding:      t("%d is not in force, so there is nothing to undo.", "%d 不在生效中，没有可撤销的。"),

@@ -11,13 +11,14 @@ import (
 // AskAfterReading takes a task that has read others' text to be under their
 // control. Whoever's it is, it needs the owner's yes to reach outside its chat.
 func AskAfterReading(req Request) Decision {
-	if req.Leaves(req.Chat) && req.Seen.untrusted() {
+	if req.Leaves(req.Chat) && req.Seen.Untrusted() {
 		return Decision{Verdict: AskOwner, AfterReading: true}
 	}
 	return Decision{Verdict: Allow}
 }
 
-func (s Seen) untrusted() bool { return s.Others || slices.ContainsFunc(s.Calls, BringsText) }
+// Untrusted reports whether any of it is text that others wrote.
+func (s Seen) Untrusted() bool { return s.Others || slices.ContainsFunc(s.Calls, BringsText) }
 
 // BringsText reports whether a call may have shown the model text that others wrote.
 func BringsText(c toolcall.Record) bool {
@@ -35,7 +36,7 @@ func OnlyShownLinks(req Request) Decision {
 		return Decision{Verdict: Allow}
 	}
 	address := bare(req.Subject)
-	knowsNothing := !req.Seen.Private && !req.Seen.untrusted()
+	knowsNothing := !req.Seen.Private && !req.Seen.Untrusted()
 	if knowsNothing && !strings.ContainsAny(address, "?=@") || req.Seen.holds(address) {
 		return Decision{Verdict: Allow}
 	}

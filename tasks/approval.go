@@ -79,11 +79,12 @@ func StandingApprovals(tx *store.Tx) ([]Approval, error) {
 }
 
 // Approved reports whether the owner said yes to exactly this action: for this
-// call, or for always in this chat.
+// call, or for always in this chat or schedule.
 func (l *Lease) Approved(tx *store.Tx, c Call, action toolcall.Action) (bool, error) {
 	return store.Exists(tx, `
 		SELECT 1 FROM approvals WHERE task_id = $1 AND step = $2 AND position = $3 AND status = 'approved' AND action = $5
-		UNION ALL SELECT 1 FROM approvals WHERE standing AND chat = $4 AND action = $5`, l.ID, c.Step, c.Position, l.Chat, action)
+		UNION ALL SELECT 1 FROM approvals WHERE standing AND chat = $4 AND action = $5 AND schedule_id IN (0, $6)`,
+		l.ID, c.Step, c.Position, l.Chat, action, l.Brief.Schedule)
 }
 
 // AskOwner stores a request and has the task wait for it, which ends the lease.
@@ -123,10 +124,10 @@ func (o *Office) ask(tx *store.Tx, t Task, a Approval) (err error) {
 	}
 	now := store.Now()
 	err = tx.Exec(`
-		INSERT INTO approvals (id, task_id, step, position, chat, account, by_owner, after_reading, action, status, life, created_at, expires_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'pending', $10, $11, $12)`,
+		INSERT INTO approvals (id, task_id, step, position, chat, account, by_owner, after_reading, action, status, life, created_at, expires_at, schedule_id)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'pending', $10, $11, $12, $13)`,
 		a.ID, t.ID, a.Step, a.Position, t.Chat, t.Payer().Account, a.ByOwner, a.AfterReading, a.Action,
-		o.Approvals.Life.Milliseconds(), now, store.Time{Time: now.Add(undeliveredLife)})
+		o.Approvals.Life.Milliseconds(), now, store.Time{Time: now.Add(undeliveredLife)}, t.Brief.Schedule)
 	if err != nil {
 		return err
 	}
@@ -136,6 +137,9 @@ func (o *Office) ask(tx *store.Tx, t Task, a Approval) (err error) {
 	}
 	if a.Task = t.ID; a.ByOwner && t.Direct { // the request itself is the reply
 		return o.announce(tx, Letter{Task: t.ID, Lane: t.lane(), Chat: t.Chat, Thread: t.Thread}, []Approval{a})
+	}
+	if t.Kind == Job { // nobody there is waiting for it
+		return nil
 	}
 	return Say(tx, t, fmt.Sprintf(configs.PhrasesIn(t.Language).Asked, a.ID))
 }

@@ -12,7 +12,8 @@ type Call struct {
 	Step     int `json:"step"`
 	Position int `json:"position"` // among the calls of its step
 	toolcall.Record
-	Tokens    int64      `json:"tokens,omitempty"` // that the call itself spent on models
+	Receipt   string     `json:"receipt,omitempty"` // the bot's own words, which end the reply
+	Tokens    int64      `json:"tokens,omitempty"`  // that the call itself spent on models
 	StartedAt store.Time `json:"started_at,omitzero"`
 	EndedAt   store.Time `json:"ended_at,omitzero"`
 }
@@ -28,6 +29,11 @@ func SaveCall(tx *store.Tx, task int64, c Call) error {
 		task, c.Step, c.Position, c.ID, c.Tool, c.Effect, c.Args, c.Outcome, c.Reason, c.Output, c.StartedAt, c.EndedAt)
 }
 
+// SaveReceipt has a task's reply end with a text that code wrote about a call.
+func SaveReceipt(tx *store.Tx, task int64, c Call, text string) error {
+	return tx.Exec(`UPDATE tool_use_log SET receipt = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, task, c.Step, c.Position, text)
+}
+
 // CloseOpenCalls gives each call an outcome: what had begun was interrupted,
 // and the rest was not run.
 func CloseOpenCalls(tx *store.Tx, task int64) error {
@@ -41,8 +47,8 @@ func CloseOpenCalls(tx *store.Tx, task int64) error {
 // Calls returns a task's log, in the order in which the calls were asked for.
 func Calls(tx *store.Tx, task int64) ([]Call, error) {
 	return store.All(tx, func(c *Call) []any {
-		return []any{&c.Step, &c.Position, &c.ID, &c.Tool, &c.Effect, &c.Args, &c.Outcome, &c.Reason, &c.Output, &c.Tokens, &c.StartedAt, &c.EndedAt}
-	}, `SELECT step, position, call_id, tool, effect, args, outcome, reason, output, tokens, started_at, ended_at
+		return []any{&c.Step, &c.Position, &c.ID, &c.Tool, &c.Effect, &c.Args, &c.Outcome, &c.Reason, &c.Output, &c.Receipt, &c.Tokens, &c.StartedAt, &c.EndedAt}
+	}, `SELECT step, position, call_id, tool, effect, args, outcome, reason, output, receipt, tokens, started_at, ended_at
 		FROM tool_use_log WHERE task_id = $1 ORDER BY step, position`, task)
 }
 

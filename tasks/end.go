@@ -60,7 +60,7 @@ func reply(tx *store.Tx, t Task, text string) error {
 // Say posts in a task's place. It names the asker wherever the place alone
 // would not say whose answer it is.
 func Say(tx *store.Tx, t Task, text string) (err error) {
-	crowded := !t.Direct
+	crowded := !t.Direct && t.Kind != Job
 	if crowded && t.Thread != "" {
 		if crowded, err = memory.OthersAsked(tx, t.Chat, t.Thread, t.Sender); err != nil {
 			return err

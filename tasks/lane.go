@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"cmp"
+	"fmt"
 
 	"reins/internal/chat"
 	"reins/internal/store"
@@ -18,7 +19,17 @@ func Lane(in chat.ID, thread string, sender chat.UserID) string {
 	return string(in) + "\x1f" + thread + "\x1f" + string(sender)
 }
 
-func (t Task) lane() string { return Lane(t.Chat, t.Thread, t.Sender) }
+// lane keeps the work that nobody is waiting on out of the way of its asker's questions.
+func (t Task) lane() string {
+	lane := Lane(t.Chat, t.Thread, t.Sender)
+	switch {
+	case t.Brief.Parent != 0 || len(t.Brief.Criteria) > 0:
+		return fmt.Sprint(lane, "\x1f", t.ID)
+	case t.Brief.Schedule != 0:
+		return fmt.Sprint(lane, "\x1f", t.Brief.Schedule)
+	}
+	return lane
+}
 
 // Enqueue puts a task at the end of its lane, or has it wait if t.WaitsFor is
 // set, and returns its number.
@@ -27,16 +38,16 @@ func Enqueue(tx *store.Tx, t Task) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if t.Status = Queued; t.WaitsFor != "" {
+	if t.ID, t.Status = id, Queued; t.WaitsFor != "" {
 		t.Status = Waiting
 	}
 	tx.Wake(queueTopic)
 	return id, tx.Exec(`
 		INSERT INTO bot_tasks (id, lane, kind, chat, direct, thread, sender, sender_name, message_id,
-			request, language, created_at, ready_at, status, waits_for, woken_in, at_head)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13, $14, $15, $13 = 'queued' AND `+laneIsFree+`)`,
+			request, language, created_at, ready_at, status, waits_for, woken_in, brief, at_head)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13, $14, $15, $16, $13 = 'queued' AND `+laneIsFree+`)`,
 		id, t.lane(), t.Kind, t.Chat, t.Direct, t.Thread, t.Sender, t.SenderName, t.Message,
-		t.Request, t.Language, store.Now(), t.Status, t.WaitsFor, t.WokenIn)
+		t.Request, t.Language, store.Now(), t.Status, t.WaitsFor, t.WokenIn, t.Brief)
 }
 
 // leaveLane has a task wait or end, and lets the next in its lane go ahead.

@@ -80,6 +80,9 @@ func (l *Lease) finish(tx *store.Tx, result Result) error {
 	if due && err == nil && result.Reply != "" {
 		err = reply(tx, l.Task, result.Reply)
 	}
+	if err == nil && l.Office.Ended != nil {
+		err = l.Office.Ended(tx, task, result)
+	}
 	if err != nil {
 		return err
 	}

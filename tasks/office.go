@@ -19,8 +19,10 @@ type Office struct {
 	gates.Roster
 	Budget    gates.Budget
 	Approvals configs.Approvals
-	Channels  []string // on which this process can reach the owner, best first
-	Fallback  chat.ID  // where notices wait if the owner has an account on none
+	// Ended, if set, hears of a task's end within its transaction. A stop is no such end.
+	Ended    func(tx *store.Tx, t Task, result Result) error
+	Channels []string // on which this process can reach the owner, best first
+	Fallback chat.ID  // where notices wait if the owner has an account on none
 }
 
 // OwnerDM is where notices go.

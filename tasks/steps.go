@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"encoding/json"
-	"fmt"
 
 	"reins/gates/verify"
 	"reins/internal/llm"
@@ -54,13 +53,7 @@ type Room struct {
 }
 
 // Scan implements sql.Scanner.
-func (b *StepBody) Scan(src any) error {
-	text, ok := src.(string)
-	if !ok {
-		return fmt.Errorf("a stored step is a %T", src)
-	}
-	return json.Unmarshal([]byte(text), b)
-}
+func (b *StepBody) Scan(src any) error { return store.FromJSON(src, b) }
 
 func addStep(tx *store.Tx, task int64, s Step) error {
 	body, err := json.Marshal(s.StepBody)

@@ -35,8 +35,11 @@ const (
 // Kind selects the Handler that does a task.
 type Kind string
 
-// Answer is the kind of task that a request in a chat becomes.
-const Answer Kind = "answer"
+// The kinds that the worker does.
+const (
+	Answer Kind = "answer" // to a request in a chat
+	Job    Kind = "job"    // a run of a schedule, a webhook or a watch
+)
 
 const queueTopic store.Topic = "tasks"
 
@@ -54,6 +57,7 @@ type Task struct {
 	SenderName string        `json:"sender_name"`
 	Message    int64         `json:"-"`
 	Request    string        `json:"request"`
+	Brief      Brief         `json:"brief,omitzero"`
 	Language   chat.Language `json:"language"`
 	Achieved   bool          `json:"achieved"` // it is done, and its answer admits no failure
 	Crashes    int           `json:"crashes,omitempty"`
@@ -66,14 +70,14 @@ type Task struct {
 }
 
 const selectTasks = `SELECT id, status, waits_for, woken_in, kind, chat, direct, thread, sender, sender_name, message_id,
-	request, language, achieved, crashes, cause, created_at, ended_at, epoch FROM bot_tasks `
+	request, brief, language, achieved, crashes, cause, created_at, ended_at, epoch FROM bot_tasks `
 
 // selectOpen must be ordered by "id + 0", or SQLite would walk every task there has ever been.
 const selectOpen = selectTasks + `WHERE ended_at = 0 `
 
 func taskColumns(t *Task) []any {
 	return []any{&t.ID, &t.Status, &t.WaitsFor, &t.WokenIn, &t.Kind, &t.Chat, &t.Direct, &t.Thread, &t.Sender, &t.SenderName, &t.Message,
-		&t.Request, &t.Language, &t.Achieved, &t.Crashes, &t.Cause, &t.CreatedAt, &t.EndedAt, &t.epoch}
+		&t.Request, &t.Brief, &t.Language, &t.Achieved, &t.Crashes, &t.Cause, &t.CreatedAt, &t.EndedAt, &t.epoch}
 }
 
 // ByID reports false if the number is not a task's.

@@ -44,12 +44,13 @@ func newContext(opts *options) *cobra.Command {
 }
 
 func (e *engine) showContext(tx *store.Tx, out io.Writer, task tasks.Task, asJSON bool) (err error) {
-	if found := false; task.ID != 0 {
+	if task.ID != 0 {
+		var found bool
 		if task, found, err = tasks.ByID(tx, task.ID); !found {
 			return cmp.Or(err, errors.New("there is no such task; see `reins tasks list`"))
 		}
 	}
-	layers, err := worker.Layers(tx, task, e.settings.Zone, e.worker.Tools.Specs())
+	layers, err := e.worker.Layers(tx, task)
 	for _, layer := range layers {
 		size := utf8.RuneCountInString(layer.Text)
 		if err == nil && asJSON {

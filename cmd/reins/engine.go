@@ -111,7 +111,7 @@ func (e *engine) runner() *tasks.Runner {
 	return &tasks.Runner{
 		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
 		Handlers: map[tasks.Kind]tasks.Handler{
-			tasks.Answer: e.worker.Handle, reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
+			tasks.Answer: e.worker.Handle, tasks.Job: e.worker.Handle, reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
 		},
 	}
 }

@@ -3,8 +3,6 @@ package rule
 
 import (
 	"database/sql/driver"
-	"encoding/json"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"reins/internal/store"
 	"reins/internal/toolcall"
 )
 
@@ -82,16 +81,7 @@ func Read(text string) (c Check) {
 }
 
 // Value implements driver.Valuer.
-func (c Check) Value() (driver.Value, error) {
-	text, err := json.Marshal(c)
-	return string(text), err
-}
+func (c Check) Value() (driver.Value, error) { return store.ToJSON(c) }
 
 // Scan implements sql.Scanner.
-func (c *Check) Scan(src any) error {
-	text, ok := src.(string)
-	if !ok {
-		return fmt.Errorf("a stored check is a %T", src)
-	}
-	return json.Unmarshal([]byte(text), c)
-}
+func (c *Check) Scan(src any) error { return store.FromJSON(src, c) }

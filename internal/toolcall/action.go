@@ -2,10 +2,9 @@ package toolcall
 
 import (
 	"database/sql/driver"
-	"encoding/json"
-	"fmt"
 
 	"reins/internal/chat"
+	"reins/internal/store"
 )
 
 // Action is what a call would do, as code works it out from the checked
@@ -42,16 +41,7 @@ func (a Action) Leaves(in chat.ID) bool {
 }
 
 // Value implements driver.Valuer. Equal actions have equal values.
-func (a Action) Value() (driver.Value, error) {
-	text, err := json.Marshal(a)
-	return string(text), err
-}
+func (a Action) Value() (driver.Value, error) { return store.ToJSON(a) }
 
 // Scan implements sql.Scanner.
-func (a *Action) Scan(src any) error {
-	text, ok := src.(string)
-	if !ok {
-		return fmt.Errorf("a stored action is a %T", src)
-	}
-	return json.Unmarshal([]byte(text), a)
-}
+func (a *Action) Scan(src any) error { return store.FromJSON(src, a) }

@@ -5,8 +5,6 @@ package proposal
 
 import (
 	"database/sql/driver"
-	"encoding/json"
-	"fmt"
 
 	"reins/internal/chat"
 	"reins/internal/rule"
@@ -57,19 +55,10 @@ type Basis struct {
 }
 
 // Value implements driver.Valuer.
-func (b Basis) Value() (driver.Value, error) {
-	text, err := json.Marshal(b)
-	return string(text), err
-}
+func (b Basis) Value() (driver.Value, error) { return store.ToJSON(b) }
 
 // Scan implements sql.Scanner.
-func (b *Basis) Scan(src any) error {
-	text, ok := src.(string)
-	if !ok {
-		return fmt.Errorf("a stored basis is a %T", src)
-	}
-	return json.Unmarshal([]byte(text), b)
-}
+func (b *Basis) Scan(src any) error { return store.FromJSON(src, b) }
 
 const selectProposals = `SELECT id, kind, chat, topic, text, gate, basis, status, created_at FROM proposals `
 

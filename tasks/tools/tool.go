@@ -11,10 +11,12 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/internal/toolcall"
+	"reins/tasks"
 )
 
 // Scope is what a call may touch. It comes from the task, never from the model.
@@ -28,6 +30,14 @@ type Scope struct {
 	Task       int64
 	Message    int64 // the stored request
 
+	Language chat.Language
+	Kind     tasks.Kind
+	Brief    tasks.Brief
+	Role     gates.Role
+	Tainted  bool // the model had read untrusted text when it asked
+
+	// Receipt has the reply end with the bot's own words, such as a confirmation from a stored row. Call it within Write.
+	Receipt func(tx *store.Tx, text string) error
 	// Write runs fn in a transaction, if the task is still ours. fn may run more than once.
 	Write func(ctx context.Context, fn func(*store.Tx) error) error
 	// Ask calls the worker's model within the task's budget. It is safe for concurrent use.

@@ -33,7 +33,7 @@ func (a *attempt) runCalls(ctx context.Context) (*tasks.Result, error) {
 
 func (a *attempt) seen(ctx context.Context) gates.Seen {
 	return gates.Seen{
-		Said: a.scene.said, Private: len(a.scene.talk) > 0 || a.scene.holdsPrivateText(), Others: a.scene.others,
+		Said: a.scene.said, Private: len(a.scene.talk)+len(a.scene.stored) > 0 || a.scene.holdsPrivateText(), Others: a.scene.others,
 		Calls: slices.DeleteFunc(a.records(), func(c toolcall.Record) bool { return c.Outcome == toolcall.Waiting }),
 		InHistory: func(address string) (found bool) {
 			err := a.DB.Read(ctx, func(tx *store.Tx) (err error) {
@@ -71,6 +71,7 @@ func (a *attempt) vet(ctx context.Context, text string) (objection string, _ llm
 	asEvidence := ev // a message need not obey the request as a reply must
 	asEvidence.Request, asEvidence.Talk = "", append(slices.Clone(ev.Talk), ev.Request)
 	opinion := verify.Opinion{Findings: append(verify.Check(text, asEvidence), a.forbiddenPhrases(text)...)}
+	opinion.Findings = slices.DeleteFunc(opinion.Findings, func(f verify.Finding) bool { return f.Kind == verify.Untested }) // that is for the reply to say
 	if len(opinion.Findings) == 0 && a.Judge != nil {
 		ev.Request += notTheReply
 		opinion, _ = a.Judge.Review(ctx, text, a.scene.now, ev) // an error comes with NoVerdict

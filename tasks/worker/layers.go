@@ -2,9 +2,7 @@ package worker
 
 import (
 	"strings"
-	"time"
 
-	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/tasks"
 )
@@ -16,15 +14,15 @@ type Layer struct {
 }
 
 // Layers lays out the prompt of a task's next turn, as it would be built now.
-func Layers(tx *store.Tx, task tasks.Task, zone *time.Location, specs []llm.ToolSpec) (_ []Layer, err error) {
-	a := &attempt{lease: &tasks.Lease{Task: task}}
-	if a.scene, err = loadScene(tx, task, zone); err != nil {
+func (w *Worker) Layers(tx *store.Tx, task tasks.Task) (_ []Layer, err error) {
+	a := &attempt{Worker: w, lease: &tasks.Lease{Task: task}}
+	if a.scene, err = w.loadScene(tx, task); err != nil {
 		return nil, err
 	}
 	trail, _, err := tasks.TrailOf(tx, task.ID)
 	a.steps, a.calls = trail.Steps, trail.Calls
 	var tools, progress []string
-	for _, spec := range specs {
+	for _, spec := range a.request().Tools {
 		tools = append(tools, spec.Name+": "+spec.Description+" "+string(spec.Schema))
 	}
 	room := a.room()

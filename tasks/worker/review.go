@@ -33,6 +33,9 @@ func draftOf(step tasks.Step) string {
 func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
 	step := a.last()
 	draft := draftOf(step)
+	if draft == "" && !step.CutOff && (a.withReceipts("") != "" || a.lease.Brief.MaySkip && step.Message != nil) {
+		return &tasks.Result{Status: tasks.Done}, nil
+	}
 	verdict := tasks.Step{Kind: tasks.VerdictStep, StepBody: tasks.StepBody{Verdict: verify.Fail, Report: a.audit(step, draft)}}
 	if a.count(tasks.VerdictStep) == 0 {
 		verdict.FirstBy = step.Usage.Model
@@ -101,7 +104,7 @@ func (a *attempt) askJudge(ctx context.Context, draft string) (verify.Opinion, e
 
 func (a *attempt) evidence() verify.Evidence {
 	ev := verify.Evidence{
-		Request: a.lease.Request, Talk: a.scene.talk, Calls: a.records(), Earlier: a.scene.earlier, Rules: a.scene.toObey(),
+		Request: a.lease.Request, Talk: a.scene.talk, Calls: a.records(), Earlier: a.scene.earlier, Rules: a.scene.toObey(), State: slices.Clone(a.scene.stored),
 		FileExists: func(path string) bool { return a.FileExists(a.lease.Chat, path) },
 	}
 	for _, note := range a.scene.standing.Notes {

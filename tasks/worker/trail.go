@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"reins/gates"
 	"reins/internal/store"
@@ -52,6 +53,16 @@ func (t *trail) records() []toolcall.Record {
 
 func (t *trail) callsOf(step tasks.Step) []tasks.Call {
 	return slices.DeleteFunc(slices.Clone(t.calls), func(c tasks.Call) bool { return c.Step != step.Seq })
+}
+
+func (t *trail) withReceipts(reply string) string {
+	var receipts []string
+	for _, call := range t.calls {
+		if call.Receipt != "" {
+			receipts = append(receipts, call.Receipt)
+		}
+	}
+	return joined(reply, strings.Join(slices.Compact(receipts), "\n"))
 }
 
 // lastOf is the zero Step if the trail has none of that kind.
@@ -115,7 +126,7 @@ func (a *attempt) logCalls(ctx context.Context) error {
 // in a call, the rest of its turn is not run: the model must decide afresh.
 func (a *attempt) load(ctx context.Context) error {
 	err := a.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		if a.scene, err = loadScene(tx, a.lease.Task, a.Zone); err != nil || a.lease.Fresh() {
+		if a.scene, err = a.loadScene(tx, a.lease.Task); err != nil || a.lease.Fresh() {
 			return err
 		}
 		a.steps, err = tasks.Steps(tx, a.lease.ID)

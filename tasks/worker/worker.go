@@ -34,10 +34,12 @@ type Worker struct {
 	Judge      *verify.Judge // nil if the owner has switched it off
 	Tools      *tools.Dispatcher
 	FileExists func(in chat.ID, path string) bool
-	Zone       *time.Location
-	MaxSteps   int // turns of the model in one task
-	MaxTime    time.Duration
-	MaxTokens  int64 // the model's window; 0 leaves it to the provider to object
+	// Stored, if set, lists what a task should know to be in store, such as its asker's reminders.
+	Stored    func(*store.Tx, tasks.Task) ([]verify.Stored, error)
+	Zone      *time.Location
+	MaxSteps  int // turns of the model in one task
+	MaxTime   time.Duration
+	MaxTokens int64 // the model's window; 0 leaves it to the provider to object
 }
 
 // attempt is one process's go at one task.
@@ -62,6 +64,7 @@ func (w *Worker) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Result, 
 	} else if err != nil {
 		return tasks.Result{}, err
 	}
+	result.Reply = a.withReceipts(result.Reply)
 	result.Steps, result.Lessons = a.unsaved(), a.lessons()
 	return *result, nil
 }

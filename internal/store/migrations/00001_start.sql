@@ -34,6 +34,7 @@ CREATE TABLE bot_tasks (
     sender_name TEXT NOT NULL,
     message_id  BIGINT NOT NULL,
     request     TEXT NOT NULL,
+    brief       TEXT NOT NULL DEFAULT '{}', -- JSON
     language    TEXT NOT NULL,
     status      TEXT NOT NULL,
     waits_for   TEXT NOT NULL DEFAULT '',
@@ -90,6 +91,7 @@ CREATE TABLE tool_use_log (
     ended_at   BIGINT NOT NULL,
     args       TEXT NOT NULL,
     output     TEXT NOT NULL,
+    receipt    TEXT NOT NULL DEFAULT '',    -- the bot's own words, which end the reply
     PRIMARY KEY (task_id, step, position)
 );
 
@@ -133,6 +135,7 @@ CREATE TABLE approvals (
     step          BIGINT NOT NULL,
     position      BIGINT NOT NULL,
     chat          TEXT NOT NULL,
+    schedule_id   BIGINT NOT NULL,                 -- if set, "always" holds for that schedule alone
     account       TEXT NOT NULL,
     by_owner      BOOLEAN NOT NULL,
     after_reading BOOLEAN NOT NULL,                -- asked only because the task read untrusted text
