@@ -32,10 +32,12 @@ type wire struct {
 	landed []bot.Part
 }
 
-func (w *wire) Name() string                            { return "t" }
-func (w *wire) Run(context.Context, bot.Receiver) error { return nil }
-func (w *wire) Render(text string) []string             { return strings.Split(text, "|") }
-func (w *wire) Pace() (time.Duration, int)              { return time.Second, 1 }
+func (w *wire) Name() string                { return "t" }
+func (w *wire) Run(context.Context) error   { return nil }
+func (w *wire) Render(text string) []string { return strings.Split(text, "|") }
+func (w *wire) Traits() bot.Traits {
+	return bot.Traits{ChatPace: []bot.Rate{{Every: time.Second, Burst: 1}}}
+}
 
 func (w *wire) Send(_ context.Context, part bot.Part) error {
 	time.Sleep(w.takes)

@@ -1,8 +1,6 @@
 package bot
 
 import (
-	"context"
-	"fmt"
 	"time"
 
 	"reins/configs"
@@ -27,22 +25,6 @@ type Intake struct {
 	DB       *store.DB
 	Office   *tasks.Office
 	Commands Commander
-}
-
-// Receive is a Receiver. Messages commit together with what they cause.
-func (in Intake) Receive(ctx context.Context, messages ...chat.Message) error {
-	err := in.DB.Write(ctx, func(tx *store.Tx) error {
-		for _, m := range messages {
-			if err := in.take(tx, m); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("storing a message: %w", err)
-	}
-	return nil
 }
 
 func (in Intake) take(tx *store.Tx, m chat.Message) error {

@@ -23,8 +23,8 @@ type pacer struct {
 
 func newPacer(channel Channel) *pacer {
 	p := &pacer{chats: map[chat.ID]*rate.Limiter{}, booked: map[int64]bool{}}
-	if paced, ok := channel.(Paced); ok {
-		p.every, p.burst = paced.Pace()
+	if rates := channel.Traits().ChatPace; len(rates) > 0 {
+		p.every, p.burst = rates[0].Every, rates[0].Burst
 	}
 	return p
 }

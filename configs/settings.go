@@ -17,6 +17,7 @@ type Settings struct {
 	Model, Judge Model
 	JudgeOff     bool
 	Slack        Slack
+	Channels     Channels
 	Search       Search
 	Limits       Limits
 	Approvals    Approvals
@@ -85,7 +86,7 @@ type Need int
 // The parts that a command can need.
 const (
 	NeedModel Need = 1 << iota // [model], [judge], and the tables of tools and gates
-	NeedSlack                  // [slack]
+	NeedSlack                  // [slack], and the other channels' tables
 	NeedData                   // a data folder, which is created if need be
 )
 
@@ -109,6 +110,7 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Model, s.Judge = readModels(model, judge)
 	s.JudgeOff = !judge.flag("enabled", true)
 	s.Slack = readSlack(r.table("slack", needSlack))
+	s.Channels = readChannels(r, needSlack)
 	s.Search = readSearch(r.table("search", needModel))
 	s.Limits = readLimits(r.table("limits", true), s.Model.Prices != llm.Prices{})
 	s.Approvals = readApprovals(r.table("approvals", true))
@@ -134,6 +136,7 @@ func (s Settings) Secrets() []string {
 			secrets = append(secrets, password)
 		}
 	}
+	secrets = append(secrets, s.Channels.secrets()...)
 	for _, grant := range s.Grants {
 		for _, variable := range grant.Variables {
 			secrets = append(secrets, variable.Value)

@@ -55,6 +55,10 @@ func defaultSettings() Settings {
 		Zone:  time.Local,
 		Model: modelAt("", "", ""), Judge: modelAt("", "", ""),
 		Slack: Slack{APIURL: "https://slack.com/api/"},
+		Channels: Channels{
+			WeCom: WeCom{URL: "wss://openws.work.weixin.qq.com"}, Alerts: Alerts{After: time.Minute},
+			ILink: ILink{BaseURL: "https://ilinkai.weixin.qq.com", CDNURL: "https://novac2c.cdn.weixin.qq.com/c2c"},
+		},
 		Limits: Limits{
 			MemberTasksPerHour: 30, DailyTokens: 5_000_000, Currency: "$", OwnerReserve: 10, Workers: 64,
 			TaskSteps: 20, TaskTime: 10 * time.Minute, CommandTime: 2 * time.Minute, CommandMemoryMB: 2048,

@@ -29,15 +29,14 @@ type listener struct {
 	*Channel
 	socket  *socketmode.Client
 	self    *slack.AuthTestResponse
-	receive bot.Receiver
 	members members
 
 	toVet, toStore chan arrival
 }
 
-func newListener(c *Channel, socket *socketmode.Client, self *slack.AuthTestResponse, receive bot.Receiver) *listener {
+func newListener(c *Channel, socket *socketmode.Client, self *slack.AuthTestResponse) *listener {
 	return &listener{
-		Channel: c, socket: socket, self: self, receive: receive, members: members{api: c.api, team: self.TeamID},
+		Channel: c, socket: socket, self: self, members: members{api: c.api, team: self.TeamID},
 		toVet: make(chan arrival, waitingDMs), toStore: make(chan arrival, largestBatch),
 	}
 }
@@ -126,7 +125,7 @@ func (l *listener) store(ctx context.Context, first arrival) {
 		next := <-l.toStore
 		envelopes, messages = append(envelopes, next.envelope), append(messages, next.message)
 	}
-	if err := l.receive(ctx, messages...); err != nil {
+	if err := l.host.Commit(ctx, bot.Batch{Messages: messages}); err != nil {
 		if ctx.Err() == nil {
 			l.log.Error("not acknowledging; Slack will send these again", "messages", len(messages), "err", err)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"reins/bot"
+	"reins/bot/render"
 	"reins/bot/slack/mrkdwn"
 )
 
@@ -24,10 +25,13 @@ const (
 )
 
 // Render implements bot.Channel.
-func (c *Channel) Render(markdown string) []string { return mrkdwn.Render(markdown) }
+func (c *Channel) Render(markdown string) []string { return render.Numbered(mrkdwn.Render(markdown)) }
 
-// Pace implements bot.Paced. Slack takes one post a second in a channel, and short bursts.
-func (c *Channel) Pace() (time.Duration, int) { return time.Second, 5 }
+// Traits implements bot.Channel. Slack takes one post a second in a channel, and
+// short bursts. An answer stands in its own thread, so it need not be brief.
+func (c *Channel) Traits() bot.Traits {
+	return bot.Traits{ChatPace: []bot.Rate{{Every: time.Second, Burst: 5}}}
+}
 
 // Send implements bot.Channel.
 func (c *Channel) Send(ctx context.Context, part bot.Part) error {

@@ -27,19 +27,20 @@ const (
 	callTimeout = 30 * time.Second
 )
 
-// Channel is one Slack workspace. It is a bot.Channel, bot.Finder and bot.Paced.
+// Channel is one Slack workspace. It is a bot.Channel and a bot.Finder.
 type Channel struct {
 	settings configs.Slack
+	host     bot.Host
 	api      *slack.Client
 	log      *slog.Logger
 }
 
 // New returns the channel. It makes no call.
-func New(settings configs.Slack, transport http.RoundTripper, log *slog.Logger) *Channel {
+func New(settings configs.Slack, host bot.Host, transport http.RoundTripper, log *slog.Logger) *Channel {
 	bounded := &http.Client{Transport: transport, Timeout: callTimeout} // slack-go sets no limit, even on reconnecting
 	api := slack.New(settings.BotToken, slack.OptionAppLevelToken(settings.AppToken),
 		slack.OptionAPIURL(settings.APIURL), slack.OptionHTTPClient(bounded))
-	return &Channel{settings: settings, api: api, log: log}
+	return &Channel{settings: settings, host: host, api: api, log: log}
 }
 
 // Name implements bot.Channel.
@@ -47,7 +48,7 @@ func (c *Channel) Name() string { return Name }
 
 // Run implements bot.Channel. It outlasts network failures, and returns an
 // error only if Slack refuses a token.
-func (c *Channel) Run(ctx context.Context, receive bot.Receiver) error {
+func (c *Channel) Run(ctx context.Context) error {
 	socket := socketmode.New(c.api)
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error {
@@ -58,7 +59,7 @@ func (c *Channel) Run(ctx context.Context, receive bot.Receiver) error {
 		if err != nil {
 			return fmt.Errorf("signing in to Slack: %w; check slack.bot_token", err)
 		}
-		newListener(c, socket, self, receive).run(running)
+		newListener(c, socket, self).run(running)
 		return nil
 	})
 	if err := group.Wait(); ctx.Err() == nil {

@@ -19,6 +19,7 @@ import (
 
 // Channel is one person's seat in one chat. It is a bot.Channel.
 type Channel struct {
+	Host  bot.Host
 	Place Place
 	In    io.Reader
 	Out   io.Writer
@@ -35,13 +36,16 @@ type Channel struct {
 // Name implements bot.Channel.
 func (c *Channel) Name() string { return Name }
 
+// Traits implements bot.Channel. A room is a group like any other.
+func (c *Channel) Traits() bot.Traits { return bot.Traits{Brief: 600} }
+
 // Run implements bot.Channel. It returns when the input has ended and what was
 // due is done.
-func (c *Channel) Run(ctx context.Context, receive bot.Receiver) error {
+func (c *Channel) Run(ctx context.Context) error {
 	c.hint(c.Place.greeting())
 	// Nothing can interrupt a read from a terminal, so a stop leaves the reader behind.
 	done := make(chan error, 1)
-	go func() { done <- c.converse(ctx, receive) }()
+	go func() { done <- c.converse(ctx) }()
 	select {
 	case err := <-done:
 		if ctx.Err() == nil {
@@ -59,7 +63,7 @@ func (c *Channel) hint(text string) {
 	}
 }
 
-func (c *Channel) converse(ctx context.Context, receive bot.Receiver) error {
+func (c *Channel) converse(ctx context.Context) error {
 	input := lines(c.In)
 	if c.Hints != nil {
 		input = continued(input)
@@ -69,22 +73,22 @@ func (c *Channel) converse(ctx context.Context, receive bot.Receiver) error {
 			c.hint("That line had a broken character. Please type it again.")
 		} else if err != nil {
 			return errors.Join(fmt.Errorf("%w; nothing from there on was read", err), c.settle(ctx))
-		} else if err := c.say(ctx, receive, strings.TrimSpace(line)); err != nil {
+		} else if err := c.say(ctx, strings.TrimSpace(line)); err != nil {
 			return err
 		}
 	}
 	return c.settle(ctx)
 }
 
-func (c *Channel) say(ctx context.Context, receive bot.Receiver, line string) error {
+func (c *Channel) say(ctx context.Context, line string) error {
 	if line == "" {
 		return nil
 	}
 	text, audience := withoutMention(line)
-	err := receive(ctx, chat.Message{
+	err := c.Host.Commit(ctx, bot.Batch{Messages: []chat.Message{{
 		Chat: c.Place.Chat, Direct: c.Place.direct, Key: rand.Text(),
 		Sender: c.Place.Sender, SenderName: c.Place.name, Audience: audience, Text: text, Time: time.Now(),
-	})
+	}}})
 	if err != nil || c.Hints != nil {
 		return err
 	}

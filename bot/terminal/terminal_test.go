@@ -24,11 +24,19 @@ func play(t *testing.T, input string, piped bool) (events []string, err error) {
 	if !piped {
 		channel.Hints = io.Discard
 	}
-	err = channel.Run(t.Context(), func(_ context.Context, messages ...chat.Message) error {
-		events = append(events, messages[0].Text)
-		return nil
-	})
+	channel.Host = listener{heard: &events}
+	err = channel.Run(t.Context())
 	return events, err
+}
+
+type listener struct {
+	bot.Host
+	heard *[]string
+}
+
+func (l listener) Commit(_ context.Context, batch bot.Batch) error {
+	*l.heard = append(*l.heard, batch.Messages[0].Text)
+	return nil
 }
 
 func TestInputReadsTheSameHoweverItWasSaved(t *testing.T) {
@@ -87,7 +95,7 @@ func TestAnAnswerThatCannotBePrintedIsKeptAndFailsTheChat(t *testing.T) {
 	if _, kept := errors.AsType[*bot.NotSentError](channel.Send(t.Context(), bot.Part{Text: "a"})); !kept {
 		t.Error("the answer would not be tried again")
 	}
-	if err := channel.Run(t.Context(), nil); !errors.Is(err, io.ErrClosedPipe) {
+	if err := channel.Run(t.Context()); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"reins/bot"
 	"reins/bot/terminal"
 	"reins/configs"
 )
@@ -50,7 +51,10 @@ func (e *engine) chat(cmd *cobra.Command, place terminal.Place) error {
 	if isTerminal(channel.In) {
 		channel.Hints = cmd.ErrOrStderr()
 	}
-	return e.serve(cmd.Context(), channel)
+	return e.serve(cmd.Context(), e.hub.Open(func(host bot.Host) bot.Channel {
+		channel.Host = host
+		return channel
+	}))
 }
 
 func ifGiven(cmd *cobra.Command, flag string, value *string) *string {

@@ -12,7 +12,6 @@ import (
 
 	"reins/bot"
 	"reins/bot/command"
-	"reins/bot/slack"
 	"reins/bot/terminal"
 	"reins/configs"
 	"reins/gates"
@@ -33,6 +32,7 @@ type engine struct {
 	office  *tasks.Office
 	worker  *worker.Worker
 	process *tasks.Process
+	hub     *bot.Hub
 }
 
 // withEngine joins the data folder for the length of use.
@@ -52,6 +52,7 @@ func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) er
 	if e.process, err = tasks.Join(ctx, a.db, only, a.log); err != nil {
 		return err
 	}
+	e.hub = e.newHub()
 	return errors.Join(use(e), e.process.Leave())
 }
 
@@ -65,13 +66,8 @@ func newHTTPClient(workers int) *http.Client {
 }
 
 func newOffice(s configs.Settings) *tasks.Office {
-	owners := map[string]gates.OwnerAccount{terminal.Name: {Account: terminal.OwnerAccount, DM: terminal.OwnerChat}}
-	if s.Slack.Owner != "" {
-		dm := chat.NewID(slack.Name, s.Slack.Owner)
-		owners[slack.Name] = gates.OwnerAccount{Account: chat.Account(dm), DM: dm}
-	}
 	return &tasks.Office{
-		Roster: gates.Roster{Configured: owners}, Budget: gates.Budget{Limits: s.Limits, Zone: s.Zone},
+		Roster: gates.Roster{Configured: configuredOwners(s)}, Budget: gates.Budget{Limits: s.Limits, Zone: s.Zone},
 		Approvals: s.Approvals, Fallback: terminal.OwnerChat,
 	}
 }
@@ -131,14 +127,13 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		Handlers: map[tasks.Kind]tasks.Handler{tasks.Answer: e.worker.Handle},
 	}
 	start(runner.Run)
-	intake := e.newIntake()
 	for _, channel := range channels {
 		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log}.Run)
 		start(func(ctx context.Context) error {
 			if e.only != "" && e.process.AwaitServing(ctx, 1+len(channels)) != nil { // or another terminal might print our first answer
 				return nil //nolint:nilerr // a stop, or a failure that another part reports
 			}
-			return channel.Run(ctx, intake.Receive)
+			return channel.Run(ctx)
 		})
 	}
 	return parts.Wait()

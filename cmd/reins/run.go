@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/bot"
-	"reins/bot/slack"
 	"reins/configs"
 	"reins/internal/store"
 )
@@ -38,11 +37,9 @@ func (a *app) run(ctx context.Context) error {
 }
 
 func (e *engine) serveChannels(ctx context.Context) error {
-	var channels []bot.Channel
-	if e.settings.Slack.Configured() {
-		channels = append(channels, slack.New(e.settings.Slack, e.http.Transport, e.log))
-	} else {
-		e.log.Warn("no channel is configured; add a [slack] table to the settings, or use `reins chat`")
+	channels := e.openChannels()
+	if len(channels) == 0 {
+		e.log.Warn("no channel is configured; add a [slack], [wechat], [wecom] or [ilink] table to the settings, or use `reins chat`")
 	}
 	if err := e.db.Read(ctx, func(tx *store.Tx) error { return e.warnOfNoOwner(tx, channels) }); err != nil {
 		return err

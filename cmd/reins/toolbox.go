@@ -8,17 +8,12 @@ import (
 	"strings"
 
 	"reins/bot/slack"
-	"reins/bot/terminal"
 	"reins/configs"
 	"reins/gates"
 	"reins/gates/egress"
 	"reins/internal/chat"
 	"reins/tasks/tools"
 )
-
-func newDirectory() chat.Directory {
-	return chat.Directory{slack.Name: slack.Naming(), terminal.Name: terminal.Naming()}
-}
 
 func (a *app) workspaces() tools.Workspaces {
 	return tools.NewWorkspaces(filepath.Join(a.db.Dir(), "workspaces"))

@@ -50,10 +50,25 @@ const (
 	ToBot
 )
 
+// Change is what became of a message that was sent earlier.
+type Change int
+
+// The zero value is a new message. A Deleted one needs only its Chat and Key.
+const (
+	Edited Change = iota + 1
+	Deleted
+)
+
 // Message is something that a person said.
 type Message struct {
 	Chat   ID
 	Direct bool // the chat holds only the sender and the bot
+
+	// ChatName is what people call a group. It is shown, and never trusted.
+	ChatName string
+	// Quote and Items are what came with the sender's own words.
+	Quote *Quote
+	Items []Item
 
 	// Key is the platform's id for the message, the same on every redelivery.
 	Key string
@@ -66,4 +81,5 @@ type Message struct {
 	Audience   Audience
 	Text       string // plain text, without the mention of the bot
 	Time       time.Time
+	Change     Change
 }

@@ -126,3 +126,12 @@ func (s *Slack) serveSocket(w http.ResponseWriter, r *http.Request) {
 		s.update(func() { s.envelopes[n].acked = true })
 	}
 }
+
+// HangUp closes the socket, as a network that fails does.
+func (s *Slack) HangUp() {
+	s.update(func() {
+		if s.conn != nil {
+			_ = s.conn.Close() // it may be closed already
+		}
+	})
+}

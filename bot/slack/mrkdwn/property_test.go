@@ -81,14 +81,14 @@ func TestAnyTextRendersSafelyAndKeepsItsWords(t *testing.T) {
 func TestLongCodeKeepsItsFencesAndContent(t *testing.T) {
 	code := joined("\n", "  ", "**", "<@U1>", "&", "😀", strings.Repeat("x", 900), strings.Repeat("字 ", 300))
 	forSeeds(code, func(code string) {
-		parts := Render(openFence + "x" + code + closeFence)
+		parts := Render("```\n" + "x" + code + "\n```")
 		checkParts(t, parts)
 		var got strings.Builder
 		for _, part := range parts {
-			if !strings.HasPrefix(part, openFence) || !strings.HasSuffix(part, closeFence) {
+			if !strings.HasPrefix(part, "```\n") || !strings.HasSuffix(part, "\n```") {
 				t.Fatalf("unfenced part %q", part)
 			}
-			got.WriteString(Plain(part[len(openFence) : len(part)-len(closeFence)]))
+			got.WriteString(Plain(part[len("```\n") : len(part)-len("\n```")]))
 		}
 		if strings.Join(strings.Fields(got.String()), "") != strings.Join(strings.Fields("x"+code), "") {
 			t.Fatalf("code %q became %q", code, got.String())

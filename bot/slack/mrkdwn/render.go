@@ -7,32 +7,45 @@ package mrkdwn
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"reins/bot/render"
 )
 
 // MaxLength is the most characters in one rendered message. It leaves room for
 // a mention below the 4,000 that Slack recommends.
 const MaxLength = 3900
 
+// maxLinkLength lets every link fit in one message. A longer one is written as text.
+const maxLinkLength = MaxLength - 100
+
 // Render turns Markdown into messages for Slack's text field. None is empty or
 // longer than MaxLength, so blank input gives no message at all.
 func Render(markdown string) []string {
-	markdown = strings.ToValidUTF8(markdown, "\uFFFD")
-	if isPlainLine(markdown) {
-		return pack([]block{{text: escape(strings.TrimSpace(markdown))}})
+	dialect := render.Dialect{
+		Bold: "*", Italic: "_", Strike: "~", Code: "`", BreakOutside: true, Bullets: [2]string{"•", "◦"},
+		Escape: escape, EscapeCode: escape, Fence: func(string) string { return "```" }, Link: link, Whole: outsideMarkup,
 	}
-	if parts := pack(layOut(markdown)); len(parts) > 0 {
-		return parts
-	}
-	// Markup with nothing in it, such as a lone "#", was meant literally.
-	return pack([]block{{text: escape(strings.TrimSpace(markdown))}})
+	return dialect.Render(markdown, render.Limit{Most: MaxLength, Unit: render.Characters})
 }
 
-// isPlainLine spares most short answers the parser. No block markup starts with a letter.
-func isPlainLine(markdown string) bool {
-	first, _ := utf8.DecodeRuneInString(markdown)
-	return unicode.IsLetter(first) && !strings.ContainsAny(markdown, "\n\r\\*_~`[<&")
+// link is the only source of an unescaped "<".
+func link(label, address string) (string, bool) {
+	markup := "<" + escape(address)
+	if label != "" {
+		markup += "|" + label
+	}
+	return markup + ">", render.Unit(render.Characters).Length(markup) <= maxLinkLength
+}
+
+// outsideMarkup moves at back to the start of the link or entity that it is in.
+func outsideMarkup(line string, at int) int {
+	if open := strings.LastIndexByte(line[:at], '<'); open > strings.LastIndexByte(line[:at], '>') {
+		return open
+	}
+	if open := strings.LastIndexByte(line[:at], '&'); open > strings.LastIndexByte(line[:at], ';') {
+		return open
+	}
+	return at
 }
 
 func escape(text string) string {

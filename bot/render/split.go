@@ -1,4 +1,4 @@
-package mrkdwn
+package render
 
 import (
 	"strings"
@@ -7,23 +7,44 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	openFence  = "```\n"
-	closeFence = "\n```"
+// lookBack is how many bytes of a message may go unused for a better place to cut.
+const lookBack = 300
 
-	// lookBack is how many bytes of a message may go unused for a better place to cut.
-	lookBack = 300
-)
+// Unit is how a platform counts a character.
+type Unit func(rune) int
+
+// Bytes counts UTF-8.
+func Bytes(r rune) int { return utf8.RuneLen(r) }
+
+// Characters counts UTF-16 units, which are never fewer than characters, so
+// either way of counting is satisfied.
+func Characters(r rune) int { return utf16.RuneLen(r) }
+
+// Limit is the size of one message.
+type Limit struct {
+	Most int // at least 100
+	Unit Unit
+}
+
+// Length measures a text.
+func (u Unit) Length(text string) (length int) {
+	for _, r := range text {
+		length += u(r)
+	}
+	return length
+}
 
 // packer fills messages with blocks. It cuts only what no message could hold whole.
 type packer struct {
+	Limit
+	whole   func(line string, at int) int
 	parts   []string
 	current strings.Builder
 	used    int
 }
 
-func pack(blocks []block) []string {
-	var p packer
+func (d *Dialect) pack(blocks []block, limit Limit) []string {
+	p := packer{Limit: limit, whole: d.Whole}
 	for _, b := range blocks {
 		p.add(b)
 	}
@@ -32,22 +53,22 @@ func pack(blocks []block) []string {
 }
 
 func (p *packer) add(b block) {
-	capacity := MaxLength
-	if b.code {
-		capacity -= len(openFence + closeFence)
+	capacity := p.Most
+	if b.fence != "" {
+		capacity -= 2 * p.Unit.Length(b.fence+"\n")
 	}
 	for b.text != "" {
 		room := capacity
 		if p.used > 0 {
 			room -= p.used + len(b.gap)
 		}
-		if fits(b.text, room) {
+		if p.fits(b.text, room) {
 			p.write(b, b.text)
 			return
 		}
-		if !fits(b.text, capacity) {
+		if !p.fits(b.text, capacity) {
 			var head string
-			head, b.text = cut(b, room, capacity)
+			head, b.text = p.cut(b, room, capacity)
 			p.write(b, head)
 		}
 		p.flush()
@@ -58,16 +79,14 @@ func (p *packer) write(b block, text string) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
-	if b.code {
-		text = openFence + text + closeFence
+	if b.fence != "" {
+		text = b.fence + "\n" + text + "\n" + b.fence
 	}
 	if p.used > 0 {
 		text = b.gap + text
 	}
 	p.current.WriteString(text)
-	for _, r := range text {
-		p.used += utf16.RuneLen(r)
-	}
+	p.used += p.Unit.Length(text)
 }
 
 func (p *packer) flush() {
@@ -78,31 +97,30 @@ func (p *packer) flush() {
 	}
 }
 
-// fitting returns how many bytes of text fit in room. It counts UTF-16 units,
-// which are never fewer than characters, so either way of counting is satisfied.
-func fitting(text string, room int) int {
+// fitting returns how many bytes of text fit in room.
+func (p *packer) fitting(text string, room int) int {
 	for i, r := range text {
-		if room -= utf16.RuneLen(r); room < 0 {
+		if room -= p.Unit(r); room < 0 {
 			return i
 		}
 	}
 	return len(text)
 }
 
-func fits(text string, room int) bool {
-	return len(text) <= room || fitting(text, room) == len(text)
+func (p *packer) fits(text string, room int) bool {
+	return len(text) <= room || p.fitting(text, room) == len(text)
 }
 
 // cut divides a block that is longer than capacity. The head fits in room, and
 // is empty only if the block had better start in a new message.
-func cut(b block, room, capacity int) (head, tail string) {
+func (p *packer) cut(b block, room, capacity int) (head, tail string) {
 	text := b.text
-	end := fitting(text, room)
+	end := p.fitting(text, room)
 	lineStart := strings.LastIndexByte(text[:end+1], '\n') + 1
 	rest := text[lineStart:]
-	lineFits := fits(rest, capacity) || strings.Contains(rest[:fitting(rest, capacity)+1], "\n")
+	lineFits := p.fits(rest, capacity) || strings.Contains(rest[:p.fitting(rest, capacity)+1], "\n")
 	if !lineFits && lineStart < end {
-		if at := cutInLine(rest, end-lineStart, lineStart == 0 && room == capacity); at > 0 {
+		if at := p.cutInLine(rest, end-lineStart, lineStart == 0 && room == capacity); at > 0 {
 			head, tail = text[:lineStart+at], rest[at:]
 			if b.quoted {
 				tail = quoteMark + tail
@@ -115,8 +133,8 @@ func cut(b block, room, capacity int) (head, tail string) {
 
 // cutInLine finds the best place to cut line at or before end. It returns 0 if
 // the line should start a new message, unless it already does.
-func cutInLine(line string, end int, startsMessage bool) int {
-	end = outsideMarkup(line, end)
+func (p *packer) cutInLine(line string, end int, startsMessage bool) int {
+	end = p.outsideMarkup(line, end)
 	near := max(0, end-lookBack)
 	var at int
 	if i := strings.LastIndexAny(line[near:end], " 。！？；，、"); i >= 0 {
@@ -127,7 +145,7 @@ func cutInLine(line string, end int, startsMessage bool) int {
 	} else {
 		at = startOfCharacter(line, end, near)
 	}
-	at = outsideMarkup(line, at)
+	at = p.outsideMarkup(line, at)
 	switch {
 	case strings.Trim(line[:at], "> •◦") != "":
 		return at
@@ -137,15 +155,12 @@ func cutInLine(line string, end int, startsMessage bool) int {
 	return 0
 }
 
-// outsideMarkup moves at back to the start of the link or entity that it is in.
-func outsideMarkup(line string, at int) int {
-	if open := strings.LastIndexByte(line[:at], '<'); open > strings.LastIndexByte(line[:at], '>') {
-		return open
+// outsideMarkup moves at back to the start of the markup that it is in.
+func (p *packer) outsideMarkup(line string, at int) int {
+	if p.whole == nil {
+		return at
 	}
-	if open := strings.LastIndexByte(line[:at], '&'); open > strings.LastIndexByte(line[:at], ';') {
-		return open
-	}
-	return at
+	return p.whole(line, at)
 }
 
 // startOfAddress returns where the bare web address around at begins, or -1.

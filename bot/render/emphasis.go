@@ -1,4 +1,4 @@
-package mrkdwn
+package render
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package mrkdwn
+package render
 
 import (
 	"bytes"
@@ -7,6 +7,8 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	east "github.com/yuin/goldmark/extension/ast"
+
+	"reins/internal/chat"
 )
 
 const (
@@ -18,11 +20,11 @@ const (
 type block struct {
 	gap    string // parts it from the block before, within one message
 	text   string
-	code   bool // wants fences
-	quoted bool // its lines start with quoteMark
+	fence  string // the line above and below it, if it is code
+	quoted bool   // its lines start with quoteMark
 }
 
-// nesting is what surrounds a block. Slack has one level of quotes and no real lists.
+// nesting is what surrounds a block. Chats have one level of quotes and no real lists.
 type nesting struct {
 	quoted bool
 	indent string
@@ -30,14 +32,15 @@ type nesting struct {
 }
 
 type blockWriter struct {
+	*Dialect
 	source []byte
 	blocks []block
 	gap    string // for the next block
 }
 
-func layOut(markdown string) []block {
+func (d *Dialect) layOut(markdown string) []block {
 	markdown = strings.ReplaceAll(strings.ReplaceAll(markdown, "\r\n", "\n"), "\r", "\n")
-	w := blockWriter{source: []byte(markdown)}
+	w := blockWriter{Dialect: d, source: []byte(markdown)}
 	for n := parse(w.source).FirstChild(); n != nil; n = n.NextSibling() {
 		w.gap = "\n\n"
 		w.write(n, nesting{})
@@ -58,9 +61,9 @@ func (w *blockWriter) write(node ast.Node, in nesting) {
 	case *ast.List:
 		w.list(n, in)
 	case *ast.FencedCodeBlock:
-		// One word is a language, which Slack cannot use. More is the writer's text.
+		// One word is a language, which a chat cannot use. More is the writer's text.
 		if n.Info != nil && bytes.ContainsAny(n.Info.Value(w.source), " \t") {
-			w.prose(escape(string(n.Info.Value(w.source))), in)
+			w.prose(w.Escape(string(n.Info.Value(w.source))), in)
 		}
 		w.code(n)
 	case *ast.CodeBlock:
@@ -70,10 +73,19 @@ func (w *blockWriter) write(node ast.Node, in nesting) {
 	case *east.Table:
 		w.prose(w.table(n), in)
 	case *ast.Heading:
-		w.prose(renderInline(w.source, n, bold), in)
+		w.prose(w.heading(n), in)
 	default:
-		w.prose(renderInline(w.source, n, ""), in)
+		w.prose(w.inline(w.source, n), in)
 	}
+}
+
+// heading is bold or, where there is none and the words are Chinese, in 【】.
+func (w *blockWriter) heading(n *ast.Heading) string {
+	text := w.inline(w.source, n, bold)
+	if language, _ := chat.LanguageOf(text); w.Bold == "" && language == chat.Chinese && !strings.ContainsAny(text, "【\n") {
+		return "【" + text + "】"
+	}
+	return text
 }
 
 func (w *blockWriter) add(b block) {
@@ -92,20 +104,20 @@ func (w *blockWriter) prose(text string, in nesting) {
 	if in.marker != "" {
 		first = strings.TrimSuffix(lead, listIndent) + in.marker + " "
 	}
-	text = first + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+lead)
+	text = first + strings.ReplaceAll(w.defused(strings.TrimSpace(text)), "\n", "\n"+lead)
 	w.add(block{text: strings.TrimRight(text, " "), quoted: in.quoted})
 }
 
 // code ignores its nesting: an indent or a quote mark would become part of the code.
 func (w *blockWriter) code(n ast.Node) {
 	text := strings.TrimSuffix(string(n.Lines().Value(w.source)), "\n")
-	w.add(block{text: escape(text), code: true})
+	w.add(block{text: w.EscapeCode(text), fence: w.Fence(text)})
 }
 
 func (w *blockWriter) list(list *ast.List, in nesting) {
-	bullet := "•"
+	bullet := w.Bullets[0]
 	if in.indent != "" {
-		bullet = "◦"
+		bullet = w.Bullets[1]
 	}
 	in.indent += listIndent
 	number := list.Start - 1
@@ -149,14 +161,14 @@ func (w *blockWriter) item(item ast.Node, marker string, in nesting) {
 func (w *blockWriter) table(table *east.Table) string {
 	var rows []string
 	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
-		style := ""
+		var styles []style
 		if row.Kind() == east.KindTableHeader {
-			style = bold
+			styles = []style{bold}
 		}
 		var cells []string
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
 			// A pipe is escaped for the table's sake, even inside code.
-			cells = append(cells, strings.ReplaceAll(renderInline(w.source, cell, style), `\|`, "|"))
+			cells = append(cells, strings.ReplaceAll(w.inline(w.source, cell, styles...), `\|`, "|"))
 		}
 		if surplus := w.surplus(row.LastChild()); surplus != "" {
 			cells = append(cells, surplus)
@@ -172,5 +184,5 @@ func (w *blockWriter) surplus(lastCell ast.Node) string {
 		return ""
 	}
 	rest, _, _ := bytes.Cut(w.source[lastCell.Lines().At(0).Stop:], []byte("\n"))
-	return escape(string(bytes.Trim(rest, "| \t")))
+	return w.Escape(string(bytes.Trim(rest, "| \t")))
 }

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"reins/bot"
+	"reins/bot/slack"
+	"reins/bot/terminal"
+	"reins/configs"
+	"reins/gates"
+	"reins/internal/chat"
+)
+
+// adapter is all that the wiring knows of one channel.
+type adapter struct {
+	name       string
+	naming     chat.Naming
+	configured func(configs.Settings) bool
+	// owner is the account that the settings name, whose id is also its DM's
+	// address. It is nil where they cannot name one.
+	owner func(configs.Settings) string
+	open  func(*engine, bot.Host) bot.Channel // makes no call
+}
+
+// adapters lists the channels of `reins run`. Notices go to the first that can reach the owner.
+func adapters() []adapter {
+	return []adapter{
+		{
+			name: slack.Name, naming: slack.Naming(),
+			configured: func(s configs.Settings) bool { return s.Slack.Configured() },
+			owner:      func(s configs.Settings) string { return s.Slack.Owner },
+			open: func(e *engine, host bot.Host) bot.Channel {
+				return slack.New(e.settings.Slack, host, e.http.Transport, e.log)
+			},
+		},
+	}
+}
+
+func newDirectory() chat.Directory {
+	directory := chat.Directory{terminal.Name: terminal.Naming()}
+	for _, a := range adapters() {
+		directory[a.name] = a.naming
+	}
+	return directory
+}
+
+func configuredOwners(s configs.Settings) map[string]gates.OwnerAccount {
+	owners := map[string]gates.OwnerAccount{terminal.Name: {Account: terminal.OwnerAccount, DM: terminal.OwnerChat}}
+	for _, a := range adapters() {
+		if a.owner != nil && a.owner(s) != "" {
+			dm := chat.NewID(a.name, a.owner(s))
+			owners[a.name] = gates.OwnerAccount{Account: chat.Account(dm), DM: dm}
+		}
+	}
+	return owners
+}
+
+func (e *engine) newHub() *bot.Hub { return &bot.Hub{Intake: e.newIntake(), Log: e.log} }
+
+func (e *engine) openChannels() (channels []bot.Channel) {
+	for _, a := range adapters() {
+		if a.configured(e.settings) {
+			channels = append(channels, e.hub.Open(func(host bot.Host) bot.Channel { return a.open(e, host) }))
+		}
+	}
+	return channels
+}

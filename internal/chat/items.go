@@ -1,0 +1,42 @@
+package chat
+
+import (
+	"context"
+	"io"
+)
+
+// Quote is an earlier message, as its quoter's client shows it.
+type Quote struct {
+	Name  string // of whoever said it, if known
+	Text  string // plain text, which may be cut short
+	Items []Item
+	// OfBot means that it bears the bot's name, or that the platform says so.
+	// Anyone can type that, so it is checked against what the bot really sent.
+	OfBot bool
+}
+
+// ItemKind is what an Item is.
+type ItemKind string
+
+// The kinds of item. All but a Card and a File are noted as unreadable. A voice
+// message that comes with a transcript is no item, but the message's Text.
+const (
+	Card  ItemKind = "card" // a shared article or page
+	File  ItemKind = "file"
+	Image ItemKind = "image"
+	Voice ItemKind = "voice message"
+	Video ItemKind = "video"
+)
+
+// Item is something in a message that is not text.
+type Item struct {
+	Kind  ItemKind
+	Title string // of a Card, or the name of a File, just as it came
+	Link  string // of a Card, if known
+	Size  int64  // of a File, in bytes, if known
+
+	// Open fetches a File, or is nil if it cannot be had. It is called at most
+	// once, in a goroutine of its own, soon after the message is stored. A
+	// message from a chat that is not enabled is never stored.
+	Open func(context.Context) (io.ReadCloser, error)
+}
