@@ -68,7 +68,7 @@ func testContract(t *testing.T, channel string, start func(*testing.T) platform)
 		"throttling":               (*contract).throttling,
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := &contract{site: newSite(t, echoesOrWrites, nil), platform: start(t), channel: channel, asker: theOwner, asksIn: ownersDM}
+			c := &contract{site: newSite(t, echoesOrWrites, standin.Passes), platform: start(t), channel: channel, asker: theOwner, asksIn: ownersDM}
 			if c.hasGroups() {
 				c.asker, c.asksIn = aMember, theGroup
 			}

@@ -98,6 +98,6 @@ func TestLongCodeKeepsItsFencesAndContent(t *testing.T) {
 
 func TestPlainLinesRenderAsTheParserWould(t *testing.T) {
 	forSeeds(joined("a", "字", " ", "\t", "#", "-", "1.", ">", "]", "!", "(", "|", "=", "https://a.example"), func(text string) {
-		wantParts(t, "a"+text, pack(layOut("a"+text))...)
+		wantParts(t, "a"+text, Render("\na"+text)...)
 	})
 }
