@@ -94,6 +94,21 @@ app_token = "app"
 owner = "u012ab"
 allowed_groups = ["C1", " g0ab ", "CABCDEFGH"]
 api_url = "http://127.0.0.1:9/api"
+[wechat]
+enabled = true
+base_url = "http://127.0.0.1:10/"
+[wecom]
+bot_id = "bot"
+secret = "${PART}"
+owner = "ZhangSan"
+url = "ws://127.0.0.1:11"
+[ilink]
+enabled = true
+base_url = "http://127.0.0.1:12"
+cdn_url = "http://127.0.0.1:13/c2c"
+[alerts]
+webhook_url = "https://hooks.example/send?key=${PART}"
+after_seconds = 14
 [search]
 provider = "SearXNG"
 base_url = "http://127.0.0.1:8080/"
@@ -143,6 +158,12 @@ func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 		Slack: Slack{
 			BotToken: "bot-$1-xx", AppToken: "app", Owner: "U012AB",
 			APIURL: "http://127.0.0.1:9/api/", AllowedGroups: []string{"C1", "G0AB", "CABCDEFGH"},
+		},
+		Channels: Channels{
+			WeChat: WeChat{Enabled: true, BaseURL: "http://127.0.0.1:10"},
+			WeCom:  WeCom{BotID: "bot", Secret: "x", Owner: "ZhangSan", URL: "ws://127.0.0.1:11"},
+			ILink:  ILink{Enabled: true, BaseURL: "http://127.0.0.1:12", CDNURL: "http://127.0.0.1:13/c2c"},
+			Alerts: Alerts{WebhookURL: "https://hooks.example/send?key=x", After: 14 * time.Second},
 		},
 		Search: Search{Provider: "searxng", BaseURL: "http://127.0.0.1:8080", APIKey: "search"},
 		Limits: Limits{
