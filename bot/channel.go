@@ -135,10 +135,10 @@ type NotSentError struct {
 func (e *NotSentError) Error() string { return e.Err.Error() }
 func (e *NotSentError) Unwrap() error { return e.Err }
 
-// ClosedError means that the call had no effect, and that the chat can take
-// nothing until the channel says so: by Batch.Reopen, or by reporting Up after
-// any other health or a restart. The chat's letters are held meanwhile. A
-// channel that is closed as a whole returns it for each chat, without a call.
+// ClosedError means that the call had no effect, and that the letter is to be
+// held until the channel says otherwise: by Batch.Reopen, or by reporting Up
+// after any other health or a restart. Each letter is offered once, so a
+// channel that knows that it is closed should return this without a call.
 type ClosedError struct{ Err error }
 
 func (e *ClosedError) Error() string { return e.Err.Error() }

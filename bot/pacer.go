@@ -2,53 +2,110 @@ package bot
 
 import (
 	"maps"
+	"slices"
+	"sync"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"reins/internal/chat"
 	"reins/internal/store"
 	"reins/tasks"
 )
 
-// pacer spaces out the sends to each chat. A busy chat delays no other. Only
-// the store's writer calls it, so it needs no lock.
+// meter counts sends against several rates at once. It holds, for each, when
+// its burst will be whole again.
+type meter struct {
+	rates  []Rate
+	rested []time.Time
+}
+
+func newMeter(rates []Rate) meter { return meter{rates, make([]time.Time, len(rates))} }
+
+// free is the first moment, from a time on, at which every rate allows a send.
+func (m meter) free(from time.Time) time.Time {
+	for i, rate := range m.rates {
+		from = later(from, m.rested[i].Add(-rate.Every*time.Duration(rate.Burst-1)))
+	}
+	return from
+}
+
+func (m meter) count(at time.Time) {
+	for i, rate := range m.rates {
+		m.rested[i] = later(at, m.rested[i]).Add(rate.Every)
+	}
+}
+
+func (m meter) isRested(now time.Time) bool {
+	return !slices.ContainsFunc(m.rested, func(at time.Time) bool { return at.After(now) })
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// chatPace counts turns apart from sends, because the channel's own pace can delay a turn.
+type chatPace struct{ turns, sends meter }
+
+// pacer spaces out the sends. A chat's backlog takes no turn from another chat before it is due.
 type pacer struct {
-	every   time.Duration // zero if the channel takes any pace
-	burst   int
-	chats   map[chat.ID]*rate.Limiter
-	booked  map[int64]bool // letters that are waiting for their turn
-	sweptAt time.Time
+	mu          sync.Mutex
+	chatRates   []Rate
+	chats       map[chat.ID]chatPace
+	channel     meter
+	booked      map[int64]time.Time // the turns of letters that are waiting
+	pausedUntil time.Time
+	sweptAt     time.Time
 }
 
-func newPacer(channel Channel) *pacer {
-	p := &pacer{chats: map[chat.ID]*rate.Limiter{}, booked: map[int64]bool{}}
-	if rates := channel.Traits().ChatPace; len(rates) > 0 {
-		p.every, p.burst = rates[0].Every, rates[0].Burst
-	}
-	return p
+func newPacer(traits Traits) *pacer {
+	return &pacer{chatRates: traits.ChatPace, channel: newMeter(traits.ChannelPace), chats: map[chat.ID]chatPace{}, booked: map[int64]time.Time{}}
 }
 
-// notBefore books each letter one turn, so a backlog keeps its order and is
-// not asked about again at every turn.
+// notBefore books each letter one turn in its chat, so a backlog keeps its
+// order and is not asked about again at every turn.
 func (p *pacer) notBefore(letter tasks.Letter) store.Time {
-	if p.every == 0 || p.booked[letter.ID] {
-		delete(p.booked, letter.ID)
-		return store.Time{}
-	}
-	now := time.Now()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := store.Now().Time
 	p.forgetRested(now)
-	limiter := p.chats[letter.Chat]
-	if limiter == nil {
-		limiter = rate.NewLimiter(rate.Every(p.every), p.burst)
-		p.chats[letter.Chat] = limiter
+	pace, known := p.chats[letter.Chat]
+	if !known {
+		pace = chatPace{newMeter(p.chatRates), newMeter(p.chatRates)}
+		p.chats[letter.Chat] = pace
 	}
-	wait := limiter.ReserveN(now, 1).DelayFrom(now)
-	if wait == 0 {
-		return store.Time{}
+	at := now
+	if _, booked := p.booked[letter.ID]; !booked {
+		at = pace.turns.free(now)
+		pace.turns.count(at)
 	}
-	p.booked[letter.ID] = true
-	return store.Time{Time: now.Add(wait)}
+	if at = p.channel.free(pace.sends.free(later(at, p.pausedUntil))); at.After(now) {
+		p.booked[letter.ID] = at
+		return store.Time{Time: at.Add(time.Millisecond - 1).Truncate(time.Millisecond)}
+	}
+	delete(p.booked, letter.ID)
+	pace.sends.count(now)
+	p.channel.count(now)
+	return store.Time{}
+}
+
+// refund gives back the turn of a send that a closed chat turned away.
+func (p *pacer) refund(in chat.ID) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, m := range []meter{p.channel, p.chats[in].turns, p.chats[in].sends} {
+		for i, rate := range m.rates {
+			m.rested[i] = m.rested[i].Add(-rate.Every)
+		}
+	}
+}
+
+// pause stops every send until a time.
+func (p *pacer) pause(until time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.pausedUntil = later(p.pausedUntil, until)
 }
 
 func (p *pacer) forgetRested(now time.Time) {
@@ -56,5 +113,6 @@ func (p *pacer) forgetRested(now time.Time) {
 		return
 	}
 	p.sweptAt = now
-	maps.DeleteFunc(p.chats, func(_ chat.ID, limiter *rate.Limiter) bool { return limiter.TokensAt(now) >= float64(p.burst) })
+	maps.DeleteFunc(p.chats, func(_ chat.ID, pace chatPace) bool { return pace.turns.isRested(now) && pace.sends.isRested(now) })
+	maps.DeleteFunc(p.booked, func(_ int64, turn time.Time) bool { return now.Sub(turn) > time.Minute })
 }

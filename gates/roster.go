@@ -42,7 +42,9 @@ const (
 	IsMuted    Flag = "muted"
 	IsDisabled Flag = "disabled"
 	IsPaused   Flag = "paused"
+	HasDMs     Flag = "dms"
 
+	isNew    Flag = "new"      // an opt-in group of which the owner has not heard
 	isBound  Flag = "owner"    // its detail is the account's DM
 	speaksIn Flag = "language" // its detail is the language that the owner last wrote in
 )

@@ -5,6 +5,7 @@ import (
 
 	"reins/internal/chat"
 	"reins/internal/store"
+	"reins/memory/learned"
 	"reins/memory/search"
 )
 
@@ -30,10 +31,16 @@ func idsOf(refs []Ref) []int64 {
 func Hide(tx *store.Tx, refs ...Ref) error {
 	err := cmp.Or(search.Drop(tx, idsOf(refs)...), dropDigests(tx, refs))
 	for _, r := range refs {
-		err = cmp.Or(err, tx.Exec(`UPDATE messages SET role = 'hidden' WHERE id = $1`, r.ID),
+		err = cmp.Or(err, learned.Unsay(tx, r.Chat, r.ID, r.SentAt), tx.Exec(`UPDATE messages SET role = 'hidden' WHERE id = $1`, r.ID),
 			tx.Exec(`UPDATE notes SET place = '' WHERE message_id = $1`, r.ID))
 	}
 	return err
+}
+
+// takeBack also hides the answers that drew on the messages, which may repeat them.
+func takeBack(tx *store.Tx, refs []Ref) error {
+	answers, err := answersFrom(tx, refs)
+	return cmp.Or(err, Hide(tx, append(refs, answers...)...))
 }
 
 type keyed struct {
@@ -59,7 +66,7 @@ func Withdraw(tx *store.Tx, in chat.ID, key string) error {
 			VALUES ($1, $2, '', 'hidden', '', '', '', $3)`, in, key, store.Now())
 	}
 	answers, err := store.All(tx, refColumns, `SELECT id, chat, sent_at FROM messages WHERE reply_to <> 0 AND reply_to = $1`, m.ID)
-	return cmp.Or(err, Hide(tx, append(answers, m.Ref)...))
+	return cmp.Or(err, takeBack(tx, append(answers, m.Ref)))
 }
 
 // Edit gives a stored message the text that its sender changed it to. The
@@ -88,7 +95,7 @@ func Forget(tx *store.Tx, account chat.Account) error {
 		return err
 	}
 	refs, err := OfAccount(tx, account)
-	return cmp.Or(err, Hide(tx, refs...))
+	return cmp.Or(err, takeBack(tx, refs))
 }
 
 // Unforget records an account again. What was hidden stays hidden.

@@ -22,12 +22,13 @@ type Set struct {
 	Priced     bool // the settings give the model's prices
 	Log        *slog.Logger
 
-	commands []command
+	commands     []command
+	afterPairing map[string]func(*call) (string, error) // by channel
 }
 
 // New returns s, ready for use.
 func New(s Set) *Set {
-	s.commands = commands()
+	s.commands, s.afterPairing = commands(), map[string]func(*call) (string, error){}
 	return &s
 }
 
@@ -59,7 +60,8 @@ type call struct {
 	standing gates.Standing
 	language chat.Language
 	p        *configs.Phrases
-	changed  bool // it ended or began a task, so it is answered whatever the limits
+	changed  bool  // it ended or began a task, so it is answered whatever the limits
+	trail    int64 // the task whose words the answer holds, so that they are erased with it
 }
 
 func (c *call) byOwner() bool { return c.standing.Role == gates.Owner }
@@ -119,7 +121,10 @@ func (c *call) obey(cmd command, do action) error {
 			return refusal.Answer(c.tx, c.m)
 		}
 	}
-	return tasks.Respond(c.tx, c.m, answer)
+	letter := tasks.Response(c.m, answer)
+	letter.Task = c.trail
+	_, err = tasks.Post(c.tx, letter)
+	return err
 }
 
 // alone reads a command that takes nothing.

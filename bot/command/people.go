@@ -73,6 +73,9 @@ func readPair(c *call, code string) (action, error) {
 		}
 		c.changed = true
 		c.tx.AfterCommit(func() { c.Log.Info("an account was paired as the owner", "account", c.account()) })
-		return c.p.Paired, tasks.Bind(c.tx, gates.OwnerAccount{Account: c.account(), DM: c.m.Chat})
+		if err := tasks.Bind(c.tx, gates.OwnerAccount{Account: c.account(), DM: c.m.Chat}); err != nil {
+			return "", err
+		}
+		return c.paired()
 	}, nil
 }

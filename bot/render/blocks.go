@@ -38,9 +38,12 @@ type blockWriter struct {
 	gap    string // for the next block
 }
 
+func withUnixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
+
 func (d *Dialect) layOut(markdown string) []block {
-	markdown = strings.ReplaceAll(strings.ReplaceAll(markdown, "\r\n", "\n"), "\r", "\n")
-	w := blockWriter{Dialect: d, source: []byte(markdown)}
+	w := blockWriter{Dialect: d, source: []byte(withUnixLines(markdown))}
 	for n := parse(w.source).FirstChild(); n != nil; n = n.NextSibling() {
 		w.gap = "\n\n"
 		w.write(n, nesting{})

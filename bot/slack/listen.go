@@ -3,6 +3,7 @@ package slack
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"sync"
 
 	"github.com/slack-go/slack"
@@ -70,8 +71,16 @@ func (l *listener) read(ctx context.Context, event socketmode.Event) {
 			return
 		}
 	case *socketmode.ConnectedEvent:
+		l.connected.Store(true)
 		l.log.Info("connected to Slack", "team", l.self.Team, "as", l.self.User)
+		l.host.Report(ctx, chat.Health{State: chat.Up})
+	case *slack.ConnectingEvent: // also after Slack's pings have stopped
+		l.connected.Store(false)
+		if data.Attempt <= 1 && data.ConnectionCount > 0 {
+			l.host.Report(ctx, chat.Health{State: chat.Down, Cause: "the connection was lost"})
+		}
 	case *slack.ConnectionErrorEvent:
+		l.host.Report(ctx, chat.Health{State: chat.Down, Cause: fmt.Sprint(data.ErrorObj)})
 		l.log.Warn("cannot connect to Slack; retrying", "in", data.Backoff, "err", data.ErrorObj)
 	case *socketmode.ErrorBadMessage:
 		l.log.Warn("skipping a Slack event that cannot be read", "err", data.Cause)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -18,6 +19,7 @@ import (
 
 	"reins/bot"
 	"reins/configs"
+	"reins/internal/chat"
 )
 
 const (
@@ -33,6 +35,8 @@ type Channel struct {
 	host     bot.Host
 	api      *slack.Client
 	log      *slog.Logger
+
+	connected atomic.Bool
 }
 
 // New returns the channel. It makes no call.
@@ -45,6 +49,9 @@ func New(settings configs.Slack, host bot.Host, transport http.RoundTripper, log
 
 // Name implements bot.Channel.
 func (c *Channel) Name() string { return Name }
+
+// Connected reports whether the socket was up when it was last heard of.
+func (c *Channel) Connected() bool { return c.connected.Load() }
 
 // Run implements bot.Channel. It outlasts network failures, and returns an
 // error only if Slack refuses a token.
@@ -76,6 +83,7 @@ func (c *Channel) identify(ctx context.Context) (*slack.AuthTestResponse, error)
 		}
 		return self, err
 	}, backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, wait time.Duration) {
+		c.host.Report(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
 		c.log.Warn("cannot reach Slack; retrying", "in", wait.Round(time.Millisecond), "err", err)
 	}))
 }

@@ -19,6 +19,7 @@ import (
 	"reins/gates/verify"
 	"reins/internal/chat"
 	"reins/internal/llm"
+	"reins/memory/search"
 	"reins/tasks"
 	"reins/tasks/worker"
 )
@@ -103,10 +104,16 @@ func (e *engine) newIntake() bot.Intake {
 func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 	atOwnersTerminal := e.only == terminal.OwnerChat
 	for _, channel := range channels {
-		if e.only == "" || atOwnersTerminal {
+		if (e.only == "" || atOwnersTerminal) && channel.Name() != e.office.Webhook.Channel() {
 			e.office.Channels = append(e.office.Channels, channel.Name())
 		}
 	}
+	defer e.hub.Close()
+	shutWatch, err := tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer shutWatch()
 	shutDesk, err := tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open(ctx)
 	if err != nil {
 		return err
@@ -127,13 +134,14 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		Handlers: map[tasks.Kind]tasks.Handler{tasks.Answer: e.worker.Handle},
 	}
 	start(runner.Run)
+	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	for _, channel := range channels {
 		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log}.Run)
 		start(func(ctx context.Context) error {
 			if e.only != "" && e.process.AwaitServing(ctx, 1+len(channels)) != nil { // or another terminal might print our first answer
 				return nil //nolint:nilerr // a stop, or a failure that another part reports
 			}
-			return channel.Run(ctx)
+			return e.hub.Run(ctx, channel)
 		})
 	}
 	return parts.Wait()

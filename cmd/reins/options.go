@@ -14,6 +14,7 @@ import (
 	"reins/configs"
 	"reins/gates/secrets"
 	"reins/internal/store"
+	"reins/tasks/tools"
 )
 
 // options are the flags that every command takes.
@@ -43,6 +44,7 @@ type app struct {
 	settings     configs.Settings
 	settingsPath string
 	db           *store.DB
+	spaces       tools.Workspaces // one value, since it knows which files are on their way
 	log          *slog.Logger
 }
 
@@ -73,7 +75,8 @@ func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level,
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(&app{settings: settings, settingsPath: path, db: db, log: log}), db.Close())
+	spaces := tools.NewWorkspaces(filepath.Join(db.Dir(), "workspaces"))
+	return errors.Join(use(&app{settings: settings, settingsPath: path, db: db, spaces: spaces, log: log}), db.Close())
 }
 
 func (o *options) dataDir() (string, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 
 	"github.com/spf13/cobra"
@@ -19,12 +20,12 @@ func newRun(opts *options) *cobra.Command {
 		Short: "Serve every configured channel, in the foreground",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return opts.with(cmd, configs.NeedModel|configs.NeedSlack, slog.LevelInfo, func(a *app) error { return a.run(cmd.Context()) })
+			return opts.with(cmd, configs.NeedModel|configs.NeedSlack, slog.LevelInfo, func(a *app) error { return a.run(cmd.Context(), cmd.OutOrStdout()) })
 		},
 	}
 }
 
-func (a *app) run(ctx context.Context) error {
+func (a *app) run(ctx context.Context, out io.Writer) error {
 	// A second one would take a share of Slack's events.
 	release, err := a.db.Lock("run")
 	if errors.Is(err, store.ErrLocked) {
@@ -33,10 +34,11 @@ func (a *app) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(a.withEngine(ctx, "", func(e *engine) error { return e.serveChannels(ctx) }), release())
+	return errors.Join(a.withEngine(ctx, "", func(e *engine) error { return e.serveChannels(ctx, out) }), release())
 }
 
-func (e *engine) serveChannels(ctx context.Context) error {
+func (e *engine) serveChannels(ctx context.Context, out io.Writer) error {
+	e.hub.ShowQR = e.drawQR(out)
 	channels := e.openChannels()
 	if len(channels) == 0 {
 		e.log.Warn("no channel is configured; add a [slack], [wechat], [wecom] or [ilink] table to the settings, or use `reins chat`")
@@ -46,7 +48,7 @@ func (e *engine) serveChannels(ctx context.Context) error {
 	}
 	e.log.Info("started", "data", e.db.Dir(), "model", e.settings.Model.Name, "judge", e.settings.Judge.Name, "tools", e.worker.Tools.Names())
 	defer e.log.Info("stopped")
-	return e.serve(ctx, channels...)
+	return e.serve(ctx, e.withWebhook(channels)...)
 }
 
 func (e *engine) warnOfNoOwner(tx *store.Tx, channels []bot.Channel) error {

@@ -103,7 +103,7 @@ func (m Messenger) awaitDelivery(ctx context.Context, letter tasks.Letter) tasks
 	id := letter.ID
 	_ = m.DB.Await(ctx, func(tx *store.Tx) (_ bool, err error) { // it is in the outbox, however this ends
 		letter, err = tasks.LetterByID(tx, id)
-		return !letter.EndedAt.IsZero() || letter.Failures > 0, err
+		return !letter.EndedAt.IsZero() || letter.Failures > 0 || letter.Status == tasks.Held, err
 	})
 	return letter
 }

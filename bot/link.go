@@ -1,0 +1,140 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"reins/gates"
+	"reins/internal/chat"
+	"reins/internal/store"
+	"reins/tasks"
+)
+
+// link is one channel's Host.
+type link struct {
+	*Hub
+	channel Channel
+	name    string
+	traits  Traits
+
+	reporting sync.Mutex
+	health    chat.Health // as last stored
+}
+
+func (l *link) Commit(ctx context.Context, batch Batch) error {
+	if err := l.DB.Write(ctx, func(tx *store.Tx) error { return l.apply(tx, batch) }); err != nil {
+		return fmt.Errorf("storing a message: %w", err)
+	}
+	return nil
+}
+
+func (l *link) apply(tx *store.Tx, batch Batch) error {
+	err := cmp.Or(tasks.SaveChannelState(tx, l.name, batch.State), gates.Revoke(tx, batch.Revoke...))
+	if batch.Owner != nil {
+		err = cmp.Or(err, l.bind(tx, *batch.Owner))
+	}
+	for _, in := range batch.Reopen {
+		err = cmp.Or(err, tasks.Reopen(tx, in))
+	}
+	for _, m := range batch.Messages {
+		if err == nil {
+			err = l.take(tx, m)
+		}
+	}
+	for _, notice := range batch.Notices {
+		err = cmp.Or(err, l.Office.Alert(tx, notice))
+	}
+	return err
+}
+
+func (l *link) bind(tx *store.Tx, owner gates.OwnerAccount) error {
+	if owner.Account.Channel() != l.name {
+		return fmt.Errorf("%s cannot vouch for the account %q", l.name, owner.Account)
+	}
+	if bound, _, err := l.Office.OwnerOn(tx, l.name); err != nil || bound == owner {
+		return err
+	}
+	return tasks.Bind(tx, owner)
+}
+
+func (l *link) carryOut(tx *store.Tx, outcome Outcome) error {
+	if outcome.Then != nil {
+		tx.AfterCommit(outcome.Then)
+	}
+	return l.apply(tx, outcome.Batch)
+}
+
+func (l *link) Load(ctx context.Context, prefix string) (state State, err error) {
+	err = l.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		state, err = tasks.ChannelState(tx, l.name, prefix)
+		return err
+	})
+	return state, err
+}
+
+// Report waits out a database that is locked or full: letters stay held until it has taken an Up.
+func (l *link) Report(ctx context.Context, health chat.Health) {
+	l.reporting.Lock()
+	defer l.reporting.Unlock()
+	if health == l.health {
+		return
+	}
+	if health.QR != "" && health.QR != l.health.QR && l.ShowQR != nil {
+		l.ShowQR(l.name, health.QR)
+	}
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		return struct{}{}, l.DB.Write(ctx, func(tx *store.Tx) error { return tasks.SetHealth(tx, l.name, health) })
+	}, backoff.WithMaxElapsedTime(0))
+	if err != nil {
+		return // we are stopping
+	}
+	level := slog.LevelDebug
+	if health.State != l.health.State && l.health.State != "" {
+		level = slog.LevelInfo
+	}
+	l.health = health
+	l.Log.Log(ctx, level, "a channel is "+string(health.State), "channel", l.name, "cause", health.Cause)
+}
+
+func (l *link) stateAfterFailure() chat.State {
+	l.reporting.Lock()
+	defer l.reporting.Unlock()
+	if l.health.State == chat.LoggedOut {
+		return chat.LoggedOut
+	}
+	return chat.Down
+}
+
+func (l *link) Owner(ctx context.Context) (owner gates.OwnerAccount, found bool, err error) {
+	err = l.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		owner, found, err = l.Office.OwnerOn(tx, l.name)
+		return err
+	})
+	return owner, found, err
+}
+
+func (l *link) Enabled(ctx context.Context, group chat.ID) (enabled bool, err error) {
+	err = l.DB.Read(ctx, func(tx *store.Tx) error {
+		known, err := gates.IsGroup(tx, group)
+		if err != nil || l.traits.OptIn && !known {
+			return err
+		}
+		off, err := gates.HasFlag(tx, gates.OfChat(group), gates.IsDisabled)
+		enabled = err == nil && !off
+		return err
+	})
+	return enabled, err
+}
+
+func (l *link) PairingCode(ctx context.Context) (code string, err error) {
+	err = l.DB.Write(ctx, func(tx *store.Tx) (err error) {
+		code, err = gates.NewCode(tx)
+		return err
+	})
+	return code, err
+}
