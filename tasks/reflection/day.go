@@ -49,9 +49,7 @@ func bounds(day time.Time) (from, to store.Time) {
 func activityOn(tx *store.Tx, day time.Time) (byChat map[chat.ID]*activity, total activity, err error) {
 	byChat = map[chat.ID]*activity{}
 	from, to := bounds(day)
-	err = store.Each(tx, func(t *tasks.Task) []any {
-		return []any{&t.ID, &t.Chat, &t.Status, &t.Achieved, &t.Language, &t.EndedAt}
-	}, func(t tasks.Task) error {
+	err = store.Each(tx, func(t *tasks.Task) []any { return []any{&t.ID, &t.Chat, &t.Status, &t.Achieved, &t.Language, &t.EndedAt} }, func(t tasks.Task) error {
 		if byChat[t.Chat] == nil {
 			byChat[t.Chat] = &activity{chat: t.Chat}
 		}
