@@ -120,9 +120,9 @@ func allowingDMs(allowed bool) func(*call, string) (action, error) {
 			channel = c.m.Chat.Channel()
 		}
 		account, found, err := c.person(typed)
-		who := literal.Span(account)
-		if _, whole := c.Directory[channel]; whole {
-			account, found, who = gates.EveryoneOn(channel), true, fmt.Sprintf(c.p.EveryoneOn, channel)
+		_, whole := c.Directory[channel]
+		if whole {
+			account, found = gates.EveryoneOn(channel), true
 		}
 		if err != nil || !found && !c.triesToName(typed) {
 			return nil, err
@@ -131,7 +131,10 @@ func allowingDMs(allowed bool) func(*call, string) (action, error) {
 			if !found {
 				return c.p.WhichPerson, nil
 			}
-			line := c.p.DMsIgnored
+			line, who := c.p.DMsIgnored, literal.Span(account)
+			if whole {
+				who = fmt.Sprintf(c.p.EveryoneOn, channel)
+			}
 			if allowed {
 				line = c.p.DMsAllowed
 			}
