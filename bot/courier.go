@@ -76,6 +76,10 @@ func nameToShow(name string) string {
 // come first after a send whose fate is unknown.
 func (c Courier) deliver(ctx context.Context, letter tasks.Letter) tasks.Letter {
 	parts := partsOf(c.Channel, letter)
+	if untouched := letter.PartsSent == 0 && letter.UnsureSince.IsZero(); untouched && letter.Failures > 0 && letter.Asks && len(letter.Approvals) == 0 {
+		letter.Status, letter.Cause = tasks.Expired, "it was decided elsewhere while this channel was failing"
+		return letter
+	}
 	if letter.PartsSent >= len(parts) {
 		letter.Status, letter.Cause = tasks.Refused, "there is nothing in it that this channel can show"
 		return c.report(letter)

@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"strings"
@@ -44,12 +43,6 @@ func (h *Hub) fetch(tx *store.Tx, in chat.ID, files []download) {
 	}
 }
 
-// inboxPrefix begins the path of each file of one message.
-func inboxPrefix(key string) string {
-	digest := sha256.Sum256([]byte(key))
-	return fmt.Sprintf("inbox/%x", digest[:4])
-}
-
 // inboxPath is safe on every system, and in a shell without quotes.
 func inboxPath(key string, index int, given string) string {
 	name := []rune(strings.Trim(strings.Map(func(r rune) rune {
@@ -61,7 +54,7 @@ func inboxPath(key string, index int, given string) string {
 	if len(name) > longestName { // the end says what kind of file it is
 		name = append(name[:longestName-10], name[len(name)-10:]...)
 	}
-	prefix := inboxPrefix(key)
+	prefix := chat.InboxPrefix(key)
 	if index > 0 {
 		prefix += fmt.Sprint(index)
 	}

@@ -168,3 +168,15 @@ func TestEveryRateHoldsAndTooFastStopsTheWholeChannel(t *testing.T) {
 		}
 	})
 }
+
+func TestARequestDecidedElsewhereDoesNotArriveAfterAnOutage(t *testing.T) {
+	inWorld(t, bot.Traits{}, func(w *world) {
+		w.b.failWith(func(bot.Part) error { return &bot.NotSentError{Err: errors.New("no network")} })
+		w.mention("m", "needs an OK")
+		w.dm("owner", "deny 2")
+		w.b.failWith(nil)
+		time.Sleep(time.Minute)
+		w.hears(w.b)
+		w.stores(`SELECT status FROM outbox WHERE channel = 'b'`, "expired")
+	})
+}

@@ -109,7 +109,7 @@ func (l *link) withdraw(tx *store.Tx, m chat.Message) error {
 	if l.Inbox != nil {
 		tx.AfterCommit(func() {
 			l.later("a recalled file was not removed", m.Chat, downloadTime, func(context.Context) error {
-				return l.Inbox.Discard(m.Chat, inboxPrefix(m.Key))
+				return l.Inbox.Discard(m.Chat, chat.InboxPrefix(m.Key))
 			})
 		})
 	}

@@ -13,6 +13,7 @@ import (
 
 	"reins/bot"
 	"reins/internal/chat"
+	"reins/tasks/erase"
 )
 
 type opener = func(context.Context) (io.ReadCloser, error)
@@ -188,5 +189,34 @@ func TestAnExchangeWithAnUnmarkedBotEndsAndAQuickPersonGoesOn(t *testing.T) {
 		w.mention("parrot", "我是真人")
 		w.hears(w.a, "re: 我是真人")
 		w.hears(w.b)
+	})
+}
+
+func TestASharedFileGoesWithItsMessage(t *testing.T) {
+	inWorld(t, bot.Traits{}, func(w *world) {
+		kept := func(want string) {
+			w.Helper()
+			var names []string
+			for i, name := range []string{"m", "n"} {
+				if w.workspaces.Exists("a:group", chat.InboxPrefix(fmt.Sprint("key", i+1))+"-"+name) {
+					names = append(names, name)
+				}
+			}
+			if fmt.Sprint(names) != want {
+				w.Errorf("the files of %v are kept, want %s", names, want)
+			}
+		}
+		open := func(context.Context) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("text")), nil }
+		for _, name := range []string{"m", "n"} {
+			w.say(chat.Message{Sender: chat.UserID(name), Items: []chat.Item{{Kind: chat.File, Title: name, Open: open}}})
+		}
+		kept("[m n]")
+		eraser := erase.Eraser{DB: w.db, Workspaces: w.workspaces}
+		_, err := eraser.Member(w.Context(), "a:m")
+		w.must(err)
+		kept("[n]")
+		_, err = eraser.Expire(w.Context(), time.Now().Add(time.Second))
+		w.must(err)
+		kept("[]")
 	})
 }

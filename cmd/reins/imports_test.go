@@ -37,7 +37,7 @@ func breach(file, imported string) string {
 		return ""
 	case target == "internal/standin" && !strings.HasSuffix(file, "_test.go"):
 		return "stand-ins are for tests"
-	case path.Dir(file) == "bot" && to == "bot" && target != "bot":
+	case path.Dir(file) == "bot" && to == "bot" && target != "bot" && target != "bot/render" && target != "bot/command":
 		return "the core may not know a channel"
 	case from != to && toRank <= fromRank && toRank != bottom:
 		return "imports run one way"

@@ -137,7 +137,7 @@ func TestOnlyPeopleInServedPlacesAreHeard(t *testing.T) {
 	s.slack.Acked(s.slack.Say(said{Channel: "C1", User: "UA", Text: standin.Mention + " see",
 		Extra: map[string]any{"subtype": "file_share", "attachments": []any{map[string]any{"text": "a forwarded line"}},
 			"files": []any{map[string]any{"name": "plan.png"}}}}))
-	s.wantPosts("re: a member's DM", "re: [attached: plan.png; reins cannot open attachments]")
+	s.wantPosts("re: a member's DM", "re: [forwarded: file “plan.png”, which reins cannot open]")
 	s.contains("the group's prompt", s.model.Asks(standin.WorkerName, 2)[1].Body, "[forwarded: a forwarded line]")
 	s.lacks("the group's prompt", s.model.Asks(standin.WorkerName, 2)[1].Body, "a member's DM")
 }
@@ -152,15 +152,18 @@ func TestModelTextPingsNobodyAndUnfurlsNothing(t *testing.T) {
 		[]string{"false", "false", ""})
 }
 
-func TestALongAnswerArrivesWhole(t *testing.T) {
+func TestALongAnswerComesShortFirstAndThenWhole(t *testing.T) {
 	s := newSite(t, standin.Always(strings.Repeat(strings.Repeat("字", 500)+"\n\n", 20)), standin.Passes)
 	s.run()
-	s.mention("写长一点")
+	asked := s.mention("写长一点")
+	s.contains("the first post", s.slack.Posts(1)[0].Text, "展开")
+	s.tell("C1", "UB", asked.TS, standin.Mention+" 展开")
 	posts, characters := s.settled(), 0
 	for _, post := range posts {
 		characters += strings.Count(post.Text, "字")
 	}
-	s.equal("posts and characters", []int{len(posts), characters}, []int{3, 10_000})
+	s.equal("posts and characters", []int{len(posts), characters}, []int{4, 10_000})
+	s.equal("calls of the worker", len(s.model.Asks(standin.WorkerName, 0)), 1)
 }
 
 func TestARefusedTokenStopsTheBotAndNamesTheKey(t *testing.T) {

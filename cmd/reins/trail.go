@@ -41,7 +41,9 @@ func trailText(t tasks.Trail, zone *time.Location) string {
 	}
 	for _, letter := range t.Letters {
 		title := "reply: " + string(letter.Status)
-		if letter.Cause != "" {
+		if letter.Status == tasks.Held {
+			title += ", not delivered (" + letter.Cause + ")"
+		} else if letter.Cause != "" {
 			title += fmt.Sprintf(" (failed tries: %d; the last: %s)", letter.Failures, letter.Cause)
 		}
 		page.event(letter.EndedAt, title, letter.Text)

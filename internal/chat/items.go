@@ -2,6 +2,8 @@ package chat
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"io"
 )
 
@@ -43,4 +45,10 @@ type Item struct {
 	// once, in a goroutine of its own, soon after the message is stored. A
 	// message from a chat that is not enabled is never stored.
 	Open func(context.Context) (io.ReadCloser, error)
+}
+
+// InboxPrefix begins the path, in its chat's workspace, of each file that came with a message.
+func InboxPrefix(key string) string {
+	digest := sha256.Sum256([]byte(key))
+	return fmt.Sprintf("inbox/%x", digest[:4])
 }

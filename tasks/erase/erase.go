@@ -144,10 +144,15 @@ func (e Eraser) inBatches(ctx context.Context, refs []memory.Ref, change func(*s
 	})
 }
 
-// cleanFiles touches, in a workspace that stays, only what write_file wrote. The
-// rest may be a checkout, whose code is not a member's for having been quoted.
+// cleanFiles touches, in a workspace that stays, only what write_file wrote and
+// what the erased messages brought. The rest may be a checkout, whose code is not a member's for having been quoted.
 func (e Eraser) cleanFiles(ctx context.Context, s *sweep) error {
-	err := e.DB.Read(ctx, s.findFiles)
+	var shared []chat.Message
+	err := e.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		shared, err = sharers(tx, s.refs)
+		return cmp.Or(err, s.findFiles(tx))
+	})
+	err = cmp.Or(err, e.discardFilesOf(shared))
 	for f := range s.files {
 		err = cmp.Or(err, e.Workspaces.Rewrite(f.chat, f.path, s.passages.redact))
 	}

@@ -10,11 +10,12 @@ import (
 	"reins/memory"
 )
 
-// Expire deletes the messages that were sent before a time, with their digests,
+// Expire deletes the messages that were sent before a time, with their digests and files,
 // and the tasks and letters that ended before it. Notes stay, and so does a task
 // whose approval stands for always. Freed pages keep their bytes until Scrub.
 func (e Eraser) Expire(ctx context.Context, before time.Time) (report Report, err error) {
 	var chats []chat.ID
+	var shared []chat.Message
 	err = e.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		chats, err = memory.Chats(tx)
 		return err
@@ -23,10 +24,12 @@ func (e Eraser) Expire(ctx context.Context, before time.Time) (report Report, er
 		err = e.until(ctx, func(tx *store.Tx) (bool, error) {
 			refs, err := memory.SentBefore(tx, chats[i], before, rowsAtOnce)
 			report.Messages += len(refs)
-			return len(refs) < rowsAtOnce, cmp.Or(err, memory.Delete(tx, refs...))
+			more, failed := sharers(tx, refs)
+			shared = append(shared, more...)
+			return len(refs) < rowsAtOnce, cmp.Or(err, failed, memory.Delete(tx, refs...))
 		})
 	}
-	if err != nil {
+	if err = cmp.Or(err, e.discardFilesOf(shared)); err != nil {
 		return report, err
 	}
 	report.Tasks, err = e.expireRows(ctx, before, `
