@@ -65,8 +65,9 @@ func (l *link) take(tx *store.Tx, m chat.Message) error {
 	if obey != nil {
 		return obeyOnce(tx, m, func() error { return l.unlessBot(tx, m, standing, obey) })
 	}
-	kept, files := m, []download(nil)
-	kept.Text, files = l.worded(m)
+	text, files := l.worded(m)
+	kept := m
+	kept.Text = text
 	id, fresh, err := memory.Record(tx, kept, role)
 	if err != nil || !fresh {
 		return err

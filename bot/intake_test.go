@@ -150,9 +150,9 @@ func TestALongAnswerComesShortFirstAndTheRestForWhoeverAsks(t *testing.T) {
 	})
 }
 
-// converse has someone answer each reply after a pause, and returns how many replies came.
-func (w *world) converse(from chat.UserID, rounds int, pause time.Duration, text func(round int) string) (replies int) {
-	for round := range rounds {
+// converse has someone answer up to 20 replies, each after a pause, and returns how many replies came.
+func (w *world) converse(from chat.UserID, pause time.Duration, text func(round int) string) (replies int) {
+	for round := range 20 {
 		time.Sleep(pause)
 		w.mention(from, text(round))
 		if len(w.a.parts()) == 0 {
@@ -174,8 +174,8 @@ func TestAnExchangeWithAnUnmarkedBotEndsAndAQuickPersonGoesOn(t *testing.T) {
 		}
 		short := func(round int) string { return fmt.Sprint("那第", round, "题呢") }
 		got := []int{
-			w.converse("parrot", 20, 2*time.Second, thanks), w.converse("model", 20, 5*time.Second, wordy),
-			w.converse("quick", 20, 3*time.Second, short), w.converse("reader", 20, 15*time.Second, thanks), w.converse("owner", 20, 0, thanks),
+			w.converse("parrot", 2*time.Second, thanks), w.converse("model", 5*time.Second, wordy),
+			w.converse("quick", 3*time.Second, short), w.converse("reader", 15*time.Second, thanks), w.converse("owner", 0, thanks),
 		}
 		if fmt.Sprint(got) != "[3 6 20 20 20]" {
 			w.Errorf("replies: %v", got)

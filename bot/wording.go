@@ -67,9 +67,9 @@ func describe(item chat.Item, path string) string {
 // broughtWords are the words that came with a message, without our own around them.
 func broughtWords(m chat.Message) string {
 	quote := cmp.Or(m.Quote, &chat.Quote{})
-	words := quote.Text
+	words := []string{quote.Text}
 	for _, item := range slices.Concat(quote.Items, m.Items) {
-		words += " " + item.Title
+		words = append(words, item.Title)
 	}
-	return words
+	return strings.Join(words, " ")
 }

@@ -11,7 +11,7 @@ import (
 	"reins/internal/store"
 )
 
-// shownInChat holds for a letter of which some part has, or may have, arrived.
+// shownInChat holds for a letter of which some part has, or may have, arrived. An index has the same words.
 const shownInChat = `chat = $1 AND (parts_sent > 0 OR status IN ('sending', 'unknown')) `
 
 // Shown lists the last letters that a chat has seen, newest first.

@@ -26,7 +26,7 @@ ALTER TABLE outbox ADD COLUMN reopened BOOLEAN NOT NULL DEFAULT FALSE;  -- its c
 DROP INDEX outbox_heads;
 CREATE INDEX outbox_heads ON outbox (holder, channel, due_at, priority DESC) WHERE at_head;
 CREATE INDEX outbox_held ON outbox (chat) WHERE status = 'held';
-CREATE INDEX outbox_chats ON outbox (chat, id);
+CREATE INDEX outbox_shown ON outbox (chat, id) WHERE parts_sent > 0 OR status IN ('sending', 'unknown');
 
 ALTER TABLE group_chats ADD COLUMN name TEXT NOT NULL DEFAULT '';
 ALTER TABLE group_chats ADD COLUMN opt_in BOOLEAN NOT NULL DEFAULT FALSE; -- it began disabled
