@@ -14,7 +14,7 @@ const (
 
 	lettersBack = 30
 	restLife    = 24 * time.Hour
-	ownFirst    = 10 * time.Minute // for so long, `more` means one's own answer rather than a newer one
+	fresh       = 10 * time.Minute
 )
 
 // readMore leaves "more" to the model unless an answer was cut short.
@@ -30,13 +30,13 @@ func readMore(c *call, typed string) (action, error) {
 	return func() (string, error) { return c.sendRest(letter) }, nil
 }
 
-// readBareMore needs no mention, as long as nobody has had the rest.
+// readBareMore needs no mention, while the answer is new and nobody has had the rest.
 func readBareMore(c *call, typed string) (action, error) {
 	if typed != "" {
 		return nil, nil
 	}
 	letter, err := c.shortened(0)
-	if err != nil || restOf(letter) == "" {
+	if err != nil || restOf(letter) == "" || time.Since(letter.CreatedAt.Time) > fresh {
 		return nil, err
 	}
 	if sent, err := gates.Counted(c.tx, restTally(letter)); err != nil || sent.Count > 0 {
@@ -68,7 +68,7 @@ func (c *call) shortened(task int64) (newest tasks.Letter, _ error) {
 				return letter, nil
 			}
 		case age > restLife:
-		case own && (newest.ID == 0 || age < ownFirst && restOf(letter) != ""):
+		case own && (newest.ID == 0 || age < fresh && restOf(letter) != ""):
 			return letter, nil
 		case own:
 			return newest, nil
@@ -81,7 +81,7 @@ func (c *call) shortened(task int64) (newest tasks.Letter, _ error) {
 
 // sendRest answers each person once, so that the command cannot flood a group.
 func (c *call) sendRest(letter tasks.Letter) (string, error) {
-	first, err := gates.FirstTime(c.tx, restTally(letter)+" for "+string(c.m.Sender), time.Now().Add(ownFirst))
+	first, err := gates.FirstTime(c.tx, restTally(letter)+" for "+string(c.m.Sender), time.Now().Add(fresh))
 	if !first {
 		return c.p.SentAbove, err
 	}
