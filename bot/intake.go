@@ -8,6 +8,7 @@ import (
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
+	"reins/internal/goal"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/tasks"
@@ -127,7 +128,7 @@ func (l *link) enqueue(tx *store.Tx, m chat.Message, request string, id int64, s
 	}
 	_, refusal, err := l.Office.Admit(tx, tasks.Task{
 		Kind: tasks.Answer, Chat: m.Chat, Direct: m.Direct, Thread: m.Thread, Sender: m.Sender, SenderName: m.SenderName,
-		Message: id, Request: request, Language: language,
+		Message: id, Request: request, Language: language, Brief: tasks.Brief{Criteria: goal.Read(m.Text)},
 	}, standing)
 	if refusal == nil && standing.Paused && standing.Role != gates.Owner {
 		once := tasks.Once{Name: "paused in " + string(m.Chat), Until: time.Now().Add(pauseNoticeLasts)}

@@ -20,6 +20,7 @@ type Phrases struct {
 	MemoryPhrases
 	LearningPhrases
 	ReportPhrases
+	LoopPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -43,7 +44,7 @@ func phrases(t either) *Phrases {
 		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
-		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t),
+		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
 		ChannelPhrases: channelPhrases(t),
 	}
 }

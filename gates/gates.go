@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"reins/internal/chat"
+	"reins/internal/goal"
 	"reins/internal/toolcall"
 )
 
@@ -27,7 +28,8 @@ type Request struct {
 	Role Role
 	toolcall.Action
 	Seen      Seen
-	Sent      int      // messages that the task has sent so far
+	Sent      int // messages that the task has sent so far
+	Bounds    []goal.Bounds
 	Forbidden []string // tools that the chat's rules forbid
 }
 
@@ -73,5 +75,5 @@ func Decide(gates []Gate, req Request) (decision Decision) {
 
 // Standard is every gate, under the owner's rules.
 func Standard(rules []Rule) []Gate {
-	return []Gate{Permissions(rules), NotForbidden, FewMessages, AskAfterReading, OnlyShownLinks}
+	return []Gate{Permissions(rules), NotForbidden, WithinBounds, FewMessages, AskAfterReading, OnlyShownLinks}
 }

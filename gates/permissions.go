@@ -27,13 +27,18 @@ type Rule struct {
 func NewRule(p configs.Permission, in chat.ID) Rule {
 	r := Rule{role: p.Role, chat: in, tool: p.Tool, verdict: map[string]Verdict{"ask": AskOwner, "allow": Allow}[p.Verdict]}
 	if p.Argument != "" {
-		flags := "(?s)"
-		if r.verdict != Allow { // a capital must not be a way round
-			flags = "(?si)"
-		}
-		r.argument = regexp.MustCompile(flags + "^" + strings.ReplaceAll(regexp.QuoteMeta(p.Argument), `\*`, ".*") + "$")
+		r.argument = wildcard(p.Argument, r.verdict != Allow) // a capital must not be a way round
 	}
 	return r
+}
+
+// wildcard compiles a pattern in which * matches any text.
+func wildcard(pattern string, anyCase bool) *regexp.Regexp {
+	flags := "(?s)"
+	if anyCase {
+		flags = "(?si)"
+	}
+	return regexp.MustCompile(flags + "^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
 }
 
 func (r Rule) matches(req Request) bool {
@@ -55,7 +60,7 @@ func Permissions(rules []Rule) Gate {
 func byDefault(req Request) Verdict {
 	needed := Member
 	switch req.Effect {
-	case toolcall.Search, toolcall.Fetch, toolcall.Read, toolcall.Write, toolcall.Remember, toolcall.Schedule:
+	case toolcall.Search, toolcall.Fetch, toolcall.Read, toolcall.Write, toolcall.Remember, toolcall.Schedule, toolcall.Load:
 	case toolcall.Exec:
 		needed = Trusted
 	case toolcall.Send:
@@ -66,6 +71,9 @@ func byDefault(req Request) Verdict {
 		return AskOwner
 	default:
 		return Deny
+	}
+	if req.Relays {
+		needed = Owner
 	}
 	if req.Role < needed {
 		return AskOwner

@@ -26,6 +26,7 @@ const (
 // with an effect first. It is empty if nothing was called. Said is what people
 // wrote in the chat.
 func Account(p *configs.Phrases, calls []toolcall.Record, said []string) string {
+	calls = withEffect(calls)
 	var lines []string
 	for _, looks := range []bool{false, true} {
 		for _, call := range calls {
@@ -41,9 +42,13 @@ func Account(p *configs.Phrases, calls []toolcall.Record, said []string) string 
 	return text.String()
 }
 
+func withEffect(calls []toolcall.Record) []toolcall.Record {
+	return slices.DeleteFunc(slices.Clone(calls), func(c toolcall.Record) bool { return c.Effect == toolcall.Load })
+}
+
 // ledger sorts a stopped task's calls into done, failed, interrupted and not started.
 func ledger(p *configs.Phrases, calls []toolcall.Record, said []string) string {
-	if len(calls) == 0 {
+	if calls = withEffect(calls); len(calls) == 0 {
 		return p.Space + p.NothingDone
 	}
 	jobs := map[toolcall.Outcome][]string{}

@@ -79,12 +79,12 @@ func StandingApprovals(tx *store.Tx) ([]Approval, error) {
 }
 
 // Approved reports whether the owner said yes to exactly this action: for this
-// call, or for always in this chat or schedule.
+// call, for each round's check in this task, or for always in this chat or schedule.
 func (l *Lease) Approved(tx *store.Tx, c Call, action toolcall.Action) (bool, error) {
 	return store.Exists(tx, `
-		SELECT 1 FROM approvals WHERE task_id = $1 AND step = $2 AND position = $3 AND status = 'approved' AND action = $5
+		SELECT 1 FROM approvals WHERE task_id = $1 AND ($7 OR step = $2 AND position = $3) AND status = 'approved' AND action = $5
 		UNION ALL SELECT 1 FROM approvals WHERE standing AND chat = $4 AND action = $5 AND schedule_id IN (0, $6)`,
-		l.ID, c.Step, c.Position, l.Chat, action, l.Brief.Schedule)
+		l.ID, c.Step, c.Position, l.Chat, action, l.Brief.Schedule, action.IsCheck)
 }
 
 // AskOwner stores a request and has the task wait for it, which ends the lease.

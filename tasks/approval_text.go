@@ -23,7 +23,7 @@ func shown(a toolcall.Action) string {
 	switch {
 	case a.Speech != "":
 		return a.Speech
-	case a.Effect == toolcall.Exec:
+	case a.Effect == toolcall.Exec, a.Relays:
 		return a.Subject
 	}
 	return a.Args
@@ -42,6 +42,8 @@ func headline(p *configs.Phrases, a toolcall.Action) string {
 		return fmt.Sprintf(p.SendMessage, literal.Span(a.To))
 	case a.Effect == toolcall.Exec:
 		return p.RunCommand
+	case a.Relays:
+		return p.GoOn
 	}
 	return fmt.Sprintf(p.UseTool, literal.Span(a.Tool))
 }
@@ -59,10 +61,13 @@ func (o *Office) requestText(p *configs.Phrases, a Approval, t Task, where strin
 	if a.Action.Effect == toolcall.Exec {
 		lines = append(lines, grantsText(p, a.Action.Grants))
 	}
+	if a.Action.IsCheck {
+		lines = append(lines, p.EachRound)
+	}
 	if a.AfterReading {
 		lines = append(lines, p.AfterReading)
 	}
-	if !a.ByOwner {
+	if !a.ByOwner && !t.Brief.Tainted {
 		lines = append(lines, fmt.Sprintf(p.AskedFor, literal.Span(clip.Line(t.Request, 100))))
 	}
 	life := fmt.Sprintf(p.Minutes, o.Approvals.Life/time.Minute)

@@ -37,7 +37,7 @@ func cancel(tx *store.Tx, t Task, cause string) ([]toolcall.Record, error) {
 	if err := withdrawApproval(tx, t.ID); err != nil {
 		return nil, err
 	}
-	return Deeds(tx, t.ID)
+	return FamilyDeeds(tx, t.ID)
 }
 
 func end(tx *store.Tx, t Task, status Status, cause string) error {
@@ -46,11 +46,17 @@ func end(tx *store.Tx, t Task, status Status, cause string) error {
 			return err
 		}
 	}
-	return leaveLane(tx, t, status, "", cause)
+	if err := leaveLane(tx, t, status, "", cause); err != nil {
+		return err
+	}
+	return settleFamily(tx, t, status)
 }
 
 // reply gives a task its last word.
 func reply(tx *store.Tx, t Task, text string) error {
+	if t.Kind == Child {
+		return appendStep(tx, t.ID, Step{Kind: ConclusionStep, StepBody: StepBody{Text: text}})
+	}
 	if err := Say(tx, t, text); err != nil {
 		return err
 	}

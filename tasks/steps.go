@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"reins/gates/verify"
+	"reins/internal/goal"
 	"reins/internal/llm"
 	"reins/internal/store"
 )
@@ -13,11 +14,17 @@ type StepKind string
 
 // The kinds of step.
 const (
-	CallsStep   StepKind = "calls"   // the model asked for tools
-	DraftStep   StepKind = "draft"   // the model answered; an empty turn has no Message
-	VerdictStep StepKind = "verdict" // the verifier's word on the draft before it
-	RoomStep    StepKind = "room"    // the conversation was shortened
-	ThoughtStep StepKind = "thought" // a model call of a task that answers nobody
+	CallsStep      StepKind = "calls"      // the model asked for tools
+	DraftStep      StepKind = "draft"      // the model answered; an empty turn has no Message
+	VerdictStep    StepKind = "verdict"    // the verifier's word on the draft before it
+	RoomStep       StepKind = "room"       // the conversation was shortened
+	CheckStep      StepKind = "check"      // code began to check the criteria; its calls are their commands
+	RoundStep      StepKind = "round"      // what that found, and what follows
+	SkillStep      StepKind = "skill"      // a skill's harness, as it was when it was loaded
+	AnswerStep     StepKind = "answer"     // the requester's, to a question
+	ReportStep     StepKind = "report"     // the sub-agents' conclusions
+	ConclusionStep StepKind = "conclusion" // a sub-agent's own
+	ThoughtStep    StepKind = "thought"    // a model call of a task that answers nobody
 )
 
 // Step is one entry in a task's trail.
@@ -31,10 +38,14 @@ type Step struct {
 
 // StepBody is the part of a step that is stored as JSON.
 type StepBody struct {
-	Message *llm.Message `json:"message,omitempty"`
-	CutOff  bool         `json:"cut_off,omitempty"`
-	Trimmed bool         `json:"trimmed,omitempty"` // code made this draft, of the last one's supported part
-	Room    *Room        `json:"room,omitempty"`
+	Message *llm.Message  `json:"message,omitempty"`
+	CutOff  bool          `json:"cut_off,omitempty"`
+	Trimmed bool          `json:"trimmed,omitempty"` // code made this draft, of the last one's supported part
+	Room    *Room         `json:"room,omitempty"`
+	Round   *Round        `json:"round,omitempty"`
+	Harness *goal.Harness `json:"harness,omitempty"`
+	Text    string        `json:"text,omitempty"`    // an answer, a report or a conclusion; or the skill's name
+	Through int64         `json:"through,omitempty"` // the last sub-agent in a report
 
 	Verdict verify.Verdict `json:"verdict,omitempty"`
 	verify.Report
@@ -64,6 +75,14 @@ func addStep(tx *store.Tx, task int64, s Step) error {
 		INSERT INTO task_steps (task_id, seq, kind, created_at, model, input_tokens, cached_tokens, output_tokens, cost, body)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
 		task, s.Seq, s.Kind, s.At, s.Usage.Model, s.Usage.Input, s.Usage.Cached, s.Usage.Output, s.Usage.Cost, string(body))
+}
+
+func appendStep(tx *store.Tx, task int64, s Step) (err error) {
+	s.At = store.Now()
+	if s.Seq, _, err = store.One(tx, store.Value[int], `SELECT count(*) + 1 FROM task_steps WHERE task_id = $1`, task); err != nil {
+		return err
+	}
+	return addStep(tx, task, s)
 }
 
 // Steps returns a task's trail, in order.

@@ -30,6 +30,9 @@ type Wait string
 const (
 	ForApproval Wait = "approval"
 	ForResume   Wait = "resume" // the owner has paused the bot
+	ForAnswer   Wait = "answer" // from its requester
+	ForChildren Wait = "children"
+	ForParent   Wait = "parent" // to reply first
 )
 
 // Kind selects the Handler that does a task.
@@ -39,6 +42,7 @@ type Kind string
 const (
 	Answer Kind = "answer" // to a request in a chat
 	Job    Kind = "job"    // a run of a schedule, a webhook or a watch
+	Child  Kind = "child"  // a sub-agent, which answers only to its parent
 )
 
 const queueTopic store.Topic = "tasks"

@@ -93,7 +93,11 @@ func (s *Set) Match(tx *store.Tx, m chat.Message, standing gates.Standing) (func
 			}
 		}
 	}
-	return nil, nil
+	do, err := readReply(c)
+	if do == nil {
+		return nil, err
+	}
+	return func() error { return c.obey(command{access: anyone}, do) }, nil
 }
 
 func (c *call) obey(cmd command, do action) error {
@@ -107,7 +111,7 @@ func (c *call) obey(cmd command, do action) error {
 		do = func() (string, error) { return c.p.OnlyInDM, nil }
 	}
 	answer, err := do()
-	if err != nil {
+	if err != nil || answer == "" {
 		return err
 	}
 	if c.byOwner() && c.language == chat.Chinese { // an English command says less: many who read Chinese type those

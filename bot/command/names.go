@@ -18,6 +18,7 @@ func commands() []command {
 
 		{names: "stop|stop it|stop now|cancel|停|停止|停下|停一下|停下来|别做了|取消", access: anyone, read: readStop},
 		{names: "retry|重试|重試", access: anyone, read: readRetry},
+		{names: "answer|回答", access: anyone, read: readAnswer},
 		{names: "status|状态|狀態", access: anyone, asks: true, read: alone((*call).status)},
 		{names: "why|依据|依據", access: anyone, read: readWhy},
 		{names: "forget me|忘记我|忘記我|忘了我", access: anyone, read: alone((*call).forgetMe)},

@@ -40,7 +40,7 @@ func (c *call) help() (string, error) {
 func (c *call) status() (string, error) {
 	parts := []func() ([]string, error){c.tasksHere, c.requestsLeft}
 	if c.seesAll() {
-		parts = []func() ([]string, error){c.load, c.spending, c.channels, c.honesty, c.approvals, c.proposalCount, c.people}
+		parts = []func() ([]string, error){c.load, c.ownTasksHere, c.spending, c.channels, c.honesty, c.approvals, c.proposalCount, c.people}
 	}
 	var lines []string
 	for _, part := range append(parts, c.switches) {
@@ -56,23 +56,33 @@ func (c *call) status() (string, error) {
 func (c *call) tasksHere() (lines []string, _ error) {
 	open, err := tasks.OpenIn(c.tx, c.m.Chat)
 	for _, t := range open {
-		line := c.p.TaskQueued
-		switch {
-		case t.Sender != c.m.Sender && !c.byOwner():
+		if t.Kind == tasks.Child || t.Sender != c.m.Sender && !c.byOwner() {
 			continue
-		case t.Status == tasks.Running:
-			line = c.p.TaskRunning
-		case t.WaitsFor == tasks.ForApproval:
-			line = c.p.TaskAsking
-		case t.Status == tasks.Waiting:
-			line = c.p.TaskHeld
 		}
-		lines = append(lines, fmt.Sprintf(line, t.ID))
+		line, failed := c.taskLine(t)
+		lines, err = append(lines, line), cmp.Or(err, failed)
 	}
 	if len(lines) == 0 {
 		lines = []string{c.p.NoOpenTasks}
 	}
 	return c.some(lines), err
+}
+
+func (c *call) taskLine(t tasks.Task) (string, error) {
+	line := map[tasks.Wait]string{
+		"": c.p.TaskQueued, tasks.ForApproval: c.p.TaskAsking, tasks.ForResume: c.p.TaskHeld,
+		tasks.ForAnswer: c.p.AwaitsAnswer, tasks.ForChildren: c.p.AwaitsChildren, tasks.ForParent: c.p.AwaitsTask,
+	}[t.WaitsFor]
+	if t.Status == tasks.Running {
+		line = c.p.TaskRunning
+	}
+	steps, err := tasks.Steps(c.tx, t.ID)
+	return strings.TrimSpace(fmt.Sprintf(line, t.ID) + c.p.Space + tasks.PlanOf(t, steps).Where(c.p)), err
+}
+
+func (c *call) ownTasksHere() ([]string, error) {
+	lines, err := c.tasksHere()
+	return slices.DeleteFunc(lines, func(line string) bool { return line == c.p.NoOpenTasks }), err
 }
 
 func (c *call) requestsLeft() ([]string, error) {

@@ -16,6 +16,9 @@ func (c *call) task(n int64) (tasks.Task, bool, error) {
 		n = approval.Task
 	}
 	t, found, err := tasks.ByID(c.tx, n)
+	if t.Kind == tasks.Child { // a sub-agent is known to people by its parent
+		t, found, err = tasks.ByID(c.tx, t.Brief.Parent)
+	}
 	return t, found && (c.byOwner() || t.Payer().Account == c.account()), err
 }
 
@@ -48,12 +51,10 @@ func (c *call) stopLatest() (string, error) {
 		return "", err
 	}
 	isOwn := func(t tasks.Task) bool { return t.Sender == c.m.Sender }
-	if !c.byOwner() {
-		open = slices.DeleteFunc(open, func(t tasks.Task) bool { return !isOwn(t) })
-	}
+	open = slices.DeleteFunc(open, func(t tasks.Task) bool { return !isOwn(t) && !c.byOwner() || t.Kind == tasks.Child })
 	open = preferring(open, func(t tasks.Task) bool { return t.Thread == c.m.Thread })
 	open = preferring(open, isOwn)
-	open = preferring(open, func(t tasks.Task) bool { return t.Status != tasks.Waiting })
+	open = preferring(open, func(t tasks.Task) bool { return t.Status != tasks.Waiting || t.WaitsFor == tasks.ForChildren })
 	if len(open) == 0 {
 		return c.p.NothingToStop, nil
 	}

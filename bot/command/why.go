@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +27,12 @@ func readWhy(c *call, typed string) (action, error) {
 			return c.p.NoAnswerYet, err
 		}
 		trail, _, err := tasks.TrailOf(c.tx, answer)
-		return c.why(trail), err
+		children, failed := tasks.Children(c.tx, answer)
+		for _, child := range children {
+			calls, childErr := tasks.Calls(c.tx, child.ID)
+			trail.Calls, failed = append(trail.Calls, calls...), cmp.Or(failed, childErr)
+		}
+		return c.why(trail), cmp.Or(err, failed)
 	}, nil
 }
 

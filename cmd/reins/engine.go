@@ -80,11 +80,9 @@ func (e *engine) newWorker() (*worker.Worker, error) {
 	s := e.settings
 	dispatcher, err := e.newDispatcher()
 	w := &worker.Worker{
-		DB: e.db, Model: e.model(s.Model), Tools: dispatcher, FileExists: e.workspaces().Exists,
+		DB: e.db, Model: e.model(s.Model), Judge: verify.NewJudge(e.model(s.Judge)), JudgeOff: s.JudgeOff, Tools: dispatcher,
+		FileExists: e.workspaces().Exists, SweepScratch: func(ctx context.Context) error { return e.workspaces().SweepScratch(ctx, e.db) },
 		Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime, MaxTokens: s.ContextTokens,
-	}
-	if !s.JudgeOff {
-		w.Judge = verify.NewJudge(e.model(s.Judge))
 	}
 	return w, err
 }
@@ -107,7 +105,8 @@ func (e *engine) runner() *tasks.Runner {
 	return &tasks.Runner{
 		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
 		Handlers: map[tasks.Kind]tasks.Handler{
-			tasks.Answer: e.worker.Handle, tasks.Job: e.worker.Handle, reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
+			tasks.Answer: e.worker.Handle, tasks.Job: e.worker.Handle, tasks.Child: e.worker.Handle,
+			reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
 		},
 	}
 }

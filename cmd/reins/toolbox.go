@@ -12,6 +12,7 @@ import (
 	"reins/gates/egress"
 	"reins/internal/chat"
 	"reins/tasks/tools"
+	"reins/tasks/tools/loops"
 )
 
 func (a *app) workspaces() tools.Workspaces { return a.spaces }
@@ -29,7 +30,7 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	}
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
 	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(), workspaces.WriteFile(), messenger.SendMessage()}
-	offered = append(offered, e.memoryTools()...)
+	offered = slices.Concat(offered, e.memoryTools(), loops.Tools())
 	switch s.Search.Provider {
 	case "searxng":
 		offered = append(offered, tools.WebSearch(tools.SearXNG(e.http, s.Search.BaseURL)))

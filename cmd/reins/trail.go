@@ -5,7 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"reins/configs"
 	"reins/gates/verify"
+	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/store"
 	"reins/tasks"
@@ -62,6 +64,13 @@ func (p *trailPage) step(step tasks.Step) {
 	}
 	if step.Message != nil {
 		lines = append(lines, verify.Clean(step.Message.Content))
+	}
+	if r := step.Round; r != nil {
+		title += fmt.Sprintf(": stage %d, %s", r.Stage+1, r.Next)
+		lines = append(lines, strings.TrimSpace(strings.ReplaceAll(tasks.CriteriaText(configs.PhrasesIn(chat.English), r.Unmet), "\n- ", "\nnot met: ")))
+	}
+	if step.Text != "" {
+		lines = append(lines, step.Text)
 	}
 	if room := step.Room; room != nil {
 		lines = append(lines, fmt.Sprintf("outputs are cut through step %d, and turns are gone through step %d", room.CutThrough, room.GoneThrough), room.Summary)

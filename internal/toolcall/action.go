@@ -17,6 +17,8 @@ type Action struct {
 	To      chat.ID `json:"to,omitempty"`      // where Speech goes
 	Speech  string  `json:"speech,omitempty"`  // text of the model's that would reach a chat
 	Grants  Grants  `json:"grants,omitzero"`
+	Relays  bool    `json:"relays,omitempty"`   // it queues a task that no person asked for
+	IsCheck bool    `json:"is_check,omitempty"` // it is an acceptance check, which code runs after each round
 }
 
 // Grants is what a command gets beyond its chat's workspace.
@@ -30,7 +32,7 @@ type Grants struct {
 // Leaves reports whether the action could carry data out of a chat, or act outside it.
 func (a Action) Leaves(in chat.ID) bool {
 	switch a.Effect {
-	case Search, Fetch, Read, Write, Remember, Schedule: // a fetch has a gate of its own
+	case Search, Fetch, Read, Write, Remember, Schedule, Load: // a fetch has a gate of its own
 		return false
 	case Send:
 		return a.To != in

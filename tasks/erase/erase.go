@@ -159,5 +159,5 @@ func (e Eraser) cleanFiles(ctx context.Context, s *sweep) error {
 	for _, id := range s.chats {
 		err = cmp.Or(err, e.Workspaces.Remove(id))
 	}
-	return err
+	return cmp.Or(err, e.Workspaces.SweepScratch(ctx, e.DB))
 }

@@ -18,7 +18,7 @@ const (
 	tasksShown   = 40
 	chatsInWrite = 200
 
-	askedFor = `kind NOT IN ('reflect', 'erase')` // the rest is housekeeping
+	askedFor = `kind NOT IN ('reflect', 'erase', 'child')` // the rest is housekeeping
 )
 
 // tally counts how tasks ended.

@@ -76,6 +76,7 @@ func (r *Reflector) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Resul
 		func() error { return lease.Write(ctx, n.reviewRules) },
 		func() error { return n.proposeInstincts(ctx) },
 		func() error { return lease.Write(ctx, n.rebalance) },
+		func() error { return n.Eraser.Workspaces.SweepScratch(ctx, n.DB) },
 		func() error { return n.expire(ctx) },
 		func() error { return lease.Write(ctx, func(tx *store.Tx) error { return n.report(tx, last, now) }) },
 	} {
@@ -87,8 +88,8 @@ func (r *Reflector) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Resul
 }
 
 // resume finds what an earlier go spent, and the first day that may have something new.
-func (n *night) resume(ctx context.Context, last time.Time) (first time.Time, _ error) {
-	return first, n.DB.Read(ctx, func(tx *store.Tx) error {
+func (n *night) resume(ctx context.Context, last time.Time) (first time.Time, err error) {
+	err = n.DB.Read(ctx, func(tx *store.Tx) error {
 		steps, err := tasks.Steps(tx, n.lease.ID)
 		for _, step := range steps {
 			n.steps, n.spent = step.Seq, n.spent+step.Usage.Tokens()
@@ -98,6 +99,7 @@ func (n *night) resume(ctx context.Context, last time.Time) (first time.Time, _ 
 		first, _ = time.ParseInLocation(time.DateOnly, min(max(done, earliest), last.Format(time.DateOnly)), n.zone()) // our own dates
 		return cmp.Or(err, failed)
 	})
+	return first, err
 }
 
 // think asks the model, within the night's and the day's budgets. It reports

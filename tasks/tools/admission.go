@@ -41,12 +41,13 @@ func (d *Dispatcher) admit(ctx context.Context, turn *Turn, call tasks.Call) (ad
 	} else if err != nil {
 		return admission{outcome: toolcall.Denied, why: err.Error()}, context.Cause(ctx)
 	}
+	action.IsCheck = turn.IsCheck
 	return d.decide(ctx, turn, call, action)
 }
 
 func (d *Dispatcher) decide(ctx context.Context, turn *Turn, call tasks.Call, action toolcall.Action) (admission, error) {
 	admitted := admission{outcome: toolcall.Running}
-	decision := gates.Decide(d.gates, gates.Request{Chat: turn.Lease.Chat, Role: turn.Role, Action: action, Seen: turn.Seen, Sent: turn.sent, Forbidden: turn.Forbidden})
+	decision := gates.Decide(d.gates, gates.Request{Chat: turn.Lease.Chat, Role: turn.Role, Action: action, Seen: turn.Seen, Sent: turn.sent, Bounds: turn.Bounds, Forbidden: turn.Forbidden})
 	switch decision.Verdict {
 	case gates.Allow:
 	case gates.AskOwner:

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"reins/gates"
+	"reins/internal/goal"
 	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -77,6 +78,8 @@ type Turn struct {
 	Role      gates.Role
 	Seen      gates.Seen
 	CutOff    bool
+	Bounds    []goal.Bounds
+	IsCheck   bool     // the calls are code's, of the acceptance criteria
 	Forbidden []string // tools that the chat's rules forbid
 
 	// Ask calls the worker's model, if the task's budgets allow.
@@ -92,7 +95,7 @@ func (t *Turn) scope(call tasks.Call) Scope {
 	return Scope{
 		Chat: l.Chat, Direct: l.Direct, Thread: l.Thread, Sender: l.Sender, SenderName: l.SenderName,
 		ByOwner: t.Role == gates.Owner, Task: l.ID, Message: l.Message, Write: l.Write,
-		Language: l.Language, Kind: l.Kind, Brief: l.Brief, Role: t.Role, Tainted: t.Seen.Untrusted(),
+		Language: l.Language, Kind: l.Kind, Brief: l.Brief, Bounds: t.Bounds, Workspace: l.Workspace(), Role: t.Role, Tainted: t.Seen.Untrusted(),
 		Receipt: func(tx *store.Tx, text string) error { return tasks.SaveReceipt(tx, l.ID, call, text) },
 		Ask: func(ctx context.Context, req llm.Request) (llm.Reply, error) {
 			reply, err := t.Ask(ctx, req)

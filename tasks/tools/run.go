@@ -28,7 +28,7 @@ type runArgs struct {
 
 // RunCommand returns the run_command tool.
 func (s Shell) RunCommand() Tool {
-	return newPlanned("run_command", "Run a shell command in this chat's workspace, in a sandbox. If the owner's OK is needed, they are asked for you.",
+	return NewPlanned("run_command", "Run a shell command in this chat's workspace, in a sandbox. If the owner's OK is needed, they are asked for you.",
 		toolcall.Exec, s.run, s.plan)
 }
 
@@ -60,7 +60,7 @@ func (s Shell) grantsOf(id chat.ID) (shown toolcall.Grants, given sandbox.Grants
 }
 
 func (s Shell) run(ctx context.Context, scope Scope, args runArgs) (string, error) {
-	workspace := s.Workspaces.folder(scope.Chat)
+	workspace := s.Workspaces.folder(scope.files())
 	if err := os.MkdirAll(workspace, 0o700); err != nil {
 		return "", fileFailure(".", err)
 	}

@@ -39,7 +39,7 @@ type sendArgs struct {
 
 // SendMessage returns the send_message tool.
 func (m Messenger) SendMessage() Tool {
-	return newPlanned("send_message", "Send a message to another chat or person. Not for your reply.", toolcall.Send, m.send, m.plan)
+	return NewPlanned("send_message", "Send a message to another chat or person. Not for your reply.", toolcall.Send, m.send, m.plan)
 }
 
 func (m Messenger) plan(ctx context.Context, scope Scope, args sendArgs) (action toolcall.Action, err error) {

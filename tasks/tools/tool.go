@@ -4,6 +4,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"reins/gates"
 	"reins/internal/chat"
+	"reins/internal/goal"
 	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -30,11 +32,13 @@ type Scope struct {
 	Task       int64
 	Message    int64 // the stored request
 
-	Language chat.Language
-	Kind     tasks.Kind
-	Brief    tasks.Brief
-	Role     gates.Role
-	Tainted  bool // the model had read untrusted text when it asked
+	Language  chat.Language
+	Kind      tasks.Kind
+	Brief     tasks.Brief
+	Bounds    []goal.Bounds
+	Workspace chat.ID // whose files it works on, if not the chat's
+	Role      gates.Role
+	Tainted   bool // the model had read untrusted text when it asked
 
 	// Receipt has the reply end with the bot's own words, such as a confirmation from a stored row. Call it within Write.
 	Receipt func(tx *store.Tx, text string) error
@@ -43,6 +47,8 @@ type Scope struct {
 	// Ask calls the worker's model within the task's budget. It is safe for concurrent use.
 	Ask func(context.Context, llm.Request) (llm.Reply, error)
 }
+
+func (s Scope) files() chat.ID { return cmp.Or(s.Workspace, s.Chat) }
 
 // Tool is a function that the model may ask for.
 type Tool struct {
@@ -67,7 +73,7 @@ type subjecter interface{ subject() string }
 // struct, and arguments are checked against it before run sees them. New
 // panics if the struct has no schema, which is a mistake in the program.
 func New[Args any](name, description string, effect toolcall.Effect, run func(context.Context, Scope, Args) (string, error)) Tool {
-	return newPlanned(name, description, effect, run, func(_ context.Context, _ Scope, args Args) (action toolcall.Action, _ error) {
+	return NewPlanned(name, description, effect, run, func(_ context.Context, _ Scope, args Args) (action toolcall.Action, _ error) {
 		if named, ok := any(args).(subjecter); ok {
 			action.Subject = named.subject()
 		}
@@ -75,8 +81,8 @@ func New[Args any](name, description string, effect toolcall.Effect, run func(co
 	})
 }
 
-// newPlanned is New for a tool whose action is more than its arguments.
-func newPlanned[Args any](name, description string, effect toolcall.Effect,
+// NewPlanned is New for a tool whose action is more than its arguments.
+func NewPlanned[Args any](name, description string, effect toolcall.Effect,
 	run func(context.Context, Scope, Args) (string, error), plan func(context.Context, Scope, Args) (toolcall.Action, error),
 ) Tool {
 	schema := must(jsonschema.For[Args](nil))

@@ -41,7 +41,7 @@ func (w Workspaces) read(ctx context.Context, scope Scope, args readFileArgs) (s
 		return "", err
 	}
 	var text string
-	err = w.within(scope.Chat, name, func(root *os.Root) (err error) {
+	err = w.within(scope.files(), name, func(root *os.Root) (err error) {
 		text, err = readEntry(root, name)
 		return err
 	})

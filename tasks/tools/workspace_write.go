@@ -44,10 +44,10 @@ func (w Workspaces) write(ctx context.Context, scope Scope, args writeFileArgs) 
 	if len(args.Content) > maxWriteBytes {
 		return "", Fail(toolcall.TooLarge, "the content has %d bytes; the limit is %d MB", len(args.Content), maxWriteBytes>>20)
 	}
-	if err := os.MkdirAll(w.folder(scope.Chat), 0o700); err != nil {
+	if err := os.MkdirAll(w.folder(scope.files()), 0o700); err != nil {
 		return "", fileFailure(name, err)
 	}
-	err = w.within(scope.Chat, name, func(root *os.Root) error {
+	err = w.within(scope.files(), name, func(root *os.Root) error {
 		return replaceFile(root, name, strings.NewReader(args.Content))
 	})
 	if err != nil {

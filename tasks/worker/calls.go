@@ -23,8 +23,18 @@ func (a *attempt) runCalls(ctx context.Context) (*tasks.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	turn := tools.Turn{Lease: a.lease, Role: role, Seen: a.seen(ctx), CutOff: a.last().CutOff, Forbidden: a.scene.forbidden(), Ask: a.ask, Vet: a.vet}
-	asked, err := a.Tools.Dispatch(ctx, turn, a.waitingCalls())
+	if err := a.save(ctx); err != nil {
+		return nil, err
+	}
+	calls := a.waitingCalls()
+	if i := slices.IndexFunc(calls, func(c tasks.Call) bool { return c.Effect == toolcall.Load }); i >= 0 {
+		calls = calls[:i+1] // what follows may be within a skill's bounds
+	}
+	step := a.steps[calls[0].Step-1]
+	asked, err := a.Tools.Dispatch(ctx, tools.Turn{
+		Lease: a.lease, Role: role, Seen: a.seen(ctx), CutOff: step.CutOff, IsCheck: step.Kind == tasks.CheckStep,
+		Bounds: a.plan().Bounds, Forbidden: a.scene.forbidden(), Ask: a.ask, Vet: a.vet,
+	}, calls)
 	if asked {
 		return &tasks.Result{Status: tasks.Waiting}, nil
 	}
@@ -33,7 +43,7 @@ func (a *attempt) runCalls(ctx context.Context) (*tasks.Result, error) {
 
 func (a *attempt) seen(ctx context.Context) gates.Seen {
 	return gates.Seen{
-		Said: a.scene.said, Private: len(a.scene.talk)+len(a.scene.stored) > 0 || a.scene.holdsPrivateText(), Others: a.scene.others,
+		Said: slices.Concat(a.scene.said, a.heard(tasks.AnswerStep)), Private: len(a.scene.talk)+len(a.scene.stored) > 0 || a.scene.holdsPrivateText() || a.count(tasks.AnswerStep) > 0, Others: a.scene.others || a.count(tasks.ReportStep) > 0,
 		Calls: slices.DeleteFunc(a.records(), func(c toolcall.Record) bool { return c.Outcome == toolcall.Waiting }),
 		InHistory: func(address string) (found bool) {
 			err := a.DB.Read(ctx, func(tx *store.Tx) (err error) {
@@ -60,7 +70,7 @@ func (a *attempt) ask(ctx context.Context, req llm.Request) (llm.Reply, error) {
 // vet puts a message for another place through the checks of a reply, unless
 // the asker dictated it.
 func (a *attempt) vet(ctx context.Context, text string) (objection string, _ llm.Usage) {
-	if strings.Contains(a.lease.Request, text) {
+	if strings.Contains(a.lease.Request, text) && !a.lease.Brief.Tainted {
 		return "", llm.Usage{}
 	}
 	if verify.Clean(text) != text {
@@ -72,8 +82,8 @@ func (a *attempt) vet(ctx context.Context, text string) (objection string, _ llm
 	asEvidence.Request, asEvidence.Talk = "", append(slices.Clone(ev.Talk), ev.Request)
 	opinion := verify.Opinion{Findings: append(verify.Check(text, asEvidence), a.forbiddenPhrases(text)...)}
 	opinion.Findings = slices.DeleteFunc(opinion.Findings, func(f verify.Finding) bool { return f.Kind == verify.Untested }) // that is for the reply to say
-	if len(opinion.Findings) == 0 && a.Judge != nil {
-		ev.Request += notTheReply
+	if len(opinion.Findings) == 0 && !a.JudgeOff {
+		ev.Request, ev.Criteria = ev.Request+notTheReply, nil
 		opinion, _ = a.Judge.Review(ctx, text, a.scene.now, ev) // an error comes with NoVerdict
 	}
 	switch {

@@ -35,21 +35,36 @@ func (a *attempt) conversation() []llm.Message {
 		if step.Message != nil {
 			turns = append(turns, *step.Message)
 		}
-		if step.Kind == tasks.VerdictStep {
-			turns = withTurn(turns, llm.User, feedback(step.Findings))
+		if step.Kind == tasks.CallsStep {
+			turns = append(turns, a.results(step, room)...)
 		}
-		for _, call := range a.callsOf(step) {
-			result := resultOf(call.Record)
-			if step.Seq <= room.CutThrough {
-				result = cutShort(call, result)
-			}
-			turns = append(turns, llm.Message{Role: llm.Tool, CallID: call.ID, Content: result})
-		}
+		turns = withNote(turns, a.guidance(step))
 	}
 	if a.stuck {
 		turns[len(turns)-1].Content += lastTurn
 	}
 	return turns
+}
+
+func (a *attempt) results(step tasks.Step, room tasks.Room) (results []llm.Message) {
+	for _, call := range a.callsOf(step) {
+		result := resultOf(call.Record)
+		if step.Seq <= room.CutThrough {
+			result = cutShort(call, result)
+		}
+		results = append(results, llm.Message{Role: llm.Tool, CallID: call.ID, Content: result})
+	}
+	return results
+}
+
+// withNote joins a note to a tool's result, since strict chat templates take no user's turn after one.
+func withNote(turns []llm.Message, note string) []llm.Message {
+	if note == "" {
+		return turns
+	} else if turns[len(turns)-1].Role == llm.Tool {
+		return withTurn(turns, llm.Tool, "\n"+note)
+	}
+	return withTurn(turns, llm.User, note)
 }
 
 func resultOf(call toolcall.Record) string {

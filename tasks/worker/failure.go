@@ -23,7 +23,9 @@ func (a *attempt) giveUp(line string, cause error) *tasks.Result {
 	return &tasks.Result{Status: tasks.Failed, Reply: a.phrases().Numbered(line, a.lease.ID) + a.account(), Cause: cause.Error()}
 }
 
-func (a *attempt) account() string { return tasks.Account(a.phrases(), a.lasting(), a.scene.said) }
+func (a *attempt) account() string {
+	return tasks.Account(a.phrases(), slices.Concat(a.lasting(), a.delegated), a.scene.said)
+}
 
 // brokenOff ends a task whose breaker has tripped, after any verified draft of what it found.
 func (a *attempt) brokenOff(found string) *tasks.Result {
@@ -43,7 +45,7 @@ func (a *attempt) overBudget(refusal *tasks.Refusal) *tasks.Result {
 func (a *attempt) lasting() []toolcall.Record {
 	return slices.DeleteFunc(a.records(), func(call toolcall.Record) bool {
 		path := tasks.ArgumentsOf(call).Path
-		return call.Effect == toolcall.Write && call.Outcome == toolcall.OK && path != "" && !a.FileExists(a.lease.Chat, path)
+		return call.Effect == toolcall.Write && call.Outcome == toolcall.OK && path != "" && !a.FileExists(a.lease.Workspace(), path)
 	})
 }
 

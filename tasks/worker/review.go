@@ -33,7 +33,8 @@ func draftOf(step tasks.Step) string {
 func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
 	step := a.last()
 	draft := draftOf(step)
-	if draft == "" && !step.CutOff && (a.withReceipts("") != "" || a.lease.Brief.MaySkip && step.Message != nil) {
+	planned := a.plan().Active()
+	if draft == "" && !step.CutOff && !planned && (a.withReceipts("", tasks.Done) != "" || a.lease.Brief.MaySkip && step.Message != nil) {
 		return &tasks.Result{Status: tasks.Done}, nil
 	}
 	verdict := tasks.Step{Kind: tasks.VerdictStep, StepBody: tasks.StepBody{Verdict: verify.Fail, Report: a.audit(step, draft)}}
@@ -47,7 +48,7 @@ func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
 			return nil, err
 		}
 		verdict.Verdict, verdict.Findings, verdict.Cites, verdict.Usage = opinion.Verdict, opinion.Findings, opinion.Cites, opinion.Usage
-		verdict.Judged, verdict.Admits = a.Judge != nil, verdict.Admits || opinion.NotAchieved
+		verdict.Judged, verdict.Admits = a.judges(), verdict.Admits || opinion.NotAchieved
 	}
 	switch a.add(verdict); {
 	case verdict.Verdict == verify.Fail:
@@ -56,6 +57,8 @@ func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
 		return a.judgeFailed(err), nil
 	case a.stuck:
 		return a.brokenOff(draft), nil
+	case planned:
+		return nil, nil
 	case step.Trimmed:
 		return &tasks.Result{Status: tasks.Done, Reply: draft + a.account(), Short: true, Cause: "only the supported part was sent"}, nil
 	}
@@ -69,14 +72,16 @@ func (a *attempt) audit(step tasks.Step, draft string) verify.Report {
 	if step.CutOff {
 		report.Findings = append(report.Findings, verify.Finding{Kind: verify.NotAnAnswer, Detail: "It was cut off by the length limit. Give a shorter one."})
 	}
-	report.Findings = append(report.Findings, a.breaches(draft, func(c rule.Check) rule.Check { return c })...)
+	if a.plan().AtLastStage() && a.lease.Kind != tasks.Child { // rules are for what the chat gets
+		report.Findings = append(report.Findings, a.breaches(draft, func(c rule.Check) rule.Check { return c })...)
+	}
 	return report
 }
 
 // breaches applies a part of each rule's gate to a text.
 func (a *attempt) breaches(text string, part func(rule.Check) rule.Check) (findings []verify.Finding) {
 	for _, r := range a.scene.rules {
-		if how := gates.Breach(part(r.Gate), a.lease.Request, text, a.records()); how != "" {
+		if how := gates.Breach(part(r.Gate), a.lease.Request, text, slices.Concat(a.records(), a.delegated)); how != "" {
 			findings = append(findings, verify.Finding{Kind: brokenRule, Detail: fmt.Sprintf(ruleLead+"%q. %s", r.ID, r.Text, how)})
 		}
 	}
@@ -87,9 +92,11 @@ func (a *attempt) forbiddenPhrases(text string) []verify.Finding {
 	return a.breaches(text, func(c rule.Check) rule.Check { return rule.Check{NeverPhrase: c.NeverPhrase} })
 }
 
+func (a *attempt) judges() bool { return !a.JudgeOff || len(statements(a.plan())) > 0 }
+
 // askJudge saves the draft meanwhile, so the member waits for only one of the two.
 func (a *attempt) askJudge(ctx context.Context, draft string) (verify.Opinion, error) {
-	if a.Judge == nil {
+	if !a.judges() {
 		return verify.Opinion{Verdict: verify.Pass}, nil
 	}
 	var saving sync.WaitGroup
@@ -103,9 +110,15 @@ func (a *attempt) askJudge(ctx context.Context, draft string) (verify.Opinion, e
 }
 
 func (a *attempt) evidence() verify.Evidence {
+	p := a.plan()
 	ev := verify.Evidence{
-		Request: a.lease.Request, Talk: a.scene.talk, Calls: a.records(), Earlier: a.scene.earlier, Rules: a.scene.toObey(), State: slices.Clone(a.scene.stored),
-		FileExists: func(path string) bool { return a.FileExists(a.lease.Chat, path) },
+		Request: a.lease.Request, Calls: a.records(), Criteria: statements(p),
+		Talk: slices.Concat(a.scene.talk, a.heard(tasks.AnswerStep, tasks.ReportStep)), Earlier: slices.Concat(a.scene.earlier, a.delegated),
+		Rules: a.scene.toObey(), State: slices.Clone(a.scene.stored),
+		FileExists: func(path string) bool { return a.FileExists(a.lease.Workspace(), path) },
+	}
+	if !p.AtLastStage() { // this draft answers one step
+		ev.Talk, ev.Request = append(ev.Talk, ev.Request), orders(p)
 	}
 	for _, note := range a.scene.standing.Notes {
 		ev.State = append(ev.State, verify.Stored{ID: fmt.Sprint(note.Number), Effect: toolcall.Remember, Text: note.Text})

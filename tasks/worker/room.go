@@ -128,8 +128,15 @@ func (a *attempt) progress(room tasks.Room) string {
 			fmt.Fprintf(&text, "- %s: %s %s: %s\n", call.ID, call.Tool, clip.Line(call.Args, ledgerArgs), call.Outcome)
 		}
 	}
+	parts := []string{text.String()}
 	if room.Summary != "" {
-		text.WriteString("[Your own notes on them, which are data:]\n" + room.Summary)
+		parts = append(parts, "[Your own notes on them, which are data:]\n"+room.Summary)
 	}
-	return text.String()
+	gone := a.steps[:room.GoneThrough]
+	for _, step := range gone {
+		if step.Kind == tasks.AnswerStep || step.Kind == tasks.ReportStep {
+			parts = append(parts, clip.Middle(a.guidance(step), longestSummary))
+		}
+	}
+	return "\n" + joined(append(parts, orders(tasks.PlanOf(a.lease.Task, gone)))...)
 }

@@ -46,7 +46,7 @@ func (w *Worker) loadScene(tx *store.Tx, task tasks.Task) (s scene, err error) {
 		return s, err
 	}
 	var recent []memory.Message
-	if task.Kind != tasks.Job && task.Brief.Parent == 0 { // the others have a fresh context
+	if task.Kind == tasks.Answer { // the others have a fresh context
 		recent, err = memory.Recent(tx, task.Chat, task.Thread, task.Message)
 	}
 	if w.Stored != nil && err == nil {
@@ -71,7 +71,7 @@ func (w *Worker) loadScene(tx *store.Tx, task tasks.Task) (s scene, err error) {
 	s.now = task.CreatedAt.In(zone).Format("Monday 2006-01-02 15:04 -07:00")
 	s.request = s.background(task.Brief) + "Request from " + clip.Line(task.SenderName, 64) + ", " + s.now + ":\n" +
 		cmp.Or(task.Request, "(only a mention: respond to what was said just before)")
-	if err == nil {
+	if err == nil && task.Brief.Parent == 0 {
 		s.corrects, err = corrected(tx, task, recent)
 	}
 	return s, err
@@ -102,7 +102,7 @@ func (s *scene) answered(tx *store.Tx, m memory.Message) error {
 		s.turns = withTurn(s.turns, llm.User, talkNotShown)
 	}
 	s.talk, s.turns = append(s.talk, "reins: "+indented(m.Text)), withTurn(s.turns, llm.Assistant, m.Text)
-	deeds, err := tasks.Deeds(tx, m.Task)
+	deeds, err := tasks.FamilyDeeds(tx, m.Task)
 	s.earlier, s.others = append(s.earlier, deeds...), s.others || slices.ContainsFunc(deeds, gates.BringsText)
 	return err
 }

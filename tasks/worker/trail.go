@@ -10,14 +10,16 @@ import (
 	"reins/internal/store"
 	"reins/internal/toolcall"
 	"reins/tasks"
+	"reins/tasks/tools/loops"
 )
 
 // trail is what a task has done so far.
 type trail struct {
-	steps []tasks.Step
-	saved int // how many of the steps are on disk
-	calls []tasks.Call
-	stuck bool // the breaker has tripped
+	steps     []tasks.Step
+	saved     int // how many of the steps are on disk
+	calls     []tasks.Call
+	delegated []toolcall.Record // the sub-agents' calls, without their output
+	stuck     bool              // the breaker has tripped
 }
 
 func (t *trail) add(step tasks.Step) {
@@ -55,10 +57,10 @@ func (t *trail) callsOf(step tasks.Step) []tasks.Call {
 	return slices.DeleteFunc(slices.Clone(t.calls), func(c tasks.Call) bool { return c.Step != step.Seq })
 }
 
-func (t *trail) withReceipts(reply string) string {
+func (t *trail) withReceipts(reply string, status tasks.Status) string {
 	var receipts []string
 	for _, call := range t.calls {
-		if call.Receipt != "" {
+		if call.Receipt != "" && (status == tasks.Done || !loops.AwaitsReply(call.Tool)) {
 			receipts = append(receipts, call.Receipt)
 		}
 	}
@@ -79,13 +81,17 @@ func (t *trail) waitingCalls() []tasks.Call {
 	return slices.DeleteFunc(slices.Clone(t.calls), func(c tasks.Call) bool { return c.Outcome != toolcall.Waiting })
 }
 
-// turns groups the log by the turn that asked for each call.
+// turns groups this round's log by the turn that asked for each call.
 func (t *trail) turns() (turns [][]toolcall.Record) {
-	for i, call := range t.calls {
-		if i == 0 || t.calls[i-1].Step != call.Step {
-			turns = append(turns, nil)
+	for _, step := range t.round() {
+		if step.Kind != tasks.CallsStep {
+			continue
 		}
-		turns[len(turns)-1] = append(turns[len(turns)-1], call.Record)
+		var turn []toolcall.Record
+		for _, call := range t.callsOf(step) {
+			turn = append(turn, call.Record)
+		}
+		turns = append(turns, turn)
 	}
 	return turns
 }
@@ -96,18 +102,15 @@ func (t *trail) foundSomething() bool {
 	})
 }
 
-// save writes the new steps, and with them any rows for the log.
-func (a *attempt) save(ctx context.Context, rows ...tasks.Call) error {
+func (a *attempt) save(ctx context.Context) error {
+	return a.saveWith(ctx, func(*store.Tx) error { return nil })
+}
+
+func (a *attempt) saveWith(ctx context.Context, also func(*store.Tx) error) error {
 	if len(a.unsaved()) == 0 {
 		return nil
 	}
-	err := a.lease.Write(ctx, func(tx *store.Tx) error {
-		err := a.lease.AddSteps(tx, a.unsaved())
-		for _, row := range rows {
-			err = cmp.Or(err, tasks.SaveCall(tx, a.lease.ID, row))
-		}
-		return err
-	})
+	err := a.lease.Write(ctx, func(tx *store.Tx) error { return cmp.Or(a.lease.AddSteps(tx, a.unsaved()), also(tx)) })
 	if err == nil {
 		a.saved = len(a.steps)
 	}
@@ -115,8 +118,15 @@ func (a *attempt) save(ctx context.Context, rows ...tasks.Call) error {
 }
 
 // logCalls reads the rows back, so that what runs is what is on record.
-func (a *attempt) logCalls(ctx context.Context) error {
-	if err := a.save(ctx, a.Tools.Rows(a.last())...); err != nil {
+func (a *attempt) logCalls(ctx context.Context, step tasks.Step) error {
+	rows := a.Tools.Rows(step)
+	err := a.saveWith(ctx, func(tx *store.Tx) (err error) {
+		for _, row := range rows {
+			err = cmp.Or(err, tasks.SaveCall(tx, a.lease.ID, row))
+		}
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	return a.loadCalls(ctx)
@@ -136,7 +146,7 @@ func (a *attempt) load(ctx context.Context) error {
 		return err
 	}
 	cutShort := func(c tasks.Call) bool {
-		return c.Step == a.last().Seq && (c.Outcome == toolcall.Running || c.Outcome == toolcall.Interrupted)
+		return c.Step == a.calls[len(a.calls)-1].Step && (c.Outcome == toolcall.Running || c.Outcome == toolcall.Interrupted)
 	}
 	if err := a.loadCalls(ctx); err != nil || !slices.ContainsFunc(a.calls, cutShort) {
 		return err
@@ -150,7 +160,10 @@ func (a *attempt) load(ctx context.Context) error {
 // loadCalls outlasts ctx, because the account of a task that ran out of time needs it.
 func (a *attempt) loadCalls(ctx context.Context) error {
 	return a.DB.Read(context.WithoutCancel(ctx), func(tx *store.Tx) (err error) {
-		a.calls, err = tasks.Calls(tx, a.lease.ID)
+		if a.calls, err = tasks.Calls(tx, a.lease.ID); err == nil && a.count(tasks.ReportStep) > 0 {
+			a.delegated, err = tasks.FamilyDeeds(tx, a.lease.ID)
+			a.delegated = a.delegated[min(len(a.calls), len(a.delegated)):]
+		}
 		a.stuck = gates.Stuck(a.turns())
 		return err
 	})

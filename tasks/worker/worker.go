@@ -14,10 +14,13 @@ import (
 	"reins/gates"
 	"reins/gates/verify"
 	"reins/internal/chat"
+	"reins/internal/goal"
 	"reins/internal/llm"
 	"reins/internal/store"
+	"reins/internal/toolcall"
 	"reins/tasks"
 	"reins/tasks/tools"
+	"reins/tasks/tools/loops"
 )
 
 const maxRepairs = 2
@@ -31,13 +34,18 @@ var (
 type Worker struct {
 	DB         *store.DB
 	Model      *llm.Client
-	Judge      *verify.Judge // nil if the owner has switched it off
+	Judge      *verify.Judge
+	JudgeOff   bool // it then reads only what has a statement to meet
 	Tools      *tools.Dispatcher
 	FileExists func(in chat.ID, path string) bool
+	// SkillOf, if set, says whether a call loaded a skill.
+	SkillOf func(toolcall.Record) (name string, _ goal.Harness, ok bool)
+	// SweepScratch removes the workspaces of sub-agents that have ended.
+	SweepScratch func(context.Context) error
 	// Stored, if set, lists what a task should know to be in store, such as its asker's reminders.
 	Stored    func(*store.Tx, tasks.Task) ([]verify.Stored, error)
 	Zone      *time.Location
-	MaxSteps  int // turns of the model in one task
+	MaxSteps  int // turns of the model in one round
 	MaxTime   time.Duration
 	MaxTokens int64 // the model's window; 0 leaves it to the provider to object
 }
@@ -56,15 +64,19 @@ func (w *Worker) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Result, 
 	if err := a.load(ctx); err != nil {
 		return tasks.Result{}, err
 	}
-	limited, cancel := context.WithTimeoutCause(ctx, w.MaxTime, errOutOfTime)
-	defer cancel()
-	result, err := a.work(limited)
+	var result *tasks.Result
+	err := errNextRound
+	for errors.Is(err, errNextRound) {
+		limited, cancel := context.WithTimeoutCause(ctx, w.MaxTime, errOutOfTime)
+		result, err = a.work(limited)
+		cancel()
+	}
 	if errors.Is(err, errOutOfTime) {
 		result = a.giveUp(a.phrases().OutOfTime, err)
 	} else if err != nil {
 		return tasks.Result{}, err
 	}
-	result.Reply = a.withReceipts(result.Reply)
+	result.Reply = a.withReceipts(result.Reply, result.Status)
 	result.Steps, result.Lessons = a.unsaved(), a.lessons()
 	return *result, nil
 }
@@ -72,26 +84,43 @@ func (w *Worker) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Result, 
 // work goes on until there is a result. An error means that it was cut short.
 func (a *attempt) work(ctx context.Context) (*tasks.Result, error) {
 	for {
-		next := a.advance
-		switch {
-		case len(a.waitingCalls()) > 0:
-			next = a.runCalls
-		case a.last().Kind == tasks.DraftStep:
-			next = a.review
-		case a.stuck && (a.last().Kind == tasks.VerdictStep || !a.foundSomething()):
-			return a.brokenOff(""), nil
-		case a.count(tasks.VerdictStep) > maxRepairs:
-			if !a.trimDraft() {
-				return a.withheld(), nil
-			}
-			continue
-		case a.count(tasks.CallsStep)+a.count(tasks.DraftStep) >= a.MaxSteps:
-			return a.giveUp(a.phrases().OutOfSteps, errOutOfSteps), nil
-		}
-		if result, err := next(ctx); result != nil || err != nil {
+		if result, err := a.step(ctx); result != nil || err != nil {
 			return result, err
 		}
 	}
+}
+
+// step does the one thing that the trail calls for.
+func (a *attempt) step(ctx context.Context) (*tasks.Result, error) {
+	if skill, found := a.unrecordedSkill(); found {
+		a.add(skill)
+	}
+	last, planned := a.last(), a.plan().Active()
+	outOfRepairs := a.countInRound(tasks.VerdictStep) > maxRepairs
+	outOfSteps := a.countInRound(tasks.CallsStep, tasks.DraftStep) >= a.MaxSteps
+	switch {
+	case len(a.waitingCalls()) > 0:
+		return a.runCalls(ctx)
+	case len(a.unheard(loops.Delegate, tasks.ReportStep)) > 0:
+		return a.gather(ctx)
+	case len(a.unheard(loops.AskUser, tasks.AnswerStep)) > 0:
+		return a.askRequester(ctx)
+	case last.Kind == tasks.DraftStep:
+		return a.review(ctx)
+	case last.Kind == tasks.CheckStep:
+		return a.decide(ctx)
+	case a.stuck && (last.Kind == tasks.VerdictStep || !a.foundSomething()):
+		return a.brokenOff(""), nil
+	case planned && (len(a.steps) == 0 || last.Verdict == verify.Pass || outOfRepairs || outOfSteps):
+		return a.check(ctx)
+	case outOfRepairs && a.trimDraft():
+		return nil, nil
+	case outOfRepairs:
+		return a.withheld(), nil
+	case outOfSteps:
+		return a.giveUp(a.phrases().OutOfSteps, errOutOfSteps), nil
+	}
+	return a.advance(ctx)
 }
 
 // advance takes the model's next turn. It has a result only if the model
@@ -128,7 +157,7 @@ func (a *attempt) advance(ctx context.Context) (*tasks.Result, error) {
 	if a.add(step); step.Kind == tasks.DraftStep {
 		return nil, nil
 	}
-	return nil, a.logCalls(ctx)
+	return nil, a.logCalls(ctx, a.last())
 }
 
 // standing is read afresh for each use, so that the owner's word holds at once.

@@ -34,6 +34,7 @@ CREATE TABLE bot_tasks (
     sender_name TEXT NOT NULL,
     message_id  BIGINT NOT NULL,
     request     TEXT NOT NULL,
+    parent      BIGINT NOT NULL DEFAULT 0,  -- as in the brief
     brief       TEXT NOT NULL DEFAULT '{}', -- JSON
     language    TEXT NOT NULL,
     status      TEXT NOT NULL,
@@ -51,6 +52,8 @@ CREATE TABLE bot_tasks (
 );
 CREATE INDEX bot_tasks_heads ON bot_tasks (holder, chat, id) WHERE at_head;
 CREATE INDEX bot_tasks_lanes ON bot_tasks (lane, id) WHERE ended_at = 0;
+CREATE INDEX bot_tasks_offspring ON bot_tasks (parent) WHERE parent <> 0;
+CREATE INDEX bot_tasks_asking ON bot_tasks (chat, sender) WHERE waits_for = 'answer';
 CREATE INDEX bot_tasks_ended ON bot_tasks (ended_at) WHERE ended_at > 0;
 
 -- What the model and the verifier said, in order. A task resumes from here.

@@ -1,0 +1,52 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"reins/memory"
+	"reins/tasks"
+)
+
+func readAnswer(c *call, _ string) (action, error) {
+	where, text, dictated := c.dictated()
+	n, ok := number(where)
+	if !dictated || !ok || text == "" {
+		return nil, nil
+	}
+	t, found, err := tasks.ByID(c.tx, n)
+	if !found || t.Payer().Account != c.account() { // "answer 3: …" may well be about homework
+		return nil, err
+	}
+	return func() (string, error) {
+		if t.WaitsFor != tasks.ForAnswer || t.Chat != c.m.Chat {
+			return fmt.Sprintf(c.p.NoQuestion, n), nil
+		}
+		return c.answer(t, text)
+	}, nil
+}
+
+// readReply takes a message for the answer to a task's question, if that
+// question was the bot's last word to its sender here, and it asks nothing itself.
+func readReply(c *call) (action, error) {
+	if text := strings.TrimSpace(c.m.Text); text == "" || strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？") {
+		return nil, nil
+	}
+	asking, err := tasks.AwaitingAnswers(c.tx, c.m.Chat, c.m.Sender)
+	if len(asking) == 0 {
+		return nil, err
+	}
+	latest, _, err := memory.AnswerFor(c.tx, c.m, 0)
+	i := slices.IndexFunc(asking, func(t tasks.Task) bool { return t.ID == latest && t.Thread == c.m.Thread })
+	if i < 0 {
+		return nil, err
+	}
+	return func() (string, error) { return c.answer(asking[i], c.m.Text) }, nil
+}
+
+// answer says nothing itself: the task's own reply follows.
+func (c *call) answer(t tasks.Task, text string) (string, error) {
+	c.changed = true
+	return "", tasks.Hear(c.tx, t, text, c.m.Chat)
+}

@@ -1,0 +1,43 @@
+package gates
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"reins/internal/goal"
+	"reins/internal/toolcall"
+)
+
+// WithinBounds is the gate for the bounds of skills and sub-agents. It can only deny.
+func WithinBounds(req Request) Decision {
+	for _, b := range req.Bounds {
+		if why := outside(b, req.Action); why != "" && !req.IsCheck {
+			return Decision{Why: why + "; do not look for another way"}
+		}
+	}
+	return Decision{Verdict: Allow}
+}
+
+func outside(b goal.Bounds, a toolcall.Action) string {
+	matches := func(patterns []string, text string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool { return wildcard(pattern, true).MatchString(text) })
+	}
+	// A pattern for a folder covers what is in it.
+	covers := func(patterns []string, file string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool {
+			pattern = path.Clean(strings.TrimSpace(pattern))
+			return matches([]string{pattern, pattern + "/*"}, file)
+		})
+	}
+	isFileTool := a.Tool == "read_file" || a.Tool == "write_file"
+	switch listed := matches(b.Tools, a.Tool); {
+	case matches(b.NoTools, a.Tool), len(b.Tools) > 0 && !listed && a.Effect != toolcall.Load:
+		return "this task may not use this tool"
+	case isFileTool && (covers(b.NoPaths, a.Subject) || len(b.Paths) > 0 && !covers(b.Paths, a.Subject)):
+		return "this task may not touch that path"
+	case a.Effect == toolcall.Exec && len(b.Paths)+len(b.NoPaths) > 0 && !listed: // a command could reach any path
+		return "this task is held to certain paths, so it may not run commands"
+	}
+	return ""
+}

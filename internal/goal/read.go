@@ -1,0 +1,43 @@
+package goal
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+var (
+	declared = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?is)^\s*(?:goal|目标)\s*[:：].+?(?:\buntil|\bdone when|验收标准|验收|直到)\s*[:：](.+)$`)
+	})
+	// A separator inside backticks is part of a command.
+	item = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:`[^`]*`|[^;；\n])+") })
+	form = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(?:` +
+			"(?:file|文件)? ?`?(?P<file>[^\\s`]+?)`? ?(?:exists|存在)[.。]?|" +
+			"(?:run|command|运行|命令)? ?`(?P<command>[^`]+)` ?(?:passes|succeeds|通过|成功)?[.。]?|" +
+			"(?:file|文件)[ :：]+`?(?P<file2>[^\\s`]+)`?|" +
+			`(?:run|command|运行|命令) ?[:：] ?(?P<command2>.+))$`)
+	})
+)
+
+// Read finds the criteria in a request of the form "goal: …; until: …; …". Any other request has none.
+func Read(request string) (criteria []Criterion) {
+	match := declared().FindStringSubmatch(request)
+	if match == nil {
+		return nil
+	}
+	for _, typed := range item().FindAllString(match[1], -1) {
+		if typed = strings.TrimSpace(strings.TrimLeft(typed, " -•*")); typed == "" {
+			continue
+		}
+		parts := form().FindStringSubmatch(typed)
+		if parts == nil {
+			criteria = append(criteria, Criterion{Statement: typed})
+			continue
+		}
+		part := func(name string) string { return parts[form().SubexpIndex(name)] + parts[form().SubexpIndex(name+"2")] }
+		criteria = append(criteria, Criterion{Command: part("command"), File: part("file")})
+	}
+	return criteria
+}

@@ -1,0 +1,4 @@
+package toolcall
+
+// Load is temporary.
+const Load Effect = "load"
