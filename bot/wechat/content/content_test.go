@@ -111,6 +111,9 @@ func TestAPickedNameMeansItsBearerAlone(t *testing.T) {
 	standin.Property(t, 500, func(t *rapid.T) {
 		bot := "x" + typed().Draw(t, "bot") + "x"
 		other := bot + typed().Draw(t, "more") + "y"
+		if len(other) > longestName {
+			t.Skip("longer than WeChat allows")
+		}
 		var listed []string
 		if rapid.Bool().Draw(t, "listed") {
 			listed = append(listed, other)
