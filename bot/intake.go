@@ -1,8 +1,6 @@
 package bot
 
 import (
-	"context"
-	"fmt"
 	"time"
 
 	"reins/configs"
@@ -29,26 +27,16 @@ type Intake struct {
 	Commands Commander
 }
 
-// Receive is a Receiver. Messages commit together with what they cause.
-func (in Intake) Receive(ctx context.Context, messages ...chat.Message) error {
-	err := in.DB.Write(ctx, func(tx *store.Tx) error {
-		for _, m := range messages {
-			if err := in.take(tx, m); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("storing a message: %w", err)
-	}
-	return nil
-}
-
 func (in Intake) take(tx *store.Tx, m chat.Message) error {
+	if m.Change == chat.Deleted {
+		return memory.Withdraw(tx, m.Chat, m.Key)
+	}
 	standing, err := in.Office.Standing(tx, m.Chat, m.Sender)
 	if err != nil || standing.Disabled && standing.Role != gates.Owner {
 		return err
+	}
+	if m.Change == chat.Edited {
+		return memory.Edit(tx, m.Chat, m.Key, m.Text)
 	}
 	if !m.Direct {
 		if err := gates.NoteGroup(tx, m.Chat); err != nil {
