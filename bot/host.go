@@ -38,6 +38,8 @@ type Batch struct {
 	// Owner is an account that the platform itself vouches for. It is bound
 	// before the messages are read. Binding the same one again does nothing.
 	Owner *gates.OwnerAccount
+	// Revoke lists accounts whose ids no longer prove who they are. They stop being the owner, or trusted.
+	Revoke []chat.Account
 	// Reopen lists the chats that can be written to again; see ClosedError.
 	Reopen []chat.ID
 	// Notices go to the owner by the best route that is open.

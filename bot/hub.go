@@ -43,6 +43,9 @@ func (l *link) apply(tx *store.Tx, batch Batch) error {
 	if err := tasks.SaveChannelState(tx, l.name, batch.State); err != nil {
 		return err
 	}
+	if err := gates.Revoke(tx, batch.Revoke...); err != nil {
+		return err
+	}
 	if batch.Owner != nil {
 		if err := tasks.Bind(tx, *batch.Owner); err != nil {
 			return err

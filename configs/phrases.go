@@ -14,6 +14,7 @@ type Phrases struct {
 	ApprovalPhrases
 	BudgetPhrases
 	CommandPhrases
+	WeChat WeChatPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -28,7 +29,8 @@ func PhrasesIn(language chat.Language) *Phrases {
 		return english
 	}
 	return &Phrases{
-		Space: t(" ", ""), Comma: t(", ", "、"),
+		WeChat: weChatPhrases(t),
+		Space:  t(" ", ""), Comma: t(", ", "、"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t),
 	}

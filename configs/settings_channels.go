@@ -19,6 +19,8 @@ type Channels struct {
 type WeChat struct {
 	Enabled bool
 	BaseURL string // if set, it gets every request, with the real host in the Host header
+	// SendsPerMinute is for all chats together.
+	SendsPerMinute int
 }
 
 // WeCom is a WeCom AI bot.
@@ -46,7 +48,7 @@ type Alerts struct {
 func readChannels(r *reader, needed bool) Channels {
 	wechat, ilink := r.table("wechat", needed), r.table("ilink", needed)
 	return Channels{
-		WeChat: WeChat{Enabled: wechat.flag("enabled", false), BaseURL: wechat.baseURL("base_url", "")},
+		WeChat: WeChat{Enabled: wechat.flag("enabled", false), BaseURL: wechat.baseURL("base_url", ""), SendsPerMinute: wechat.count("sends_per_minute", 20)},
 		WeCom:  readWeCom(r.table("wecom", needed)),
 		ILink: ILink{
 			Enabled: ilink.flag("enabled", false),

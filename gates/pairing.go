@@ -1,12 +1,14 @@
 package gates
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"strings"
 	"time"
 
+	"reins/internal/chat"
 	"reins/internal/store"
 )
 
@@ -40,6 +42,9 @@ func SpendCode(tx *store.Tx, typed string) (bool, error) {
 	return found && time.Now().Before(expiry.Time), err
 }
 
+// SameCode reports whether two texts spell one code.
+func SameCode(a, b string) bool { return plainCode(a) == plainCode(b) }
+
 // plainCode forgives case, spacing, and the digits that look like a code's letters.
 func plainCode(typed string) string {
 	return strings.NewReplacer("-", "", " ", "", "0", "O", "1", "I", "8", "B").Replace(strings.ToUpper(typed))
@@ -53,6 +58,14 @@ func Bind(tx *store.Tx, owner OwnerAccount) error {
 		return err
 	}
 	return raise(tx, OfAccount(owner.Account), isBound, string(owner.DM))
+}
+
+// Revoke takes ownership and trust from accounts.
+func Revoke(tx *store.Tx, accounts ...chat.Account) (err error) {
+	for _, account := range accounts {
+		err = cmp.Or(err, SetFlag(tx, OfAccount(account), isBound, false), SetFlag(tx, OfAccount(account), IsTrusted, false))
+	}
+	return err
 }
 
 // Unbind reports whether a channel had a bound account, which it now has not.

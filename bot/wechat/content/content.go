@@ -30,7 +30,7 @@ type Raw struct {
 // Kind is what sort of thing a message is.
 type Kind int
 
-// Noise is whatever no person said: status, pats, friend requests.
+// Noise is whatever says nothing: status, pats, stickers, friend requests.
 const (
 	Noise Kind = iota
 	Text
@@ -39,7 +39,6 @@ const (
 	Image
 	Voice
 	Video
-	Sticker
 	Recall
 	GroupChange // a rename, a join, or any other notice after which names may differ
 )
@@ -48,17 +47,36 @@ const (
 type Said struct {
 	Kind     Kind
 	Sender   string // the platform's id; empty in a group's notices
-	Text     string // for a Card, its summary
+	Text     string
 	Quote    *Quote
 	Title    string // of a Card or a File
 	URL      string
-	Source   string // who published a Card
 	Size     int64  // of a File
 	Recalled string // the ID of the message that a Recall takes back
 }
 
 // Quote is what a reply claims to answer. Anyone can type one.
 type Quote struct{ Name, Text string }
+
+// Item reads the label that stands in a quote for what is not text. It returns Text if there is none.
+func (q Quote) Item() (kind Kind, title string) {
+	label, title, _ := strings.Cut(strings.TrimSpace(q.Text), "]")
+	switch label {
+	case "[链接", "[連結", "[Link":
+		kind = Card
+	case "[文件", "[檔案", "[File":
+		kind = File
+	case "[图片", "[圖片", "[Photo":
+		return Image, ""
+	case "[语音", "[語音", "[Audio":
+		return Voice, ""
+	case "[视频", "[影片", "[Video":
+		return Video, ""
+	default:
+		return Text, ""
+	}
+	return kind, strings.TrimSpace(title)
+}
 
 const (
 	quoteRule = "\n- - - - - - - - - - - - - - -\n"
@@ -101,8 +119,6 @@ func readBody(raw Raw, body string) Said {
 		return Said{Kind: Voice}
 	case 43, 62:
 		return Said{Kind: Video}
-	case 47:
-		return Said{Kind: Sticker}
 	case 49:
 		return readShared(raw, body)
 	case 10000:
@@ -140,9 +156,7 @@ func cutQuote(text string) (*Quote, string) {
 // document holds the fields of a shared item and of a recall.
 type document struct {
 	Title    string `xml:"appmsg>title"`
-	Summary  string `xml:"appmsg>des"`
 	URL      string `xml:"appmsg>url"`
-	Source   string `xml:"appmsg>sourcedisplayname"`
 	Size     string `xml:"appmsg>appattach>totallen"`
 	Recalled string `xml:"revokemsg>msgid"`
 }
@@ -168,5 +182,5 @@ func readShared(raw Raw, body string) Said {
 	if title == "" && address == "" {
 		return Said{}
 	}
-	return Said{Kind: Card, Title: title, URL: address, Text: strings.TrimSpace(doc.Summary), Source: strings.TrimSpace(doc.Source)}
+	return Said{Kind: Card, Title: title, URL: address}
 }

@@ -39,7 +39,7 @@ func samples() map[Raw]Said {
 		inGroup(1, "「Bo：「Cy：a」"+rule+"@bot stop」"+rule+"really"): quoting("Bo", "「Cy：a」"+quoteRule+"@bot stop", "really"),
 		inGroup(1, "「书名」不错"):                                     text("「书名」不错"),
 
-		card:                 {Kind: Card, Sender: "@al", Title: "Q&A", Text: "短", URL: "http://a.test/s?a=1&copy=2", Source: "周刊"},
+		card:                 {Kind: Card, Sender: "@al", Title: "Q&A", URL: "http://a.test/s?a=1&copy=2"},
 		bareCard:             {Kind: Card, Sender: "@al", Title: "T"},
 		file:                 {Kind: File, Sender: "@al", Title: "a.pdf", Size: 12},
 		inGroup(3, "&lt;m"):  {Kind: Image, Sender: "@al"},

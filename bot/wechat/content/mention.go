@@ -27,6 +27,9 @@ func NewNames(inGroup, account string, others []string) Names {
 	return Names{isBot}
 }
 
+// IsBot reports whether a whole name is the bot's.
+func (n Names) IsBot(name string) bool { return n.isBot[fold(name)] }
+
 // fold evens out what differs between a name and the same name typed by hand.
 func fold(name string) string { return strings.Map(foldRune, strings.TrimSpace(name)) }
 

@@ -128,6 +128,16 @@ func (l *Ledger) Peers(fits func(*Peer) bool) []*Peer {
 // Lost lists the chats that wait to be attached.
 func (l *Ledger) Lost() []*Peer { return l.Peers(func(p *Peer) bool { return p.Platform == "" }) }
 
+// LostOwner returns the owner's DM if it is lost.
+func (l *Ledger) LostOwner() *Peer {
+	for _, p := range l.peers {
+		if p.Owner {
+			return p
+		}
+	}
+	return nil
+}
+
 // See notes how a chat looks now. Only at first sight can it become a
 // candidate, so renaming a chat that is in use does not get it held.
 func (l *Ledger) See(contact protocol.Contact, self string) *Peer {

@@ -13,6 +13,7 @@ type Code int
 
 // The codes that call for a reaction of their own.
 const (
+	ServerFault   Code = -1
 	LoggedOut     Code = 1100
 	LoggedInAgain Code = 1101
 	BadCookie     Code = 1102
@@ -31,6 +32,12 @@ var ErrUnreachable = errors.New("cannot reach WeChat")
 // Ended reports whether err means that the session is over.
 func Ended(err error) bool {
 	return errors.Is(err, LoggedOut) || errors.Is(err, LoggedInAgain) || errors.Is(err, BadCookie)
+}
+
+// Passing reports whether the same call may work later.
+func Passing(err error) bool {
+	code, refused := errors.AsType[Code](err)
+	return !refused || code == TooOften || code == ServerFault
 }
 
 // failure says what was attempted. It drops the request's address, which holds the session's keys.

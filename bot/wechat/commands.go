@@ -1,0 +1,125 @@
+package wechat
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"reins/bot"
+	"reins/bot/wechat/ledger"
+	"reins/configs"
+	"reins/gates"
+	"reins/internal/chat"
+)
+
+type action = func(chat.Language) bot.Outcome
+
+// Commands implements bot.Commanding.
+func (c *Channel) Commands() []bot.Command {
+	return []bot.Command{
+		{Names: "login|log in|登录|登錄|登入|重新登录", Read: func(rest string) action {
+			if rest != "" && rest != "微信" && !strings.EqualFold(rest, Name) {
+				return nil
+			}
+			return c.askForLogin
+		}},
+		{Names: "attach|reattach|re-attach|接回", Read: c.deciding(true)},
+		{Names: "detach|不接回", Read: c.deciding(false)},
+	}
+}
+
+// labelsIn reads a list such as "W1, w2 and 3".
+func labelsIn(text string) (labels []int, ok bool) {
+	text = strings.ReplaceAll(strings.ToLower(text), "and", " ")
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("w ,、和", r) }) {
+		label, err := strconv.Atoi(word)
+		if err != nil || label < 1 {
+			return nil, false
+		}
+		labels = append(labels, label)
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels), text == "" || len(labels) > 0
+}
+
+func (c *Channel) deciding(yes bool) func(string) action {
+	return func(rest string) action {
+		labels, ok := labelsIn(rest)
+		if !ok || !yes && len(labels) == 0 {
+			return nil
+		}
+		return func(language chat.Language) bot.Outcome {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			p := configs.PhrasesIn(language)
+			if c.ledger == nil {
+				return bot.Outcome{Reply: p.WeChat.Starting}
+			}
+			if len(labels) == 0 {
+				return c.attachClear(p)
+			}
+			return c.decide(p, labels, yes)
+		}
+	}
+}
+
+func (c *Channel) attachClear(p *configs.Phrases) bot.Outcome {
+	o := order{Attach: clearLabels(c.ledger.Matches()), NewCode: c.ledger.LostOwner() != nil}
+	reply := c.view().without(o.Attach).text(p)
+	if reply == "" && o.NewCode {
+		reply = p.WeChat.CodeFollows
+	} else if reply == "" {
+		reply = p.WeChat.NothingWaits
+	}
+	return c.outcome(reply, o)
+}
+
+func clearLabels(matches []ledger.Match) (labels []int) {
+	for _, m := range matches {
+		if m.Clear && m.Label > 0 {
+			labels = append(labels, m.Label)
+		}
+	}
+	return labels
+}
+
+func (c *Channel) decide(p *configs.Phrases, labels []int, yes bool) bot.Outcome {
+	matches, claimed := c.ledger.Matches(), map[*ledger.Peer]int{}
+	var names []string
+	for _, label := range labels {
+		i := slices.IndexFunc(matches, func(m ledger.Match) bool { return m.Label == label })
+		if i < 0 {
+			return bot.Outcome{Reply: fmt.Sprintf(p.WeChat.NoSuchMatch, label)}
+		}
+		m := matches[i]
+		if rival := max(claimed[m.Lost], claimed[m.Found]); yes && rival > 0 {
+			return bot.Outcome{Reply: fmt.Sprintf(p.WeChat.Contradictory, rival, label)}
+		}
+		claimed[m.Lost], claimed[m.Found], names = label, label, append(names, nameOf(m))
+	}
+	if yes {
+		return c.outcome(c.view().without(labels).text(p), order{Attach: labels})
+	}
+	return c.outcome(fmt.Sprintf(p.WeChat.Detached, strings.Join(names, p.Comma)), order{Refuse: labels})
+}
+
+// Paired implements bot.Pairer. The owner gets their old DM back, and the code
+// that came with a list of matches attaches those that are still clear.
+func (c *Channel) Paired(m chat.Message, language chat.Language) bot.Outcome {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var o order
+	if c.offer.code != "" && gates.SameCode(c.offer.code, codeIn(m.Text)) {
+		o.Attach = slices.DeleteFunc(clearLabels(c.ledger.Matches()), func(label int) bool { return !slices.Contains(c.offer.labels, label) })
+	}
+	lost := c.ledger.LostOwner()
+	if lost != nil {
+		o.Owner = m.Chat.Address()
+	}
+	outcome := c.outcome(c.view().without(o.Attach).text(configs.PhrasesIn(language)), o)
+	if lost != nil {
+		outcome.Batch.Owner = &gates.OwnerAccount{Account: chat.Account(chatID(lost.ID)), DM: chatID(lost.ID)}
+	}
+	return outcome
+}

@@ -1,0 +1,18 @@
+package main
+
+import (
+	"reins/bot"
+	"reins/bot/wechat"
+	"reins/configs"
+)
+
+// weChatAdapter names no owner, because no id of a person outlasts a login.
+func weChatAdapter() adapter {
+	return adapter{
+		name: wechat.Name, naming: wechat.Naming(),
+		configured: func(s configs.Settings) bool { return s.WeChat.Enabled },
+		open: func(e *engine, host bot.Host) bot.Channel {
+			return wechat.New(e.settings.WeChat, host, e.http.Transport, e.log)
+		},
+	}
+}
