@@ -10,9 +10,9 @@ import (
 func weChatAdapter() adapter {
 	return adapter{
 		name: wechat.Name, naming: wechat.Naming(),
-		configured: func(s configs.Settings) bool { return s.WeChat.Enabled },
+		configured: func(s configs.Settings) bool { return s.Channels.WeChat.Enabled },
 		open: func(e *engine, host bot.Host) bot.Channel {
-			return wechat.New(e.settings.WeChat, host, e.http.Transport, e.log)
+			return wechat.New(e.settings.Channels.WeChat, host, e.http.Transport, e.log)
 		},
 	}
 }

@@ -23,23 +23,27 @@ type weChatLogin struct {
 
 func (l *weChatLogin) secret(name string) string { return fmt.Sprintf("%s-secret-%d", name, l.logins) }
 
-// Scan waits for a QR code to be on offer, and logs in with it.
-func (w *WeChat) Scan() { w.t.Helper(); w.decide("scan", 200) }
+// Scan waits for a QR code to be on offer, logs in with it, and waits for the first poll.
+func (w *WeChat) Scan() { w.t.Helper(); w.Calls("synccheck", w.decide("scan", 200)+1) }
 
-// Tap waits for the phone to be asked, and confirms.
-func (w *WeChat) Tap() { w.t.Helper(); w.decide("push", 200) }
+// Tap is Scan for a login that the phone is asked to confirm.
+func (w *WeChat) Tap() { w.t.Helper(); w.Calls("synccheck", w.decide("push", 200)+1) }
+
+// ScanInVain scans, and WeChat then refuses the account.
+func (w *WeChat) ScanInVain() {
+	w.t.Helper()
+	w.Refuse("webwxnewloginpage", 1203)
+	w.decide("scan", 200)
+}
 
 // Expire waits for a "scan" or a "push" to be on offer, and lets it expire.
 func (w *WeChat) Expire(kind string) { w.t.Helper(); w.decide(kind, 400) }
 
-func (w *WeChat) decide(kind string, verdict int) {
+func (w *WeChat) decide(kind string, verdict int) (polls int) {
 	w.t.Helper()
 	w.await("a login by "+kind, func() bool { return w.pending == kind })
-	var opened int
-	w.update(func() { w.pending, w.verdict, opened = "", verdict, w.calls["synccheck"] })
-	if verdict == 200 {
-		w.Calls("synccheck", opened+1)
-	}
+	w.update(func() { w.pending, w.verdict, polls = "", verdict, w.calls["synccheck"] })
+	return polls
 }
 
 // LogOut ends the session with a code. The phone can be asked for a new one only if allowPush.

@@ -119,7 +119,9 @@ func (w *world) check(t *rapid.T) {
 			t.Fatalf("label %d names %s, and before that %s", m.Label, pair, before)
 		}
 		w.labels[m.Label] = pair
-		namesakes := w.Peers(func(p *Peer) bool { return p.Platform == "" && p.Name == m.Found.Name && m.Found.Candidate.Labels[p.ID] != refused })
+		namesakes := w.Peers(func(p *Peer) bool {
+			return p.Platform == "" && p.Name == m.Found.Name && m.Found.Candidate.Labels[p.ID] != refused
+		})
 		if m.Clear && len(namesakes) != 1 {
 			t.Fatalf("a match is clear among %d lost groups of its name", len(namesakes))
 		}
