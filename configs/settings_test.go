@@ -56,7 +56,8 @@ func defaultSettings() Settings {
 		Model: modelAt("", "", ""), Judge: modelAt("", "", ""),
 		Slack: Slack{APIURL: "https://slack.com/api/"},
 		Channels: Channels{
-			WeCom: WeCom{URL: "wss://openws.work.weixin.qq.com"}, Alerts: Alerts{After: time.Minute},
+			WeChat: WeChat{SendsPerMinute: 20},
+			WeCom:  WeCom{URL: "wss://openws.work.weixin.qq.com"}, Alerts: Alerts{After: time.Minute},
 			ILink: ILink{BaseURL: "https://ilinkai.weixin.qq.com", CDNURL: "https://novac2c.cdn.weixin.qq.com/c2c"},
 		},
 		Limits: Limits{
@@ -97,6 +98,7 @@ api_url = "http://127.0.0.1:9/api"
 [wechat]
 enabled = true
 base_url = "http://127.0.0.1:10/"
+sends_per_minute = 15
 [wecom]
 bot_id = "bot"
 secret = "${PART}"
@@ -160,7 +162,7 @@ func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 			APIURL: "http://127.0.0.1:9/api/", AllowedGroups: []string{"C1", "G0AB", "CABCDEFGH"},
 		},
 		Channels: Channels{
-			WeChat: WeChat{Enabled: true, BaseURL: "http://127.0.0.1:10"},
+			WeChat: WeChat{Enabled: true, BaseURL: "http://127.0.0.1:10", SendsPerMinute: 15},
 			WeCom:  WeCom{BotID: "bot", Secret: "x", Owner: "ZhangSan", URL: "ws://127.0.0.1:11"},
 			ILink:  ILink{Enabled: true, BaseURL: "http://127.0.0.1:12", CDNURL: "http://127.0.0.1:13/c2c"},
 			Alerts: Alerts{WebhookURL: "https://hooks.example/send?key=x", After: 14 * time.Second},
