@@ -35,10 +35,20 @@ func (c *Channel) serve(ctx context.Context) error {
 	}
 }
 
+// pauses grow from one retry to the next, until a poll succeeds. Otherwise a
+// fault that spares some calls would have the rest repeated at full speed.
+type pauses struct{ *backoff.ExponentialBackOff }
+
+func (pauses) Reset() {}
+
+func newPauses() pauses {
+	growing := backoff.NewExponentialBackOff()
+	growing.Multiplier, growing.MaxInterval = 2, longestRetry
+	return pauses{growing}
+}
+
 // retry outlasts the failures that pass, and reports the channel down meanwhile.
 func retry[T any](ctx context.Context, c *Channel, try func() (T, error)) (T, error) {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.Multiplier, pauses.MaxInterval = 2, longestRetry
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := try()
 		if err != nil && !protocol.Passing(err) {
@@ -51,7 +61,7 @@ func retry[T any](ctx context.Context, c *Channel, try func() (T, error)) (T, er
 			err = backoff.RetryAfter(int(longestRetry.Seconds()))
 		}
 		return result, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+	}, backoff.WithBackOff(c.pauses), backoff.WithMaxElapsedTime(0))
 }
 
 // listen always returns an error.
@@ -67,16 +77,7 @@ func (c *Channel) listen(ctx context.Context, session *protocol.Session) error {
 	idle := rate.NewLimiter(rate.Every(time.Second), 5) // for a server that answers at once, with nothing
 	for {
 		c.report(ctx, chat.Health{State: chat.Up})
-		recovering := false
-		count, err := retry(ctx, c, func() (int, error) {
-			if !recovering { // after a failure, a fetch shows sooner that all is well
-				recovering = true
-				if news, err := session.Await(ctx, c.stored.Key); !news {
-					return 0, err
-				}
-			}
-			return c.fetch(ctx, people)
-		})
+		count, err := c.poll(ctx, people)
 		if err == nil && count == 0 {
 			err = idle.Wait(ctx)
 		}
@@ -84,6 +85,23 @@ func (c *Channel) listen(ctx context.Context, session *protocol.Session) error {
 			return err
 		}
 	}
+}
+
+// poll takes in one batch, and returns how many messages it had.
+func (c *Channel) poll(ctx context.Context, people *directory) (int, error) {
+	tries := 0
+	count, err := retry(ctx, c, func() (int, error) {
+		if tries++; tries == 1 { // after a failure, a fetch shows sooner that all is well
+			if news, err := people.session.Await(ctx, c.stored.Key); !news {
+				return 0, err
+			}
+		}
+		return c.fetch(ctx, people)
+	})
+	if tries == 1 && err == nil {
+		c.pauses = newPauses()
+	}
+	return count, err
 }
 
 // begin settles where a session starts to read, and whether the ids that we know still hold.

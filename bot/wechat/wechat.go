@@ -42,6 +42,7 @@ type Channel struct {
 	host     bot.Host
 	dialer   protocol.Dialer
 	log      *slog.Logger
+	pauses   pauses
 
 	loginWanted, ordered chan struct{}
 
@@ -72,7 +73,7 @@ type stored struct {
 // New returns the channel. It makes no call.
 func New(settings configs.WeChat, host bot.Host, transport http.RoundTripper, log *slog.Logger) *Channel {
 	c := &Channel{
-		settings: settings, host: host, dialer: protocol.Dialer{Transport: transport}, log: log,
+		settings: settings, host: host, dialer: protocol.Dialer{Transport: transport}, log: log, pauses: newPauses(),
 		sends:       sendFaults{ofPart: map[string]int{}},
 		loginWanted: make(chan struct{}, 1), ordered: make(chan struct{}, 1),
 	}
@@ -172,6 +173,10 @@ func persist[T any](ctx context.Context, c *Channel, try func() (T, error)) (T, 
 		return try()
 	}, backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) {
 		c.log.Error("WeChat cannot use the database; retrying", "err", err)
+		var up bool
+		if c.locked(func() { up = c.health.State == chat.Up }); up { // until the next poll
+			c.report(ctx, chat.Health{State: chat.Down, Cause: "messages cannot be stored"})
+		}
 	}))
 }
 

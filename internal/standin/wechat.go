@@ -134,7 +134,7 @@ func (w *WeChat) Calls(endpoint string, count int) (calls int) {
 	return calls
 }
 
-// WeChatHangUp, as a refusal, does the call and then drops the connection.
+// WeChatHangUp is a refusal that does the call and then drops the connection.
 const WeChatHangUp = -1000
 
 // Refuse answers an endpoint's next calls with codes.
