@@ -4,94 +4,84 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
 
-	"reins/gates"
 	"reins/internal/chat"
-	"reins/internal/store"
-	"reins/tasks"
 )
 
-// Hub gives each channel its Host.
+// Hub gives each channel its Host, and keeps one channel's failure from the rest.
 type Hub struct {
 	Intake
-	Log *slog.Logger
+	Log    *slog.Logger
+	Inbox  Inbox                      // if nil, shared files are noted as unreadable
+	ShowQR func(channel, text string) // if set, it is given each new code
+
+	links  map[string]*link
+	failed atomic.Int32
+
+	errands sync.WaitGroup
+	life    context.Context // of the errands
+	end     context.CancelFunc
 }
 
-// Open makes a channel.
+// Open makes a channel. All are opened before any runs.
 func (h *Hub) Open(build func(Host) Channel) Channel {
+	if h.links == nil {
+		h.links = map[string]*link{}
+		h.life, h.end = context.WithCancel(context.Background())
+	}
 	l := &link{Hub: h}
 	l.channel = build(l)
-	l.name = l.channel.Name()
+	l.name, l.traits = l.channel.Name(), l.channel.Traits()
+	h.links[l.name] = l
+	if h.Commands != nil {
+		h.Commands.Adopt(l.channel, l.carryOut)
+	}
 	return l.channel
 }
 
-// link is one channel's Host.
-type link struct {
-	*Hub
-	channel Channel
-	name    string
-}
-
-func (l *link) Commit(ctx context.Context, batch Batch) error {
-	if err := l.DB.Write(ctx, func(tx *store.Tx) error { return l.apply(tx, batch) }); err != nil {
-		return fmt.Errorf("storing a message: %w", err)
+// Run runs a channel. If that fails while another is alive, it marks the
+// channel down and waits for ctx.
+func (h *Hub) Run(ctx context.Context, channel Channel) error {
+	err := guarded(ctx, channel.Run)
+	if err == nil || int(h.failed.Add(1)) == len(h.links) {
+		return err
 	}
+	h.Log.Error("a channel has stopped until reins is restarted; the others go on", "channel", channel.Name(), "err", err)
+	l := h.links[channel.Name()]
+	l.Report(ctx, chat.Health{State: l.stateAfterFailure(), Cause: err.Error()})
+	<-ctx.Done()
 	return nil
 }
 
-func (l *link) apply(tx *store.Tx, batch Batch) error {
-	if err := tasks.SaveChannelState(tx, l.name, batch.State); err != nil {
-		return err
+// Close ends the downloads and acknowledgements in progress, once the channels have returned.
+func (h *Hub) Close() {
+	if h.end != nil {
+		h.end()
 	}
-	if err := gates.Revoke(tx, batch.Revoke...); err != nil {
-		return err
-	}
-	if batch.Owner != nil {
-		if err := tasks.Bind(tx, *batch.Owner); err != nil {
-			return err
+	h.errands.Wait()
+}
+
+// later does in the background what no message should wait for.
+func (h *Hub) later(failure string, in chat.ID, limit time.Duration, do func(context.Context) error) {
+	h.errands.Go(func() {
+		ctx, cancel := context.WithTimeout(h.life, limit)
+		defer cancel()
+		if err := guarded(ctx, do); err != nil {
+			h.Log.Warn(failure, "chat", in, "err", err)
 		}
-	}
-	for _, m := range batch.Messages {
-		if err := l.take(tx, m); err != nil {
-			return err
+	})
+}
+
+// guarded contains a panic, as a client library may raise on a reply that it did not expect.
+func guarded(ctx context.Context, do func(context.Context) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
-	}
-	return nil
-}
-
-func (l *link) Load(ctx context.Context, prefix string) (state State, err error) {
-	err = l.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		state, err = tasks.ChannelState(tx, l.name, prefix)
-		return err
-	})
-	return state, err
-}
-
-func (l *link) Report(_ context.Context, health chat.Health) {
-	l.Log.Info("a channel's health", "channel", l.name, "state", health.State, "cause", health.Cause)
-}
-
-func (l *link) Owner(ctx context.Context) (owner gates.OwnerAccount, found bool, err error) {
-	err = l.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		owner, found, err = l.Office.OwnerOn(tx, l.name)
-		return err
-	})
-	return owner, found, err
-}
-
-func (l *link) Enabled(ctx context.Context, group chat.ID) (enabled bool, err error) {
-	err = l.DB.Read(ctx, func(tx *store.Tx) error {
-		off, err := gates.HasFlag(tx, gates.OfChat(group), gates.IsDisabled)
-		enabled = !off
-		return err
-	})
-	return enabled, err
-}
-
-func (l *link) PairingCode(ctx context.Context) (code string, err error) {
-	err = l.DB.Write(ctx, func(tx *store.Tx) (err error) {
-		code, err = gates.NewCode(tx)
-		return err
-	})
-	return code, err
+	}()
+	return do(ctx)
 }

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"time"
 
 	"reins/configs"
@@ -21,16 +22,40 @@ type Office struct {
 	Approvals configs.Approvals
 	Channels  []string // on which this process can reach the owner, best first
 	Fallback  chat.ID  // where notices wait if the owner has an account on none
+	Webhook   chat.ID  // if set, where alerts go when no channel can reach the owner
 }
 
-// OwnerDM is where notices go.
+// OwnerDM is where notices go: the first DM that is open, or else the first.
 func (o *Office) OwnerDM(tx *store.Tx) (chat.ID, error) {
+	dm, _, err := o.bestDM(tx)
+	return dm, err
+}
+
+func (o *Office) bestDM(tx *store.Tx) (best chat.ID, open bool, _ error) {
 	for _, channel := range o.Channels {
-		if owner, found, err := o.OwnerOn(tx, channel); found || err != nil {
-			return owner.DM, err
+		owner, found, err := o.OwnerOn(tx, channel)
+		if err != nil {
+			return "", false, err
 		}
+		if !found {
+			continue
+		}
+		shut, err := store.Exists(tx, `SELECT 1 FROM channel_health WHERE channel = $1 AND state <> 'up'
+			UNION ALL SELECT 1 `+selectHeld+`AND chat = $2`, channel, owner.DM)
+		if err != nil || !shut {
+			return owner.DM, err == nil, err
+		}
+		best = cmp.Or(best, owner.DM)
 	}
-	return o.Fallback, nil
+	return cmp.Or(best, o.Fallback), false, nil
+}
+
+// openRoute reports false if nothing can reach the owner now, and then gives where a letter would wait.
+func (o *Office) openRoute(tx *store.Tx) (to chat.ID, open bool, err error) {
+	if to, open, err = o.bestDM(tx); err == nil && !open && o.Webhook != "" {
+		return o.Webhook, true, nil
+	}
+	return to, open, err
 }
 
 // Notice words something for the owner.
@@ -42,6 +67,19 @@ func (o *Office) Tell(tx *store.Tx, fallback chat.Language, notice Notice) error
 	if err != nil {
 		return err
 	}
+	return o.tellIn(tx, dm, fallback, notice)
+}
+
+// Alert is Tell for a channel's trouble, so it may go by the webhook.
+func (o *Office) Alert(tx *store.Tx, notice Notice) error {
+	to, _, err := o.openRoute(tx)
+	if err != nil {
+		return err
+	}
+	return o.tellIn(tx, to, chat.English, notice)
+}
+
+func (o *Office) tellIn(tx *store.Tx, dm chat.ID, fallback chat.Language, notice Notice) error {
 	language, err := gates.OwnerLanguage(tx, fallback)
 	if err == nil {
 		_, err = Post(tx, Letter{Chat: dm, Text: notice(configs.PhrasesIn(language))})

@@ -1,9 +1,15 @@
 package main
 
 import (
+	"bytes"
+	"io"
+
+	"github.com/mdp/qrterminal/v3"
+
 	"reins/bot"
 	"reins/bot/slack"
 	"reins/bot/terminal"
+	"reins/bot/webhook"
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
@@ -54,7 +60,29 @@ func configuredOwners(s configs.Settings) map[string]gates.OwnerAccount {
 	return owners
 }
 
-func (e *engine) newHub() *bot.Hub { return &bot.Hub{Intake: e.newIntake(), Log: e.log} }
+func (e *engine) newHub() *bot.Hub {
+	return &bot.Hub{Intake: e.newIntake(), Log: e.log, Inbox: e.workspaces()}
+}
+
+// drawQR draws a login code as blocks.
+func (e *engine) drawQR(out io.Writer) func(channel, text string) {
+	return func(channel, text string) {
+		e.log.Warn("scan this code to log in", "channel", channel, "code", text)
+		var code bytes.Buffer // one write, so that no line of the log lands inside it
+		qrterminal.GenerateHalfBlock(text, qrterminal.L, &code)
+		_, _ = code.WriteTo(out) // the log has its text
+	}
+}
+
+// withWebhook adds the route of last resort, if there is one.
+func (e *engine) withWebhook(channels []bot.Channel) []bot.Channel {
+	alerts := e.settings.Channels.Alerts
+	if alerts.WebhookURL == "" {
+		return channels
+	}
+	e.office.Webhook = webhook.Chat
+	return append(channels, e.hub.Open(func(bot.Host) bot.Channel { return webhook.Channel{Settings: alerts, Client: e.http} }))
+}
 
 func (e *engine) openChannels() (channels []bot.Channel) {
 	for _, a := range adapters() {

@@ -65,6 +65,7 @@ func testContract(t *testing.T, channel string, start func(*testing.T) platform)
 		"a mention is answered":    (*contract).mentionIsAnswered,
 		"the owner approves by DM": (*contract).ownerApproves,
 		"a replay after a restart": (*contract).replayAfterRestart,
+		"logout":                   (*contract).logout,
 		"throttling":               (*contract).throttling,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -85,6 +86,7 @@ type contract struct {
 	asker   person
 	asksIn  place
 	bot     *process
+	webhook *standin.Webhook
 }
 
 func echoesOrWrites(a ask) say {
@@ -98,16 +100,20 @@ func echoesOrWrites(a ask) say {
 }
 
 func (c *contract) begin() {
+	c.webhook = standin.StartWebhook(c)
 	c.must(os.WriteFile(filepath.Join(c.dir, "reins.toml"), fmt.Appendf(nil, `
 [model]
 base_url = %q
 name = %q
 [judge]
 name = %q
+[alerts]
+webhook_url = %q
+after_seconds = 1
 [[permissions]]
 tool = "write_file"
 verdict = "ask"
-%s`, c.model.URL, standin.WorkerName, standin.JudgeName, c.settings()), 0o600))
+%s`, c.model.URL, standin.WorkerName, standin.JudgeName, c.webhook.URL, c.settings()), 0o600))
 	c.bot = c.run()
 	c.logIn(c.site)
 }
@@ -176,6 +182,20 @@ func (c *contract) throttling() {
 	c.throttle()
 	c.ask("too fast")
 	c.heardOnce("re: too fast")
+}
+
+// logout has the owner hear of an outage and of its end, and the channel then work as before.
+func (c *contract) logout() {
+	c.ask("before")
+	earlier := len(c.webhook.Texts(0)) // a first login may have been slow
+	restore := c.logOut(c.site)
+	c.contains("the alert", c.webhook.Texts(earlier + 1)[earlier], c.channel)
+	c.equal("channels that are up", c.number(`SELECT count(*) FROM channel_health WHERE state = 'up'`), 0)
+	restore()
+	c.await(`SELECT 1 FROM channel_health WHERE state = 'up' AND told_in = ''`)
+	c.ask("after")
+	alerts := strings.Join(c.webhook.Texts(0)[earlier:], "\n")
+	c.equal("words of recovery in "+alerts, strings.Count(alerts, c.channel+" is up again")+strings.Count(alerts, c.channel+" 已恢复"), 1)
 }
 
 // number is the result of a query on the running bot's database.

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,9 +14,7 @@ import (
 	"reins/tasks/tools"
 )
 
-func (a *app) workspaces() tools.Workspaces {
-	return tools.NewWorkspaces(filepath.Join(a.db.Dir(), "workspaces"))
-}
+func (a *app) workspaces() tools.Workspaces { return a.spaces }
 
 // newDispatcher puts every tool that can work here behind the gates.
 func (e *engine) newDispatcher() (*tools.Dispatcher, error) {

@@ -1,0 +1,70 @@
+package bot
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"reins/internal/chat"
+	"reins/internal/store"
+	"reins/tasks"
+)
+
+const (
+	quotableLetters = 100
+	shortestExcerpt = 8 // letters; fewer must be a whole message
+)
+
+// checkQuote has a quote of what the bot really sent here count as a mention,
+// and takes the bot's name off any other.
+func (l *link) checkQuote(tx *store.Tx, m *chat.Message) error {
+	quote := *m.Quote
+	m.Quote, quote.Letter = &quote, 0
+	if quote.Text == "" && quote.Key != "" {
+		text, _, err := store.One(tx, store.Value[string],
+			`SELECT text FROM messages WHERE chat = $1 AND platform_key = $2 AND role IN ('talk', 'request')`, m.Chat, quote.Key)
+		if quote.Text = text; err != nil {
+			return err
+		}
+	}
+	if !quote.OfBot {
+		return nil
+	}
+	shown, err := tasks.Shown(tx, m.Chat, quotableLetters)
+	quoted := skeleton(quote.Text)
+	for _, letter := range shown {
+		if l.holds(letter, quoted) {
+			quote.Name, quote.Letter = "reins", letter.ID
+			if m.Audience == chat.ToAnyone {
+				m.Audience = chat.ToBot
+			}
+			return nil
+		}
+	}
+	quote.Name = "someone (not found among what reins said here)"
+	return err
+}
+
+func (l *link) holds(letter tasks.Letter, quoted string) bool {
+	parts := partsOf(l.channel, letter)
+	if letter.Addressee != "" && len(parts) > 0 {
+		parts = append(parts, nameToShow(letter.AddresseeName)+parts[0])
+	}
+	for _, part := range parts {
+		sent := skeleton(part)
+		if quoted != "" && sent == quoted || utf8.RuneCountInString(quoted) >= shortestExcerpt && strings.Contains(sent, quoted) {
+			return true
+		}
+	}
+	return false
+}
+
+// skeleton is a text's letters and digits, which a client's quoting leaves alone.
+func skeleton(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text)
+}

@@ -1,0 +1,194 @@
+package tasks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"reins/configs"
+	"reins/gates"
+	"reins/internal/chat"
+	"reins/internal/clip"
+	"reins/internal/literal"
+	"reins/internal/store"
+)
+
+const (
+	healthTopic store.Topic = "health"
+
+	// closureNoticeLasts is how long the owner goes without hearing again that a chat is closed.
+	closureNoticeLasts = 20 * time.Hour
+)
+
+// ChannelHealth is what a channel last said of itself.
+type ChannelHealth struct {
+	Channel string
+	chat.Health
+	Since store.Time
+
+	holder store.Holder
+	toldIn chat.ID
+	toldQR bool
+}
+
+// Healths lists the channels of `reins run`.
+func Healths(tx *store.Tx) ([]ChannelHealth, error) {
+	return store.All(tx, func(h *ChannelHealth) []any {
+		return []any{&h.Channel, &h.State, &h.Cause, &h.Link, &h.Since, &h.holder, &h.toldIn, &h.toldQR}
+	}, `SELECT channel, state, cause, link, since, holder, told_in, told_qr FROM channel_health ORDER BY channel`)
+}
+
+// SetHealth stores a channel's health. One that is up takes letters again.
+func SetHealth(tx *store.Tx, channel string, h chat.Health) error {
+	tx.Wake(healthTopic)
+	err := tx.Exec(`
+		INSERT INTO channel_health (channel, holder, state, cause, link, since) VALUES ($1, '', $2, $3, $4, $5)
+		ON CONFLICT (channel) DO UPDATE SET state = $2, cause = $3, link = $4,
+			since = CASE WHEN (channel_health.state = 'up') = ($2 = 'up') THEN channel_health.since ELSE $5 END`,
+		channel, h.State, h.Cause, h.Link, store.Now())
+	if err != nil || h.State != chat.Up {
+		return err
+	}
+	return reopenChannel(tx, channel)
+}
+
+// Line is the health in words.
+func (h ChannelHealth) Line(p *configs.Phrases) string {
+	line := fmt.Sprintf(map[chat.State]string{
+		chat.Up: p.ChannelUp, chat.Down: p.ChannelDown, chat.LoggedOut: p.ChannelLoggedOut, chat.WaitingForScan: p.ChannelScan,
+	}[h.State], h.Channel)
+	if h.Cause != "" {
+		line += p.Space + literal.Span(clip.Line(h.Cause, 300))
+	}
+	if h.Link != "" {
+		line += " <" + h.Link + ">"
+	}
+	return line
+}
+
+// Watch tells the owner, by another route, of a channel that stays down and of
+// a chat that stays closed. It ends the held letters that are of no more use.
+type Watch struct {
+	Process *Process
+	Office  *Office
+	After   time.Duration // less than this is a blip
+}
+
+// Open takes the office's channels as down until they report. The watch then
+// works until shut is called. A process that serves one chat watches nothing.
+func (w Watch) Open(ctx context.Context) (shut func(), err error) {
+	db := w.Process.db
+	if w.Process.only != "" {
+		return func() {}, db.Write(ctx, w.markStopped)
+	}
+	if err := db.Write(ctx, w.begin); err != nil {
+		return nil, err
+	}
+	return db.Follow(ctx, healthTopic, w.tend)
+}
+
+// markStopped corrects what a process that has ended last said.
+func (w Watch) markStopped(tx *store.Tx) error {
+	all, err := Healths(tx)
+	for _, h := range all {
+		if h.holder == "" {
+			continue
+		}
+		gone, failed := w.Process.seat.Gone(h.holder)
+		if err = cmp.Or(err, failed); gone {
+			err = cmp.Or(err, SetHealth(tx, h.Channel, chat.Health{State: chat.Down, Cause: "reins run is not running"}),
+				tx.Exec(`UPDATE channel_health SET holder = '' WHERE channel = $1`, h.Channel))
+		}
+	}
+	return err
+}
+
+func (w Watch) begin(tx *store.Tx) error {
+	all, err := Healths(tx)
+	for _, h := range all {
+		if !slices.Contains(w.Office.Channels, h.Channel) {
+			err = cmp.Or(err, tx.Exec(`DELETE FROM channel_health WHERE channel = $1`, h.Channel))
+		}
+	}
+	for _, channel := range w.Office.Channels {
+		err = cmp.Or(err, SetHealth(tx, channel, chat.Health{State: chat.Down, Cause: "not connected yet"}),
+			tx.Exec(`UPDATE channel_health SET holder = $2, since = $3 WHERE channel = $1`, channel, w.Process.seat.Holder, store.Now()))
+	}
+	return err
+}
+
+func (w Watch) tend(tx *store.Tx) error {
+	all, err := Healths(tx)
+	for _, h := range all {
+		err = cmp.Or(err, w.tellOfHealth(tx, h))
+	}
+	if err := cmp.Or(err, expireHeld(tx)); err != nil {
+		return err
+	}
+	closures, err := Closures(tx)
+	for _, c := range closures {
+		explained := slices.ContainsFunc(all, func(h ChannelHealth) bool { return h.Channel == c.Chat.Channel() && h.State != chat.Up })
+		if !explained && w.hasLasted(tx, c.Since) {
+			err = cmp.Or(err, w.tellOfClosure(tx, c))
+		}
+	}
+	return err
+}
+
+// hasLasted has the watch look again if it is too soon to say.
+func (w Watch) hasLasted(tx *store.Tx, since store.Time) bool {
+	due := since.Add(w.After)
+	if time.Now().Before(due) {
+		tx.WakeAt(healthTopic, due)
+		return false
+	}
+	return true
+}
+
+func (w Watch) tellOfHealth(tx *store.Tx, h ChannelHealth) error {
+	const mark = `UPDATE channel_health SET told_in = $2, told_qr = $3 WHERE channel = $1`
+	if h.State == chat.Up {
+		if h.toldIn == "" {
+			return nil
+		}
+		back := func(p *configs.Phrases) string { return fmt.Sprintf(p.ChannelBack, h.Channel) }
+		return cmp.Or(w.Office.tellIn(tx, h.toldIn, chat.English, back), tx.Exec(mark, h.Channel, "", false))
+	}
+	// A code soon expires, so it does not wait. Later ones are for `status` to show.
+	hasQR := h.Link != ""
+	if news := hasQR && !h.toldQR || h.toldIn == "" && w.hasLasted(tx, h.Since); !news {
+		return nil
+	}
+	to, open, err := w.Office.openRoute(tx)
+	if !open {
+		return err
+	}
+	return cmp.Or(tx.Exec(mark, h.Channel, to, hasQR), w.Office.tellIn(tx, to, chat.English, func(p *configs.Phrases) string {
+		if hasQR {
+			return h.Line(p) + "\n" + p.NewestQR
+		}
+		return h.Line(p)
+	}))
+}
+
+func (w Watch) tellOfClosure(tx *store.Tx, c Closure) error {
+	to, open, err := w.Office.openRoute(tx)
+	if !open {
+		return err
+	}
+	label, err := ChatLabel(tx, c.Chat)
+	if err != nil {
+		return err
+	}
+	if first, err := gates.FirstTime(tx, "closed "+string(c.Chat), time.Now().Add(closureNoticeLasts)); !first {
+		return err
+	}
+	return w.Office.tellIn(tx, to, chat.English, func(p *configs.Phrases) string { return c.Line(p, label) })
+}
+
+// Line is the closure in words.
+func (c Closure) Line(p *configs.Phrases, label string) string {
+	return fmt.Sprintf(p.LettersHeld, label, c.Letters, literal.Span(clip.Line(c.Cause, 300)))
+}
