@@ -85,7 +85,8 @@ type Commanding interface {
 }
 
 // Command is a channel's own chat command. Its functions run inside the
-// transaction that stores the message, so they must not block or call the Host.
+// transaction that stores the message, so they must not block, and of
+// the Host may call only Load, which shows what was committed before.
 type Command struct {
 	Names string // in both languages, separated by |
 	// Read returns nil unless what follows the name makes this command. It

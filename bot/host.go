@@ -22,8 +22,9 @@ type Host interface {
 
 	// Owner returns the owner's account on this channel, if there is one.
 	Owner(ctx context.Context) (gates.OwnerAccount, bool, error)
-	// Enabled reports whether a group's messages would be stored.
-	Enabled(ctx context.Context, group chat.ID) (bool, error)
+	// Enabled reports whether a group's messages would be stored, or those of a
+	// DM whose address is its member's id.
+	Enabled(ctx context.Context, in chat.ID) (bool, error)
 	// PairingCode makes a code as `reins pair` does, in place of any other.
 	PairingCode(ctx context.Context) (string, error)
 }
@@ -44,6 +45,8 @@ type Batch struct {
 	Reopen []chat.ID
 	// Notices go to the owner by the best route that is open.
 	Notices []tasks.Notice
+	// Private notices go only to a DM of the owner's, never to the webhook.
+	Private []tasks.Notice
 }
 
 // State is what a channel keeps for itself: a session, a cursor, maps of ids.

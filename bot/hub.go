@@ -43,6 +43,11 @@ func (h *Hub) Open(build func(Host) Channel) Channel {
 	return l.channel
 }
 
+// Consult makes a channel only for its commands, while another process runs it.
+func (h *Hub) Consult(build func(Host) Channel) {
+	delete(h.links, h.Open(build).Name())
+}
+
 // Run runs a channel. If that fails while another is alive, it marks the
 // channel down and waits for ctx.
 func (h *Hub) Run(ctx context.Context, channel Channel) error {

@@ -49,6 +49,9 @@ func (l *link) apply(tx *store.Tx, batch Batch) error {
 	for _, notice := range batch.Notices {
 		err = cmp.Or(err, l.Office.Alert(tx, notice))
 	}
+	for _, notice := range batch.Private {
+		err = cmp.Or(err, l.Office.Confide(tx, notice))
+	}
 	return err
 }
 
@@ -118,13 +121,18 @@ func (l *link) Owner(ctx context.Context) (owner gates.OwnerAccount, found bool,
 	return owner, found, err
 }
 
-func (l *link) Enabled(ctx context.Context, group chat.ID) (enabled bool, err error) {
+func (l *link) Enabled(ctx context.Context, in chat.ID) (enabled bool, err error) {
 	err = l.DB.Read(ctx, func(tx *store.Tx) error {
-		known, err := gates.IsGroup(tx, group)
-		if err != nil || l.traits.OptIn && !known {
+		isGroup, err := gates.IsGroup(tx, in)
+		if err != nil {
 			return err
 		}
-		off, err := gates.HasFlag(tx, gates.OfChat(group), gates.IsDisabled)
+		if !isGroup {
+			standing, err := l.standingOf(tx, chat.Message{Chat: in, Direct: true, Sender: chat.UserID(in.Address())})
+			enabled = err == nil && !standing.Disabled
+			return err
+		}
+		off, err := gates.HasFlag(tx, gates.OfChat(in), gates.IsDisabled)
 		enabled = err == nil && !off
 		return err
 	})

@@ -2,6 +2,8 @@ package configs
 
 // ChannelPhrases are about channels: their health, opting in, and long answers.
 type ChannelPhrases struct {
+	WaitsInPrivate string
+
 	// Each of these takes a channel's name.
 	ChannelUp, ChannelDown, ChannelLoggedOut, ChannelScan, ChannelBack string
 
@@ -15,6 +17,8 @@ type ChannelPhrases struct {
 
 func channelPhrases(t either) ChannelPhrases {
 	return ChannelPhrases{
+		WaitsInPrivate: t("A channel needs your word. The question is in your DM, or in `reins chat`.", "有渠道等你确认，详情见你的私聊或 `reins chat`。"),
+
 		ChannelUp:        t("%s is up.", "%s 正常。"),
 		ChannelDown:      t("%s is down.", "%s 已断开。"),
 		ChannelLoggedOut: t("%s is logged out.", "%s 已退出登录。"),

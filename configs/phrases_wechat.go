@@ -3,7 +3,7 @@ package configs
 // WeChatPhrases are about logging in to personal WeChat, and re-attaching its chats.
 type WeChatPhrases struct {
 	QRExpired, LoginRefused, MaybeRestricted, OtherAccount        string
-	LoginBegun, LoginWaits, LoggedIn, Reconnecting, Starting      string
+	LoginBegun, LoginWaits, LoggedIn, Reconnecting, Unreadable    string
 	FreshLogin, Waiting, PairToOwn, PairToAttach, CodeFollows     string
 	ClearMatches, UnclearMatches, NotSeen, HowToAttach, HowToPick string
 	Group, Person, Renamed, Members, Latest                       string
@@ -19,11 +19,12 @@ func weChatPhrases(t either) WeChatPhrases {
 			"Look at its phone first: more logins may make it worse.", "微信在登录后马上断开了会话，这往往表示账号已被限制。请先查看该账号的手机，反复登录可能加重限制。") + again,
 		OtherAccount: t("A different WeChat account has logged in: %s.", "登录的是另一个微信账号：%s。"),
 
-		LoginBegun:   t("Logging in to WeChat. Confirm on the account's phone if it asks; otherwise a QR code follows.", "正在登录微信。该账号的手机若弹出确认请点一下，否则稍后发二维码。"),
-		LoginWaits:   t("Scan this with the account's phone: %s", "请用该账号的手机扫码：%s"),
+		LoginBegun: t("If WeChat is logged out, I will log in now. Confirm on the account's phone if it asks; otherwise a QR code follows.",
+			"微信若已掉线，我现在就登录。该账号的手机若弹出确认请点一下，否则稍后发二维码。"),
+		LoginWaits:   t("Scan this with the account's phone: <%s>", "请用该账号的手机扫码：<%s>"),
 		LoggedIn:     t("WeChat is logged in.", "微信已登录。"),
 		Reconnecting: t("WeChat cannot be reached. I am trying again, and need no login for that.", "暂时连不上微信，正在重试，不需要重新登录。"),
-		Starting:     t("WeChat is starting. Send that again in a moment.", "微信正在启动，请稍后再发一次。"),
+		Unreadable:   t("I could not read what waits, so nothing was changed. The log says why.", "读不到待确认的内容，未做任何改动。原因见日志。"),
 
 		FreshLogin: t("WeChat has logged in afresh, which changes every id. Messages and replies are held until you say which chat is which.",
 			"微信已重新登录，所有 id 都变了。在你确认之前，消息和回复先暂存。"),

@@ -60,10 +60,14 @@ func Bind(tx *store.Tx, owner OwnerAccount) error {
 	return raise(tx, OfAccount(owner.Account), isBound, string(owner.DM))
 }
 
-// Revoke takes ownership and trust from accounts.
+// Revoke takes ownership and trust from accounts. One that was trusted may still DM.
 func Revoke(tx *store.Tx, accounts ...chat.Account) (err error) {
 	for _, account := range accounts {
-		err = cmp.Or(err, SetFlag(tx, OfAccount(account), isBound, false), SetFlag(tx, OfAccount(account), IsTrusted, false))
+		trusted, failed := HasFlag(tx, OfAccount(account), IsTrusted)
+		if trusted {
+			failed = SetFlag(tx, OfAccount(account), HasDMs, true)
+		}
+		err = cmp.Or(err, failed, SetFlag(tx, OfAccount(account), isBound, false), SetFlag(tx, OfAccount(account), IsTrusted, false))
 	}
 	return err
 }

@@ -79,6 +79,15 @@ func (o *Office) Alert(tx *store.Tx, notice Notice) error {
 	return o.tellIn(tx, to, chat.English, notice)
 }
 
+// Confide is Alert for what others must not read. The webhook hears only that it waits.
+func (o *Office) Confide(tx *store.Tx, notice Notice) error {
+	to, _, err := o.openRoute(tx)
+	if err == nil && to == o.Webhook {
+		err = o.tellIn(tx, to, chat.English, func(p *configs.Phrases) string { return p.WaitsInPrivate })
+	}
+	return cmp.Or(err, o.Tell(tx, chat.English, notice))
+}
+
 func (o *Office) tellIn(tx *store.Tx, dm chat.ID, fallback chat.Language, notice Notice) error {
 	language, err := gates.OwnerLanguage(tx, fallback)
 	if err == nil {

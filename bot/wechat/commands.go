@@ -1,6 +1,7 @@
 package wechat
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -50,23 +51,24 @@ func (c *Channel) deciding(yes bool) func(string) action {
 			return nil
 		}
 		return func(language chat.Language) bot.Outcome {
-			c.mu.Lock()
-			defer c.mu.Unlock()
+			// The stored ledger holds just what the owner has been told, and any process can read it.
+			l, err := c.storedLedger(context.Background())
 			p := configs.PhrasesIn(language)
-			if c.ledger == nil {
-				return bot.Outcome{Reply: p.WeChat.Starting}
+			switch {
+			case err != nil:
+				c.log.Error("cannot read WeChat's stored state", "err", err)
+				return bot.Outcome{Reply: p.WeChat.Unreadable}
+			case len(labels) == 0:
+				return c.attachClear(l, p)
 			}
-			if len(labels) == 0 {
-				return c.attachClear(p)
-			}
-			return c.decide(p, labels, yes)
+			return c.decide(l, p, labels, yes)
 		}
 	}
 }
 
-func (c *Channel) attachClear(p *configs.Phrases) bot.Outcome {
-	o := order{Attach: clearLabels(c.ledger.Matches()), NewCode: c.ledger.LostOwner() != nil}
-	reply := c.view().without(o.Attach).text(p)
+func (c *Channel) attachClear(l *ledger.Ledger, p *configs.Phrases) bot.Outcome {
+	o := order{Attach: clearLabels(l.Matches()), NewCode: l.LostOwner() != nil}
+	reply := viewOf(l).without(o.Attach).text(p)
 	if reply == "" && o.NewCode {
 		reply = p.WeChat.CodeFollows
 	} else if reply == "" {
@@ -84,8 +86,8 @@ func clearLabels(matches []ledger.Match) (labels []int) {
 	return labels
 }
 
-func (c *Channel) decide(p *configs.Phrases, labels []int, yes bool) bot.Outcome {
-	matches, claimed := c.ledger.Matches(), map[*ledger.Peer]int{}
+func (c *Channel) decide(l *ledger.Ledger, p *configs.Phrases, labels []int, yes bool) bot.Outcome {
+	matches, claimed := l.Matches(), map[*ledger.Peer]int{}
 	var names []string
 	for _, label := range labels {
 		i := slices.IndexFunc(matches, func(m ledger.Match) bool { return m.Label == label })
@@ -99,7 +101,7 @@ func (c *Channel) decide(p *configs.Phrases, labels []int, yes bool) bot.Outcome
 		claimed[m.Lost], claimed[m.Found], names = label, label, append(names, nameOf(m))
 	}
 	if yes {
-		return c.outcome(c.view().without(labels).text(p), order{Attach: labels})
+		return c.outcome(viewOf(l).without(labels).text(p), order{Attach: labels})
 	}
 	return c.outcome(fmt.Sprintf(p.WeChat.Detached, strings.Join(names, p.Comma)), order{Refuse: labels})
 }
@@ -117,7 +119,7 @@ func (c *Channel) Paired(m chat.Message, language chat.Language) bot.Outcome {
 	if lost != nil {
 		o.Owner = m.Chat.Address()
 	}
-	outcome := c.outcome(c.view().without(o.Attach).text(configs.PhrasesIn(language)), o)
+	outcome := c.outcome(viewOf(c.ledger).without(o.Attach).text(configs.PhrasesIn(language)), o)
 	if lost != nil {
 		outcome.Batch.Owner = &gates.OwnerAccount{Account: chat.Account(chatID(lost.ID)), DM: chatID(lost.ID)}
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	tapTime  = 90 * time.Second
+	tapTime  = 2 * time.Minute
 	scanTime = 10 * time.Minute // if WeChat does not end it sooner
 	// A session that is refused this soon after its login is the sign of a restricted account.
 	suspiciouslySoon = 5 * time.Minute
@@ -25,13 +25,14 @@ const (
 // once and offers one QR code, and then does nothing until the owner asks.
 func (c *Channel) logIn(ctx context.Context, ended error, lastLogin time.Time) {
 	refused := errors.Is(ended, protocol.BadCookie) || errors.Is(ended, protocol.OddLogin)
-	if refused && time.Since(lastLogin) < suspiciouslySoon {
+	asked := refused && time.Since(lastLogin) < suspiciouslySoon
+	if asked { // or it will have been, once the rest is over
 		c.rest(ctx, ended, func(p *configs.Phrases) string { return p.WeChat.MaybeRestricted })
 	}
-	for ctx.Err() == nil {
+	for ; ctx.Err() == nil; asked = true {
 		saved, err := c.byPhone(ctx)
 		if err != nil {
-			saved, err = c.byQR(ctx)
+			saved, err = c.byQR(ctx, asked)
 		}
 		if err == nil {
 			c.keep(ctx, saved)
@@ -68,12 +69,15 @@ func (c *Channel) byPhone(ctx context.Context) (protocol.Saved, error) {
 	return login.Wait(ctx)
 }
 
-func (c *Channel) byQR(ctx context.Context) (protocol.Saved, error) {
+func (c *Channel) byQR(ctx context.Context, asked bool) (protocol.Saved, error) {
 	login, err := retry(ctx, c, func() (*protocol.Login, error) { return c.dialer.Scan(ctx) })
 	if err != nil {
 		return protocol.Saved{}, err
 	}
 	c.report(ctx, chat.Health{State: chat.WaitingForScan, QR: login.Text(), Link: login.Image()})
+	if asked { // the core sends only the first code of an outage
+		c.tell(ctx, func(p *configs.Phrases) string { return fmt.Sprintf(p.WeChat.LoginWaits, login.Image()) })
+	}
 	ctx, cancel := context.WithTimeout(ctx, scanTime)
 	defer cancel()
 	return login.Wait(ctx)
@@ -90,13 +94,17 @@ func (c *Channel) rest(ctx context.Context, why error, notice tasks.Notice) {
 	}
 	c.log.Warn(notice(configs.PhrasesIn(chat.English)), "cause", why)
 	c.report(ctx, chat.Health{State: chat.LoggedOut, Cause: why.Error()})
-	c.turn.Lock()
-	_ = c.commit(ctx, bot.Batch{Notices: []tasks.Notice{notice}}) // it fails only at a stop
-	c.turn.Unlock()
+	c.tell(ctx, notice)
 	select {
 	case <-c.loginWanted:
 	case <-ctx.Done():
 	}
+}
+
+func (c *Channel) tell(ctx context.Context, notice tasks.Notice) {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	_ = c.commit(ctx, bot.Batch{Notices: []tasks.Notice{notice}}) // it fails only at a stop
 }
 
 func (c *Channel) askForLogin(language chat.Language) bot.Outcome {
@@ -110,8 +118,6 @@ func (c *Channel) askForLogin(language chat.Language) bot.Outcome {
 		return bot.Outcome{Reply: p.Reconnecting}
 	case chat.WaitingForScan:
 		return bot.Outcome{Reply: fmt.Sprintf(p.LoginWaits, c.health.Link)}
-	case chat.LoggedOut:
-		return bot.Outcome{Reply: p.LoginBegun, Then: func() { poke(c.loginWanted) }}
 	}
-	return bot.Outcome{Reply: p.Starting}
+	return c.outcome(p.LoginBegun, order{LogIn: true})
 }

@@ -34,11 +34,11 @@ func (c *Channel) offerCode(ctx context.Context, batch *bot.Batch, fresh bool) (
 	c.locked(func() {
 		if fresh {
 			c.ledger.Offer()
-			waiting, offer.labels = c.view(), clearLabels(c.ledger.Matches())
+			waiting, offer.labels = viewOf(c.ledger), clearLabels(c.ledger.Matches())
 		}
 		c.offer = offer
 	})
-	batch.Notices = append(batch.Notices, func(p *configs.Phrases) string {
+	batch.Private = append(batch.Private, func(p *configs.Phrases) string {
 		var parts []string
 		if fresh {
 			parts = append(parts, p.WeChat.FreshLogin, waiting.text(p))
@@ -57,8 +57,8 @@ func (c *Channel) offerCode(ctx context.Context, batch *bot.Batch, fresh bool) (
 // offerNews asks the owner once about each new match. It needs the lock.
 func (c *Channel) offerNews(batch *bot.Batch) {
 	if c.ledger.Offer() {
-		waiting := c.view()
-		batch.Notices = append(batch.Notices, func(p *configs.Phrases) string { return paragraphs(p.WeChat.Waiting, waiting.text(p)) })
+		waiting := viewOf(c.ledger)
+		batch.Private = append(batch.Private, func(p *configs.Phrases) string { return paragraphs(p.WeChat.Waiting, waiting.text(p)) })
 	}
 }
 
@@ -68,15 +68,15 @@ type view struct {
 	unseen            []string
 }
 
-func (c *Channel) view() (v view) {
+func viewOf(l *ledger.Ledger) (v view) {
 	matched := map[string]bool{}
-	for _, m := range c.ledger.Matches() {
+	for _, m := range l.Matches() {
 		m.Lost, m.Found, matched[m.Lost.ID] = new(*m.Lost), new(*m.Found), true
 		if m.Found.Candidate = new(*m.Found.Candidate); m.Label > 0 {
 			v.matches = append(v.matches, m)
 		}
 	}
-	for _, lost := range c.ledger.Lost() {
+	for _, lost := range l.Lost() {
 		if !matched[lost.ID] && !lost.Owner {
 			v.unseen = append(v.unseen, literal.Span(cmp.Or(lost.Name, lost.ID)))
 		}

@@ -13,14 +13,18 @@ import (
 	"reins/bot/wechat/ledger"
 )
 
-const orderPrefix = "order/"
+const (
+	orderPrefix = "order/"
+	// orderCheck is how soon an order that another process stored is noticed.
+	orderCheck = 250 * time.Millisecond
+)
 
 // order is the owner's word. A command only stores it, since its transaction
 // may yet fail; it is carried out after the commit, or after a restart.
 type order struct {
 	Owner          string `json:",omitempty"` // the DM that has proved to be the lost owner's
 	Attach, Refuse []int  `json:",omitempty"` // labels
-	NewCode        bool   `json:",omitempty"`
+	NewCode, LogIn bool   `json:",omitempty"`
 }
 
 func (c *Channel) outcome(reply string, o order) bot.Outcome {
@@ -35,6 +39,7 @@ func (c *Channel) obeyOrders(ctx context.Context) {
 		c.turn.Unlock()
 		select {
 		case <-c.ordered:
+		case <-time.After(orderCheck):
 		case <-ctx.Done():
 		}
 	}
@@ -72,6 +77,9 @@ func (c *Channel) obey(ctx context.Context, key string, o order) error {
 	}
 	if _, err := c.unhold(ctx, settled, &batch); err != nil {
 		return err
+	}
+	if o.LogIn {
+		poke(c.loginWanted)
 	}
 	if o.NewCode {
 		if err := c.offerCode(ctx, &batch, false); err != nil {

@@ -140,11 +140,17 @@ func (c *Channel) load(ctx context.Context) error {
 			return err
 		}
 	}
-	state, err := c.host.Load(ctx, ledger.Prefix)
-	if err == nil {
-		c.locked(func() { c.ledger, err = ledger.Load(state) })
-	}
+	l, err := c.storedLedger(ctx)
+	c.locked(func() { c.ledger = l })
 	return err
+}
+
+func (c *Channel) storedLedger(ctx context.Context) (*ledger.Ledger, error) {
+	state, err := c.host.Load(ctx, ledger.Prefix)
+	if err != nil {
+		return nil, err
+	}
+	return ledger.Load(state)
 }
 
 func (c *Channel) locked(use func()) {

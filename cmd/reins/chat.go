@@ -51,6 +51,7 @@ func (e *engine) chat(cmd *cobra.Command, place terminal.Place) error {
 	if isTerminal(channel.In) {
 		channel.Hints = cmd.ErrOrStderr()
 	}
+	e.consultWeChat()
 	return e.serve(cmd.Context(), e.hub.Open(func(host bot.Host) bot.Channel {
 		channel.Host = host
 		return channel

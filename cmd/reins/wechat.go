@@ -16,3 +16,10 @@ func weChatAdapter() adapter {
 		},
 	}
 }
+
+// consultWeChat lets `reins chat` take WeChat's commands, since the terminal may be the owner's only other channel.
+func (e *engine) consultWeChat() {
+	if a := weChatAdapter(); a.configured(e.settings) {
+		e.hub.Consult(func(host bot.Host) bot.Channel { return a.open(e, host) })
+	}
+}

@@ -120,7 +120,7 @@ func TestADMComesBackByItsLabelAndWithoutTrust(t *testing.T) {
 	s.do(asking(study, "bo", "hello"), wxSaid{From: "bo", Text: "ignored"})
 
 	task := s.trail(int(s.number(`SELECT id FROM bot_tasks`)))
-	s.do(wxSaid{From: "owner", Text: "enable " + string(task.Sender)}, wxSaid{From: "owner", Text: "trust " + string(task.Sender)}, wxSaid{From: "bo", Text: "before"})
+	s.do(wxSaid{From: "owner", Text: "trust " + string(task.Sender)}, wxSaid{From: "bo", Text: "before"})
 	const powers = `SELECT count(*) FROM flags WHERE flag IN ('trusted', 'owner')`
 	s.equal("powers", s.number(powers), 2)
 
