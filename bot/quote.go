@@ -27,6 +27,9 @@ func (l *link) checkQuote(tx *store.Tx, m *chat.Message) error {
 			return err
 		}
 	}
+	if !quote.OfBot && (m.Direct || m.Audience == chat.ToBot) {
+		return findShared(tx, m.Chat, &quote)
+	}
 	if !quote.OfBot {
 		return nil
 	}

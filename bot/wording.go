@@ -10,7 +10,10 @@ import (
 	"reins/internal/clip"
 )
 
-const longestTitle = 200
+const (
+	longestTitle = 200
+	sharedPage   = "shared page "
+)
 
 // worded is a message's text with all that came with it, and the files that the
 // text names. What the sender did not write comes last, each line of it marked.
@@ -53,7 +56,7 @@ func describe(item chat.Item, path string) string {
 	case item.Kind == chat.Card && item.Link == "":
 		return fmt.Sprintf("shared page “%s”, without its link", title)
 	case item.Kind == chat.Card:
-		return fmt.Sprintf("shared page %s “%s”", strings.Join(strings.Fields(item.Link), "%20"), title)
+		return fmt.Sprintf(sharedPage+"%s “%s”", strings.Join(strings.Fields(item.Link), "%20"), title)
 	case path != "":
 		return fmt.Sprintf("file %s in the workspace", path)
 	case item.Kind == chat.File && item.Size > LargestFile:

@@ -108,15 +108,20 @@ const alone, withSlack = false, true
 
 func startWeChatSite(t testing.TB, slack bool, worker standin.Script) *weChatSite {
 	s := &weChatSite{site: startSite(t, worker, standin.Passes), wx: startWeChat(t)}
-	s.configure(s.wx.settings() + "[alerts]\nafter_seconds = 1\n")
+	s.setUp(slack, "")
+	s.bot = s.run()
+	return s
+}
+
+// setUp rewrites the settings. The keys in alerts belong to [alerts].
+func (s *weChatSite) setUp(slack bool, alerts string) {
+	s.configure(s.wx.settings() + "[alerts]\n" + alerts)
 	if !slack {
 		path := filepath.Join(s.dir, "reins.toml")
 		settings, err := os.ReadFile(path)
 		s.must(err)
 		s.must(os.WriteFile(path, regexp.MustCompile(`\[slack\][^[]*`).ReplaceAll(settings, nil), 0o600))
 	}
-	s.bot = s.run()
-	return s
 }
 
 // newWeChatSite has logged in, paired the owner and enabled the group.

@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -82,6 +85,26 @@ func TestReattachingNeedsNoSecondChannelAndOutlastsRestarts(t *testing.T) {
 	s.sentTo(study, "re: second")
 	s.equal("chats", s.chats(), 1)
 	s.equal("QR codes", s.wx.Calls("jslogin", 0), 1)
+}
+
+func TestTheTerminalLogsInAndReattaches(t *testing.T) {
+	s := newWeChatSite(t, alone, echoes)
+	webhook := standin.NewOutput(t)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(webhook, r.Body) }))
+	t.Cleanup(server.Close)
+	s.bot.kill()
+	s.setUp(alone, fmt.Sprintf("webhook_url = %q", server.URL))
+	s.wx.LogOut(1101, false)
+	s.run()
+	s.wx.Expire("scan")
+	webhook.Await("has expired")
+	s.contains("the answer", s.chat("login\n"), "I will log in")
+	s.wx.Scan()
+	s.wx.Say(asking(study, "bo", "held"))
+	webhook.Await("needs your word")
+	s.lacks("what the webhook got", webhook.String(), "pair ", "学习群")
+	s.contains("the terminal", s.chat("attach\n"), "afresh", "pair ", "Re-attached")
+	s.sentTo(study, "re: held")
 }
 
 func TestGroupsOfOneNameAreNeverConfused(t *testing.T) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -110,12 +111,13 @@ func TestWeChatDownloadsAFileAfterARestart(t *testing.T) {
 		if a.Last().Role == "tool" {
 			return say{Text: "re: " + a.Last().Content}
 		}
-		return say{Uses: []use{{Tool: "read_file", Args: `{"path":"inbox/notes.txt"}`}}}
+		path := regexp.MustCompile(`quoted: file (\S+)`).FindStringSubmatch(a.Last().Content)
+		return say{Uses: []use{{Tool: "read_file", Args: fmt.Sprintf(`{"path":%q}`, path[1])}}}
 	})
 	s.bot.kill()
 	s.run()
 	s.do(wxSaid{Group: study, From: "bo", File: "notes.txt", Body: "the file's words"})
-	s.do(asking(study, "bo", "read it"))
+	s.do(wxSaid{Group: study, From: "cy", Text: standin.WeChatQuote("bo", "[文件]notes.txt", atBot+"read it")})
 	s.contains("the answers", s.answers(), "the file's words")
 }
 
