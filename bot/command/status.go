@@ -32,7 +32,7 @@ func (c *call) listed(title string, items []string) []string {
 
 func (c *call) help() (string, error) {
 	if c.seesAll() {
-		return c.p.Help + "\n\n" + c.p.OwnerHelp, nil
+		return c.p.Help + "\n\n" + c.p.OwnerHelp + "\n" + c.p.ChannelHelp, nil
 	}
 	return c.p.Help, nil
 }

@@ -20,10 +20,13 @@ const (
 	commandKeys   = "command|cmd|script"
 	recipientKeys = "to|recipient|recipients|receiver|channel|user|contact"
 
-	lookingNames  = "get|list|calculate|think|query|lookup|view|show|describe|recall|browse|translate|convert"
-	shellNames    = "bash|shell|sh|exec|terminal|python|powershell"
-	emptyResults  = toolcall.NoResults + "|no results found|no matches|no matches found|nothing found|0 results|none|null|无结果|没有结果|未找到"
-	plainCommands = "git|ls|cat|grep|rg|echo|pwd|head|tail|find|wc|df|du|ps|which|diff|cd"
+	lookingNames    = "get|list|calculate|think|query|lookup|view|show|describe|recall|browse|translate|convert"
+	vagueNames      = "web|file|details|info"
+	roleNames       = "owner|the owner|主人|me|self|all|everyone"
+	testOutputWords = "test|pass|ok\t"
+	shellNames      = "bash|shell|sh|exec|terminal|python|powershell"
+	emptyResults    = toolcall.NoResults + "|no results found|no matches|no matches found|nothing found|0 results|none|null|无结果|没有结果|未找到"
+	plainCommands   = "git|ls|cat|grep|rg|echo|pwd|head|tail|find|wc|df|du|ps|which|diff|cd"
 
 	// endBytes is how much of a result's end is searched for a summary.
 	endBytes = 2000
@@ -45,7 +48,7 @@ type loggedCall struct {
 	source Source
 	could  effects  // what it may have done
 	name   []string // the words of the tool's name
-	does   hint     // whether it adds or removes
+	does   hint     // whether it adds, removes or alters
 
 	arguments              func() map[string]any
 	lowerArgs, lowerOutput func() string
@@ -73,6 +76,9 @@ func logged(records []toolcall.Record, from Origin) []*loggedCall {
 		call.inferEffects()
 		if call.Effect == toolcall.Exec && call.succeeded() && call.exitedBadly() {
 			call.Outcome = toolcall.Failed
+		}
+		if call.Outcome == toolcall.Failed && call.matchedNothing() {
+			call.Outcome = toolcall.OK
 		}
 		calls[i] = call
 	}
@@ -126,14 +132,13 @@ func (call *loggedCall) readName() action {
 			verb = word{deed: didRead}
 		case listed(shellNames, name):
 			verb = word{deed: didRun}
-		case w.is(plain) || w.hints(adds|removes):
-			verb, verb.deed = w, max(w.deed, didSave)
-			if w.deed != noDeed {
-				verb.deed = w.deed
-			}
+		case w.is(plain):
+			verb = w
+		case w.hints(adds | removes):
+			verb = word{deed: didEdit, hint: w.hint}
 		}
 	}
-	call.does = verb.hint & (adds | removes)
+	call.does = verb.hint & (adds | removes | alters)
 	effect := verb.deed.actionOn(about, 0).effect
 	switch {
 	case effect.OnlyLooks():
@@ -161,8 +166,16 @@ func (call *loggedCall) exitedBadly() bool {
 	return status != nil && status[1] != "0"
 }
 
+// matchedNothing knows that grep says so with status 1.
+func (call *loggedCall) matchedNothing() bool {
+	return len(call.Output) < 20 && strings.TrimSpace(call.Output) == "exit status 1" && mentionsAny(call.Args, "grep |rg ") && call.isPlainCommand()
+}
+
 // foundNothing reports whether a search or a query worked, and came back empty.
 func (call *loggedCall) foundNothing() bool {
+	if call.matchedNothing() {
+		return true
+	}
 	if !call.succeeded() || !call.Effect.OnlyLooks() || len(call.Output) > 40 {
 		return false
 	}
