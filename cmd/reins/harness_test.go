@@ -156,10 +156,10 @@ func (s *site) await(query string) {
 	s.must(db.Close())
 }
 
-// settled waits until no task or letter is open, and returns all that was posted.
+// settled waits until no task or letter is open, but those that wait for `reins chat`, and returns all that was posted.
 func (s *site) settled() []standin.Post {
 	s.Helper()
-	s.await(`SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM bot_tasks WHERE ended_at = 0 UNION ALL SELECT 1 FROM outbox WHERE ended_at = 0)`)
+	s.await(`SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM bot_tasks WHERE ended_at = 0 UNION ALL SELECT 1 FROM outbox WHERE ended_at = 0 AND channel <> 'terminal')`)
 	return s.slack.Posts(0)
 }
 

@@ -64,6 +64,7 @@ func TestWeChatFollowsItsNicknameInAGroup(t *testing.T) {
 
 func TestWeChatEndsAnExchangeWithAnotherBot(t *testing.T) {
 	s := newWeChatSite(t, alone, func(a ask) say { return say{Text: "re: " + request(a) + " " + atBot} })
+	s.wx.SetGroup(study, wxGroup{Name: "学习群", Members: []string{"owner", "bo", "otherbot"}})
 	s.do(asking(study, standin.WeChatBot, "from its own phone"))
 	s.equal("tasks from its own messages", s.number(`SELECT count(*) FROM bot_tasks`), 0)
 	rounds := 0
@@ -81,9 +82,12 @@ func TestWeChatEndsAnExchangeWithAnotherBot(t *testing.T) {
 func TestWeChatGivesATaskWhatWasQuotedOrShared(t *testing.T) {
 	s := newWeChatSite(t, alone, standin.Always("noted"))
 	prompt := func(all ...wxSaid) string {
+		earlier := len(s.model.Asks(standin.WorkerName, 0))
 		s.do(all...)
-		asks := s.model.Asks(standin.WorkerName, 1)
-		return asks[len(asks)-1].Last().Content
+		shown := s.model.Asks(standin.WorkerName, earlier+1)[earlier].Last().Content
+		asked := s.trail(int(s.number(`SELECT max(id) FROM bot_tasks`))).Request
+		s.contains("what the model was shown", shown, strings.Split(asked, "\n")...)
+		return asked
 	}
 	quoting := func(from, name, quoted, text string) wxSaid {
 		return wxSaid{Group: study, From: from, Text: standin.WeChatQuote(name, quoted, text)}
@@ -103,7 +107,7 @@ func TestWeChatGivesATaskWhatWasQuotedOrShared(t *testing.T) {
 	s.equal("tasks after quotes that ask nothing", s.number(`SELECT count(*) FROM bot_tasks`), tasks)
 
 	s.do(wxSaid{Group: study, From: "cy", Recall: s.wx.Say(wxSaid{Group: study, From: "cy", Text: "a slip"})})
-	s.equal("recalled messages", s.number(`SELECT count(*) FROM messages WHERE text LIKE '%a slip%'`), 0)
+	s.equal("recalled messages", s.number(`SELECT count(*) FROM messages WHERE text LIKE '%a slip%' AND role = 'hidden'`), 1)
 }
 
 func TestWeChatDownloadsAFileAfterARestart(t *testing.T) {
