@@ -96,7 +96,7 @@ func (r room) recalled(number int64, times int, now time.Time) {
 	}
 }
 
-func (r room) resident() string { return got(memory.Resident(r.tx, "t:a", 8000)) }
+func (r room) resident() string { return got(memory.Resident(r.tx, "t:a", 8000)).Text }
 
 func (r room) night(now time.Time) []memory.Proposal { return got(memory.Rebalance(r.tx, now, 8000)) }
 
@@ -114,7 +114,7 @@ func TestHeatMovesTheOwnersNotesInAndOutOnlyAtNight(t *testing.T) {
 		r.night(day(2))
 		r.resides("a hot note", `- note 1, by the owner: "often"`, true)
 		r.resides("a cool note", "seldom", false)
-		r.equal("another chat", got(memory.Resident(r.tx, "t:b", 8000)), "")
+		r.equal("another chat", got(memory.Resident(r.tx, "t:b", 8000)).Text, "")
 
 		before := r.resident()
 		r.recalled(seldom, 15, day(2))
@@ -178,7 +178,7 @@ func TestTheResidentLayerAndTheCatalogueKeepTheirSizes(t *testing.T) {
 		r.resides("the hottest", `"29记`, true)
 		r.resides("the coolest", `"0记`, false)
 		for room := -1; room < 8100; room += 37 {
-			text := got(memory.Resident(r.tx, "t:a", room))
+			text := got(memory.Resident(r.tx, "t:a", room)).Text
 			if utf8.RuneCountInString(text) > max(room, 0) || room > 2100 && strings.Count(text, "令") != memory.LongestInstructions {
 				t.Errorf("room %d: %d characters", room, utf8.RuneCountInString(text))
 			}

@@ -85,7 +85,9 @@ func TestATaskOfItsOwnChatWarmsANoteOnce(t *testing.T) {
 		o := output{t: t}
 		w.write(func(tx *store.Tx) (err error) {
 			if _, err = memory.Rebalance(tx, w.clock, 8000); err == nil {
-				o.text, err = memory.Resident(tx, group, 8000)
+				var standing memory.Standing
+				standing, err = memory.Resident(tx, group, 8000)
+				o.text = standing.Text
 			}
 			return err
 		})
