@@ -41,6 +41,8 @@ type Batch struct {
 	Owner *gates.OwnerAccount
 	// Revoke lists accounts whose ids no longer prove who they are. They stop being the owner, or trusted.
 	Revoke []chat.Account
+	// Heirs are noted before the messages are read.
+	Heirs []Heir
 	// Reopen lists the chats that can be written to again; see ClosedError.
 	Reopen []chat.ID
 	// Notices go to the owner by the best route that is open.

@@ -38,6 +38,9 @@ func (l *link) apply(tx *store.Tx, batch Batch) error {
 	if batch.Owner != nil {
 		err = cmp.Or(err, l.bind(tx, *batch.Owner))
 	}
+	for _, heir := range batch.Heirs {
+		err = cmp.Or(err, l.bequeath(tx, heir))
+	}
 	for _, in := range batch.Reopen {
 		err = cmp.Or(err, tasks.Reopen(tx, in))
 	}

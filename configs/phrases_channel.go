@@ -2,7 +2,7 @@ package configs
 
 // ChannelPhrases are about channels: their health, opting in, and long answers.
 type ChannelPhrases struct {
-	WaitsInPrivate string
+	WaitsInPrivate, StillMuted string
 
 	// Each of these takes a channel's name.
 	ChannelUp, ChannelDown, ChannelLoggedOut, ChannelScan, ChannelBack string
@@ -17,6 +17,7 @@ type ChannelPhrases struct {
 
 func channelPhrases(t either) ChannelPhrases {
 	return ChannelPhrases{
+		StillMuted:     t("%s has a new id, and stays muted by name. If that is wrong, say %s.", "%s 的 id 变了，按名字继续屏蔽。如果不对，回 %s。"),
 		WaitsInPrivate: t("A channel needs your word. The question is in your DM, or in `reins chat`.", "有渠道等你确认，详情见你的私聊或 `reins chat`。"),
 
 		ChannelUp:        t("%s is up.", "%s 正常。"),

@@ -11,6 +11,7 @@ import (
 
 	"reins/bot"
 	"reins/bot/wechat/ledger"
+	"reins/internal/chat"
 )
 
 const (
@@ -69,6 +70,9 @@ func (c *Channel) obey(ctx context.Context, key string, o order) error {
 			return err
 		}
 		batch.Reopen = append(batch.Reopen, chatID(a.id))
+		for old, heir := range a.namesakes {
+			batch.Heirs = append(batch.Heirs, bot.Heir{In: chatID(a.id), Old: chat.UserID(old), New: chat.UserID(heir)})
+		}
 		c.locked(func() {
 			for _, h := range held {
 				batch.Messages = append(batch.Messages, c.message(h, a.id))
@@ -92,13 +96,15 @@ func (c *Channel) obey(ctx context.Context, key string, o order) error {
 
 type attachment struct {
 	id        string
+	namesakes map[string]string
 	heldUnder []string
 }
 
 // apply changes the ledger. It passes over a match that is no longer on offer.
 func (c *Channel) apply(o order) (attached []attachment) {
 	attach := func(lost, found *ledger.Peer) {
-		attached = append(attached, attachment{lost.ID, c.ledger.Attach(lost, found)})
+		namesakes := c.ledger.Namesakes(lost, found)
+		attached = append(attached, attachment{lost.ID, namesakes, c.ledger.Attach(lost, found)})
 	}
 	if lost, found := c.ledger.LostOwner(), c.ledger.Peer(o.Owner); lost != nil && found != nil {
 		attach(lost, found)

@@ -161,6 +161,27 @@ func TestADMComesBackByItsLabelAndWithoutTrust(t *testing.T) {
 	s.equal("powers after a fresh login", s.number(powers), 0)
 }
 
+func TestOnlyRestrictionsFollowAName(t *testing.T) {
+	s := newWeChatSite(t, withSlack, echoes)
+	for who, command := range map[string]string{"bo": "mute", "member": "trust"} {
+		s.do(asking(study, who, "hello"))
+		s.do(wxSaid{From: "owner", Text: fmt.Sprint(command, " ", s.number(`SELECT max(id) FROM bot_tasks`))})
+	}
+	s.do(asking(study, "cy", "forget me"))
+	s.logInAfresh()
+	s.wx.Say(asking(study, "bo", "muted"), wxSaid{Group: study, From: "cy", Text: "off the record"}, asking(study, "member", "back"))
+	s.do(wxSaid{From: "owner", Text: codePattern.FindString(s.toldOnSlack("afresh"))})
+	s.equal("the answers", s.answers(), "study:back study:hello study:hello")
+	s.equal("what was recorded against a wish", s.number(`SELECT count(*) FROM messages WHERE text LIKE '%off the record%'`), 0)
+	s.equal("trust in the new id", s.number(`SELECT count(*) FROM flags JOIN bot_tasks ON subject = '@wechat:' || sender WHERE request = 'back'`), 0)
+
+	notice := s.toldOnSlack("stays muted")
+	s.contains("the notice", notice, "`bo`")
+	s.onSlack(regexp.MustCompile(`unmute wechat:\w+`).FindString(notice))
+	s.do(asking(study, "bo", "unmuted"))
+	s.sentTo(study, "re: unmuted")
+}
+
 func TestALoginThatKeepsTheIDsNeedsNoReattaching(t *testing.T) {
 	s := newWeChatSite(t, alone, echoes)
 	s.wx.KeepIDs()
@@ -191,6 +212,7 @@ func TestWeChatOffersOneQRCodeUntilTheOwnerAsks(t *testing.T) {
 
 	s.wx.LogOut(1102, false)
 	s.onSlack("login")
-	s.wx.ScanInVain()
+	s.wx.Refuse("webwxnewloginpage", 1203)
+	s.wx.Confirm()
 	s.toldOnSlack("cannot log in on the web")
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,6 +43,20 @@ func TestWeChatReplayAnswersOnlyWhatIsNew(t *testing.T) {
 	s.equal("the answers", s.answers(), "study:0 study:16 study:24 study:32 study:8 study:meanwhile")
 	s.equal("talk that is stored", s.number(`SELECT count(*) FROM messages WHERE text LIKE 'talk %'`), 40)
 	s.equal("QR codes", s.wx.Calls("jslogin", 0), 1)
+}
+
+func TestWeChatLosesNothingToKillsInABurst(t *testing.T) {
+	s := newWeChatSite(t, alone, echoes)
+	const count = 900
+	for burst := range slices.Chunk(slices.Repeat([]wxSaid{{Group: study, From: "cy", Text: "talk again"}}, count), count/3) {
+		fetches := s.wx.Calls("webwxsync", 0)
+		s.wx.Say(burst...)
+		s.wx.Calls("webwxsync", fetches+2)
+		s.bot.kill()
+		s.bot = s.run()
+	}
+	s.do()
+	s.equal("talk that is stored", s.number(`SELECT count(*) FROM messages WHERE text LIKE 'talk %'`), count)
 }
 
 func TestWeChatFollowsItsNicknameInAGroup(t *testing.T) {

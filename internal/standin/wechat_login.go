@@ -29,12 +29,8 @@ func (w *WeChat) Scan() { w.t.Helper(); w.Calls("synccheck", w.decide("scan", 20
 // Tap is Scan for a login that the phone is asked to confirm.
 func (w *WeChat) Tap() { w.t.Helper(); w.Calls("synccheck", w.decide("push", 200)+1) }
 
-// ScanInVain scans, and WeChat then refuses the account.
-func (w *WeChat) ScanInVain() {
-	w.t.Helper()
-	w.Refuse("webwxnewloginpage", 1203)
-	w.decide("scan", 200)
-}
+// Confirm is Scan without the wait for a poll.
+func (w *WeChat) Confirm() { w.t.Helper(); w.decide("scan", 200) }
 
 // Expire waits for a "scan" or a "push" to be on offer, and lets it expire.
 func (w *WeChat) Expire(kind string) { w.t.Helper(); w.decide(kind, 400) }

@@ -5,6 +5,7 @@
 package ledger
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -34,7 +35,7 @@ type Peer struct {
 	Platform string `json:",omitempty"` // empty while it is lost
 	Name     string
 	Remark   string   `json:",omitempty"`
-	Members  []uint32 `json:",omitempty"` // checksums of their names, in order
+	Members  []Member `json:",omitempty"` // in the order of their names
 
 	Owner bool `json:",omitempty"` // it is lost, and was the owner: only a pairing code attaches it
 	Twin  bool `json:",omitempty"` // another has borne its name
@@ -43,6 +44,12 @@ type Peer struct {
 
 	Candidate *Candidate `json:",omitempty"`
 	Merged    bool       `json:",omitempty"` // it turned out to be a lost chat; it is kept for letters already addressed to it
+}
+
+// Member is someone in a group.
+type Member struct {
+	Name uint32 // a checksum
+	ID   string // the platform's, or ours once the group is lost
 }
 
 // Candidate is what is kept of a new chat while it may be a lost one.
@@ -145,10 +152,11 @@ func (l *Ledger) See(contact protocol.Contact, self string) *Peer {
 	var names []string
 	for _, member := range contact.Members {
 		if member.ID != self {
-			seen.Members, names = append(seen.Members, crc32.ChecksumIEEE([]byte(member.Name))), append(names, member.Name)
+			seen.Members = append(seen.Members, Member{crc32.ChecksumIEEE([]byte(member.Name)), member.ID})
+			names = append(names, member.Name)
 		}
 	}
-	slices.Sort(seen.Members)
+	slices.SortStableFunc(seen.Members, func(a, b Member) int { return cmp.Compare(a.Name, b.Name) })
 	p := l.live[contact.ID]
 	switch {
 	case p == nil:
@@ -201,6 +209,9 @@ func (l *Ledger) Detach(keep map[string]bool, owner string) (unclaimed []string)
 			p.Twin = p.Twin || bearers[p.Name] > 0
 		} else {
 			p.Platform, p.Twin = "", bearers[p.Name] > 1
+			for i, member := range p.Members {
+				p.Members[i].ID = l.IDOf(member.ID)
+			}
 		}
 	}
 	clear(l.live)

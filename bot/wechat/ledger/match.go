@@ -38,9 +38,9 @@ func compare(lost, found *Peer) (m Match, likely bool) {
 	}
 	for a, b := lost.Members, found.Members; len(a) > 0 && len(b) > 0; {
 		switch {
-		case a[0] < b[0]:
+		case a[0].Name < b[0].Name:
 			a = a[1:]
-		case a[0] > b[0]:
+		case a[0].Name > b[0].Name:
 			b = b[1:]
 		default:
 			a, b, m.Shared = a[1:], b[1:], m.Shared+1
@@ -122,4 +122,29 @@ func (l *Ledger) label(m Match, label int) {
 		c.Labels = map[string]int{}
 	}
 	c.Labels[m.Lost.ID], l.dirty[m.Found.ID] = label, true
+}
+
+// Namesakes guesses which members of a lost group are which of a new one, by
+// the names that one member bears on each side. It maps our old ids to the new.
+func (l *Ledger) Namesakes(lost, found *Peer) map[string]string {
+	before, after := soleBearers(lost), soleBearers(found)
+	heirs := map[string]string{}
+	for name, old := range before {
+		if old != "" && after[name] != "" {
+			heirs[old] = l.IDOf(after[name])
+		}
+	}
+	return heirs
+}
+
+// soleBearers gives an empty id for a name that several bear.
+func soleBearers(group *Peer) map[uint32]string {
+	ids := map[uint32]string{}
+	for _, member := range group.Members {
+		if _, taken := ids[member.Name]; taken {
+			member.ID = ""
+		}
+		ids[member.Name] = member.ID
+	}
+	return ids
 }
