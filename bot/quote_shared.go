@@ -24,7 +24,7 @@ func findShared(tx *store.Tx, in chat.ID, quote *chat.Quote) error {
 	}
 	ending := " “" + title + "”]"
 	if wanted.Kind == chat.File {
-		ending = strings.TrimPrefix(inboxPath("", 0, wanted.Title), inboxPrefix(""))
+		ending = strings.TrimPrefix(inboxPath("", 0, wanted.Title), chat.InboxPrefix(""))
 	}
 	type share struct{ key, text string }
 	return store.Each(tx, func(s *share) []any { return []any{&s.key, &s.text} }, func(s share) error {
