@@ -144,6 +144,11 @@ func TestALongAnswerComesShortFirstAndTheRestForWhoeverAsks(t *testing.T) {
 		rest("甲", "p")
 		w.stores(`SELECT request FROM bot_tasks`, "more|甲|甲|乙")
 
+		w.mention("n", "乙")
+		time.Sleep(time.Hour)
+		w.say(chat.Message{Sender: "p", Text: "more"})
+		w.hears(w.a, "乙第0段")
+
 		w.mention("m", "a joke")
 		w.mention("m", "more")
 		w.hears(w.a, "re: a joke", "re: more")
