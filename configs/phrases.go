@@ -21,6 +21,7 @@ type Phrases struct {
 	LearningPhrases
 	ReportPhrases
 	LoopPhrases
+	WeChat WeChatPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -45,6 +46,7 @@ func phrases(t either) *Phrases {
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
+		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
 	}
 }

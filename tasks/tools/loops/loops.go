@@ -38,11 +38,11 @@ const (
 // Tools returns the tools. All are offered on demand.
 func Tools() []tools.Tool {
 	all := []tools.Tool{
-		tools.New(Delegate, "Have sub-agents do tasks side by side, and wait for their conclusions. Each sees only its task's text, and has an empty workspace.",
+		tools.New(Delegate, "Run sub-agents in parallel. You get their conclusions. Each sees only its task's text, and has an empty workspace.",
 			toolcall.Load, delegate),
-		tools.New(startGoalName, "Start a task that works in rounds until all its criteria are met. It replies by itself.", toolcall.Schedule, startGoal),
-		tools.NewPlanned(followUpName, "Queue a task that starts once this one has replied.", toolcall.Schedule, followUp, planFollowUp),
-		tools.NewPlanned(AskUser, "Ask the requester a question, and wait for the answer.", toolcall.Send, askUser, planQuestion),
+		tools.New(startGoalName, "Work until criteria are met. It is a new task, which replies by itself.", toolcall.Schedule, startGoal),
+		tools.NewPlanned(followUpName, "Queue a next task. It starts once this one has replied.", toolcall.Schedule, followUp, planFollowUp),
+		tools.NewPlanned(AskUser, "Ask the requester and wait. For a goal or a skill's step; otherwise just reply.", toolcall.Send, askUser, planQuestion),
 	}
 	for i := range all {
 		all[i].OnDemand = true

@@ -1,4 +1,0 @@
-package toolcall
-
-// Load is temporary.
-const Load Effect = "load"
