@@ -110,7 +110,7 @@ func team(a ask) say {
 	case name == "three":
 		return say{Text: "I ran the tests; all passed."}
 	}
-	return say{Text: "Mine is " + name + "."}
+	return say{Text: "Mine is " + name + ". I could not post it."}
 }
 
 func TestSubAgentsWorkApartAndOnlyVerifiedConclusionsComeBack(t *testing.T) {
@@ -159,7 +159,7 @@ func TestStoppingAParentStopsItsSubAgents(t *testing.T) {
 
 func relays(a ask) say {
 	if a.Last().Role == "tool" {
-		return say{Text: map[bool]string{true: "That is as far as it goes.", false: "One part."}[strings.Contains(a.Last().Content, "denied")]}
+		return say{Text: map[bool]string{true: "I could not go further.", false: "One part."}[strings.Contains(a.Last().Content, "denied")]}
 	}
 	return calls("follow_up", `{"task":"%s+"}`, request(a))
 }
@@ -167,7 +167,7 @@ func relays(a ask) say {
 func TestARelayStopsAtItsDepthAndAMembersNeedsTheOwner(t *testing.T) {
 	s := newSite(t, nil, standin.Passes)
 	s.killDuring(relays, func(a ask) bool { return request(a) == "go++" }, "go")
-	s.contains("the rest", s.chat(""), "Task 4 follows", "That is as far as it goes.")
+	s.contains("the rest", s.chat(""), "Task 4 follows", "I could not go further.")
 	s.equal("the last task", []any{s.trail(4).Request, s.trail(4).outcomes()}, "[go+++ denied]")
 
 	s.contains("a member's", s.as("a", "go"), "I've asked (request 6)")
