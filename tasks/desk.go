@@ -96,7 +96,11 @@ func (o *Office) announce(tx *store.Tx, letter Letter, batch []Approval) error {
 		if err != nil {
 			return err
 		}
-		texts[i] = o.requestText(configs.PhrasesIn(language), a, t)
+		where, err := ChatLabel(tx, t.Chat)
+		if err != nil {
+			return err
+		}
+		texts[i] = o.requestText(configs.PhrasesIn(language), a, t, where)
 	}
 	letter.Text, letter.Asks = strings.Join(texts, "\n\n"), true
 	id, err := Post(tx, letter)
@@ -135,7 +139,12 @@ func quietUntil(a configs.Approvals, now time.Time) time.Time {
 // Bind makes an account the owner's, who is then shown all that waits.
 func Bind(tx *store.Tx, owner gates.OwnerAccount) error {
 	tx.Wake(approvalTopic)
-	if err := gates.Bind(tx, owner); err != nil {
+	tx.Wake(healthTopic)
+	old, found, err := gates.Roster{}.OwnerOn(tx, owner.Account.Channel())
+	if found && old.DM != owner.DM {
+		err = forward(tx, old.DM, owner.DM)
+	}
+	if err := cmp.Or(err, gates.Bind(tx, owner)); err != nil {
 		return err
 	}
 	return forgetWhatWasShown(tx, owner.Account.Channel())

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -8,7 +9,6 @@ import (
 
 	"reins/gates"
 	"reins/internal/chat"
-	"reins/internal/literal"
 	"reins/tasks"
 )
 
@@ -23,7 +23,11 @@ func (c *call) groups() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		line := fmt.Sprintf("- %d %s %s", g.Number, literal.Span(g.Chat), humanize.Comma(all.Chat.Spent.Tokens))
+		label, err := tasks.ChatLabel(c.tx, g.Chat)
+		if err != nil {
+			return "", err
+		}
+		line := fmt.Sprintf("- %d %s %s", g.Number, label, humanize.Comma(all.Chat.Spent.Tokens))
 		if off, err := gates.HasFlag(c.tx, gates.OfChat(g.Chat), gates.IsDisabled); err != nil {
 			return "", err
 		} else if off {
@@ -63,18 +67,28 @@ func disabling(off bool) func(*call, string) (action, error) {
 			return nil, err
 		}
 		return func() (string, error) {
-			line := c.p.Enabled
 			if !found {
 				return c.p.WhichChat, nil
-			} else if off {
-				line = c.p.Disabled
-				if err := c.dropTasks("its chat was disabled", func(t tasks.Task) bool { return t.Chat == id }); err != nil {
-					return "", err
-				}
 			}
-			return fmt.Sprintf(line, literal.Span(id)), gates.SetFlag(c.tx, gates.OfChat(id), gates.IsDisabled, off)
+			return c.switchGroup(id, off)
 		}, nil
 	}
+}
+
+func (c *call) switchGroup(id chat.ID, off bool) (string, error) {
+	label, err := tasks.ChatLabel(c.tx, id)
+	if err != nil {
+		return "", err
+	}
+	_, err = gates.TakeUp(c.tx, id)
+	if err := cmp.Or(err, gates.SetFlag(c.tx, gates.OfChat(id), gates.IsDisabled, off)); err != nil {
+		return "", err
+	}
+	if off {
+		return fmt.Sprintf(c.p.Disabled, label), c.dropTasks("its chat was disabled", func(t tasks.Task) bool { return t.Chat == id })
+	}
+	offer, err := c.noticeOffer(id)
+	return fmt.Sprintf(c.p.Enabled, label) + offer, err
 }
 
 func (c *call) dropTasks(cause string, fits func(tasks.Task) bool) error {

@@ -5,6 +5,8 @@ import (
 	"reins/tasks"
 )
 
+const pairNames = "pair|配对|配對"
+
 // commands are tried in order.
 func commands() []command {
 	return []command{
@@ -16,18 +18,23 @@ func commands() []command {
 
 		{names: "stop|stop it|stop now|cancel|停|停止|停下|停一下|停下来|别做了|取消", access: anyone, read: readStop},
 		{names: "retry|重试|重試", access: anyone, read: readRetry},
+		{names: "answer|回答", access: anyone, read: readAnswer},
 		{names: "status|状态|狀態", access: anyone, asks: true, read: alone((*call).status)},
 		{names: "why|依据|依據", access: anyone, read: readWhy},
 		{names: "forget me|忘记我|忘記我|忘了我", access: anyone, read: alone((*call).forgetMe)},
 		{names: "remember me|记住我|記住我", access: anyone, read: readRememberMe},
 		{names: "help|帮助|幫助", access: anyone, asks: true, read: alone((*call).help)},
-		{names: "pair|配对|配對", access: anyone, read: readPair},
+		{names: pairNames, access: anyone, read: readPair},
+		{names: moreNames, access: anyone, read: readMore},
 
 		{names: "pause|暂停|暫停", access: ownerAnywhere, read: alone((*call).pause)},
 		{names: "resume|unpause|恢复|恢復", access: ownerAnywhere, read: alone((*call).resume)},
 		{names: "groups|群列表|群组", asks: true, read: alone((*call).groups)},
 		{names: "enable|启用|啟用", access: ownerAnywhere, read: disabling(false)},
 		{names: "disable|停用|禁用", access: ownerAnywhere, read: disabling(true)},
+		{names: "announce|告知", access: ownerAnywhere, read: readAnnounce},
+		{names: "allow dms|allow dm|允许私聊", access: ownerAnywhere, read: allowingDMs(true)},
+		{names: "disallow dms|disallow dm|禁止私聊", access: ownerAnywhere, read: allowingDMs(false)},
 		{names: "trust|信任", access: ownerAnywhere, read: flagging(gates.IsTrusted, true)},
 		{names: "untrust|取消信任", access: ownerAnywhere, read: flagging(gates.IsTrusted, false)},
 		{names: "mute|屏蔽|禁言", access: ownerAnywhere, read: flagging(gates.IsMuted, true)},

@@ -71,18 +71,19 @@ func (l *listener) message(event any) (chat.Message, bool) {
 	}
 	text, audience := withoutMention(p.text, l.self.UserID)
 	text = mrkdwn.Plain(text)
+	var items []chat.Item
 	for _, shared := range p.shared {
 		if shared.Text != "" {
-			text += "\n" + chat.Forwarded + mrkdwn.Plain(shared.Text) + "]"
+			items = append(items, chat.Item{Kind: chat.Forward, Title: mrkdwn.Plain(shared.Text)})
 		}
 	}
-	for _, file := range p.files {
-		text += "\n[attached: " + file.Name + "; reins cannot open attachments]"
+	for _, file := range p.files { // fetching them would take the scope files:read
+		items = append(items, chat.Item{Kind: chat.File, Title: file.Name})
 	}
 	m := chat.Message{
 		Chat: chat.NewID(Name, p.channel), Direct: p.direct, Key: p.ts, Thread: cmp.Or(p.threadTS, p.ts),
 		Sender: chat.UserID(p.user), SenderName: p.user, Audience: audience, Text: strings.TrimSpace(text), Time: timeOf(p.ts),
-		Change: p.change,
+		Change: p.change, Items: items,
 	}
 	if p.direct {
 		m.Thread = p.threadTS // a DM is answered in line

@@ -12,7 +12,6 @@ import (
 
 	"reins/bot"
 	"reins/bot/command"
-	"reins/bot/slack"
 	"reins/bot/terminal"
 	"reins/configs"
 	"reins/gates"
@@ -37,6 +36,7 @@ type engine struct {
 	office  *tasks.Office
 	worker  *worker.Worker
 	process *tasks.Process
+	hub     *bot.Hub
 }
 
 // withEngine joins the data folder for the length of use.
@@ -56,6 +56,7 @@ func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) er
 	if e.process, err = tasks.Join(ctx, a.db, only, a.log); err != nil {
 		return err
 	}
+	e.hub = e.newHub()
 	return errors.Join(use(e), e.process.Leave())
 }
 
@@ -69,13 +70,8 @@ func newHTTPClient(workers int) *http.Client {
 }
 
 func newOffice(s configs.Settings) *tasks.Office {
-	owners := map[string]gates.OwnerAccount{terminal.Name: {Account: terminal.OwnerAccount, DM: terminal.OwnerChat}}
-	if s.Slack.Owner != "" {
-		dm := chat.NewID(slack.Name, s.Slack.Owner)
-		owners[slack.Name] = gates.OwnerAccount{Account: chat.Account(dm), DM: dm}
-	}
 	return &tasks.Office{
-		Roster: gates.Roster{Configured: owners}, Budget: gates.Budget{Limits: s.Limits, Zone: s.Zone},
+		Roster: gates.Roster{Configured: configuredOwners(s)}, Budget: gates.Budget{Limits: s.Limits, Zone: s.Zone},
 		Approvals: s.Approvals, Fallback: terminal.OwnerChat,
 	}
 }
@@ -84,11 +80,9 @@ func (e *engine) newWorker() (*worker.Worker, error) {
 	s := e.settings
 	dispatcher, err := e.newDispatcher()
 	w := &worker.Worker{
-		DB: e.db, Model: e.model(s.Model), Tools: dispatcher, FileExists: e.workspaces().Exists,
+		DB: e.db, Model: e.model(s.Model), Judge: verify.NewJudge(e.model(s.Judge)), JudgeOff: s.JudgeOff, Tools: dispatcher,
+		FileExists: e.workspaces().Exists, SweepScratch: func(ctx context.Context) error { return e.workspaces().SweepScratch(ctx, e.db) },
 		Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime, MaxTokens: s.ContextTokens,
-	}
-	if !s.JudgeOff {
-		w.Judge = verify.NewJudge(e.model(s.Judge))
 	}
 	return w, err
 }
@@ -111,7 +105,8 @@ func (e *engine) runner() *tasks.Runner {
 	return &tasks.Runner{
 		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
 		Handlers: map[tasks.Kind]tasks.Handler{
-			tasks.Answer: e.worker.Handle, tasks.Job: e.worker.Handle, reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
+			tasks.Answer: e.worker.Handle, tasks.Job: e.worker.Handle, tasks.Child: e.worker.Handle,
+			reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
 		},
 	}
 }
@@ -120,10 +115,16 @@ func (e *engine) runner() *tasks.Runner {
 func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 	atOwnersTerminal := e.only == terminal.OwnerChat
 	for _, channel := range channels {
-		if e.only == "" || atOwnersTerminal {
+		if (e.only == "" || atOwnersTerminal) && channel.Name() != e.office.Webhook.Channel() {
 			e.office.Channels = append(e.office.Channels, channel.Name())
 		}
 	}
+	defer e.hub.Close()
+	shutWatch, err := tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer shutWatch()
 	shutDesk, err := tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open(ctx)
 	if err != nil {
 		return err
@@ -146,14 +147,13 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 	}
 	start(e.runner().Run)
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
-	intake := e.newIntake()
 	for _, channel := range channels {
 		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log}.Run)
 		start(func(ctx context.Context) error {
 			if e.only != "" && e.process.AwaitServing(ctx, 1+len(channels)) != nil { // or another terminal might print our first answer
 				return nil //nolint:nilerr // a stop, or a failure that another part reports
 			}
-			return channel.Run(ctx, intake.Receive)
+			return e.hub.Run(ctx, channel)
 		})
 	}
 	return parts.Wait()

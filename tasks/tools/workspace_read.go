@@ -37,8 +37,11 @@ func (w Workspaces) read(ctx context.Context, scope Scope, args readFileArgs) (s
 	if err := cmp.Or(contextFailure(ctx), err); err != nil {
 		return "", err
 	}
+	if err := w.AwaitFile(ctx, scope.Chat, name); err != nil {
+		return "", err
+	}
 	var text string
-	err = w.within(scope.Chat, name, func(root *os.Root) (err error) {
+	err = w.within(scope.files(), name, func(root *os.Root) (err error) {
 		text, err = readEntry(root, name)
 		return err
 	})
