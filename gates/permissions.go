@@ -55,7 +55,7 @@ func Permissions(rules []Rule) Gate {
 func byDefault(req Request) Verdict {
 	needed := Member
 	switch req.Effect {
-	case toolcall.Search, toolcall.Fetch, toolcall.Read, toolcall.Write, toolcall.Remember, toolcall.Schedule:
+	case toolcall.Search, toolcall.Fetch, toolcall.Read, toolcall.Write, toolcall.Remember, toolcall.Schedule, toolcall.Load:
 	case toolcall.Exec:
 		needed = Trusted
 	case toolcall.Send:

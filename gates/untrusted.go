@@ -25,7 +25,7 @@ func BringsText(c toolcall.Record) bool {
 	if c.Effect == toolcall.Exec || c.Effect == toolcall.Other { // these have output when they fail too
 		return c.Outcome == toolcall.OK || c.Outcome == toolcall.Failed
 	}
-	return c.Outcome == toolcall.OK && c.Effect.OnlyLooks()
+	return c.Outcome == toolcall.OK && c.Effect.OnlyLooks() && c.Effect != toolcall.Load
 }
 
 // OnlyShownLinks keeps the chat's text from leaving in an address. The model
@@ -55,7 +55,7 @@ func bare(address string) string {
 func (s Seen) holds(address string) bool {
 	return slices.ContainsFunc(s.Said, func(text string) bool { return strings.Contains(text, address) }) ||
 		slices.ContainsFunc(s.Calls, func(c toolcall.Record) bool {
-			fromOutside := c.Effect == toolcall.Fetch || c.Effect == toolcall.Search
+			fromOutside := c.Effect == toolcall.Fetch || c.Effect == toolcall.Search || c.Effect == toolcall.Load
 			return fromOutside && c.Outcome == toolcall.OK && strings.Contains(c.Output, address) || fetched(c) == address
 		}) ||
 		s.InHistory != nil && s.InHistory(address)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +35,7 @@ func newContext(opts *options) *cobra.Command {
 		return opts.with(cmd, onlyLooks, slog.LevelWarn, func(a *app) error {
 			return a.withEngine(cmd.Context(), in, func(e *engine) error {
 				return a.db.Read(cmd.Context(), func(tx *store.Tx) error {
-					return e.showContext(tx, cmd.OutOrStdout(), tasks.Task{ID: *number, Chat: in, Message: memory.NextRequest}, *asJSON)
+					return e.showContext(cmd.Context(), tx, cmd.OutOrStdout(), tasks.Task{ID: *number, Chat: in, Message: memory.NextRequest}, *asJSON)
 				})
 			})
 		})
@@ -43,14 +44,14 @@ func newContext(opts *options) *cobra.Command {
 	return cmd
 }
 
-func (e *engine) showContext(tx *store.Tx, out io.Writer, task tasks.Task, asJSON bool) (err error) {
+func (e *engine) showContext(ctx context.Context, tx *store.Tx, out io.Writer, task tasks.Task, asJSON bool) (err error) {
 	if task.ID != 0 {
 		var found bool
 		if task, found, err = tasks.ByID(tx, task.ID); !found {
 			return cmp.Or(err, errors.New("there is no such task; see `reins tasks list`"))
 		}
 	}
-	layers, err := e.worker.Layers(tx, task)
+	layers, err := e.worker.Layers(ctx, tx, task)
 	for _, layer := range layers {
 		size := utf8.RuneCountInString(layer.Text)
 		if err == nil && asJSON {

@@ -25,6 +25,7 @@ import (
 	"reins/tasks/erase"
 	"reins/tasks/proposal"
 	"reins/tasks/reflection"
+	"reins/tasks/skills"
 	"reins/tasks/worker"
 )
 
@@ -34,6 +35,7 @@ type engine struct {
 	only    chat.ID      // if set, the engine works for this chat alone
 	http    *http.Client // for the services that the owner configured
 	sandbox *sandbox.Sandbox
+	skills  *skills.Library
 	office  *tasks.Office
 	worker  *worker.Worker
 	process *tasks.Process
@@ -43,6 +45,7 @@ type engine struct {
 func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) error) (err error) {
 	e := &engine{app: a, only: only, http: newHTTPClient(a.settings.Limits.Workers), office: newOffice(a.settings)}
 	defer e.http.CloseIdleConnections()
+	e.skills = a.library()
 	if e.sandbox, err = sandbox.Find(a.db.Dir(), a.settingsPath); err != nil {
 		level := slog.LevelWarn
 		if only != "" { // not worth a line in every short chat; `status` says it too

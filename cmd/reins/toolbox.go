@@ -13,6 +13,7 @@ import (
 	"reins/gates"
 	"reins/gates/egress"
 	"reins/internal/chat"
+	"reins/tasks/skills"
 	"reins/tasks/tools"
 )
 
@@ -22,6 +23,10 @@ func newDirectory() chat.Directory {
 
 func (a *app) workspaces() tools.Workspaces {
 	return tools.NewWorkspaces(filepath.Join(a.db.Dir(), "workspaces"))
+}
+
+func (a *app) library() *skills.Library {
+	return skills.NewLibrary(filepath.Join(a.db.Dir(), "skills"), a.log)
 }
 
 // newDispatcher puts every tool that can work here behind the gates.
@@ -49,12 +54,12 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 		offered = append(offered, shell.RunCommand())
 	}
 	rules, err := rulesFor(s.Permissions, offered)
-	return tools.NewDispatcher(e.db, offered, gates.Standard(rules), e.log), err
+	return tools.NewDispatcher(e.db, offered, gates.Standard(rules), e.log, e.skills), err
 }
 
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
 func rulesFor(permissions []configs.Permission, offered []tools.Tool) (rules []gates.Rule, err error) {
-	names := []string{"run_command", "web_search"} // known even where they are not offered
+	names := []string{"run_command", "web_search", tools.LoadTool} // known even where they are not offered
 	for _, tool := range offered {
 		names = append(names, tool.Name)
 	}

@@ -27,6 +27,7 @@ type audit struct {
 }
 
 func newAudit(draft string, ev Evidence) *audit {
+	ev = withoutLoads(ev)
 	a := &audit{
 		draft: scan(draft), request: readRequest(ev.Request), ev: ev,
 		calls: logged(ev.Calls, FromCall), earlier: logged(ev.Earlier, FromEarlier),
@@ -43,6 +44,18 @@ func newAudit(draft string, ev Evidence) *audit {
 	}
 	a.texts = sync.OnceValue(a.gatherTexts)
 	return a
+}
+
+// withoutLoads counts a skill's text as something said: it may be quoted, but it shows no deed.
+func withoutLoads(ev Evidence) Evidence {
+	isLoad := func(c toolcall.Record) bool { return c.Effect == toolcall.Load }
+	for _, call := range ev.Calls {
+		if isLoad(call) && call.Outcome == toolcall.OK {
+			ev.Talk = append(slices.Clip(ev.Talk), call.Output)
+		}
+	}
+	ev.Calls, ev.Earlier = slices.DeleteFunc(slices.Clone(ev.Calls), isLoad), slices.DeleteFunc(slices.Clone(ev.Earlier), isLoad)
+	return ev
 }
 
 // ruling is what the evidence says of a claim: its source, or its fault.

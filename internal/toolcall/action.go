@@ -30,7 +30,7 @@ type Grants struct {
 // Leaves reports whether the action could carry data out of a chat, or act outside it.
 func (a Action) Leaves(in chat.ID) bool {
 	switch a.Effect {
-	case Search, Fetch, Read, Write, Remember, Schedule: // a fetch has a gate of its own
+	case Search, Fetch, Read, Write, Remember, Schedule, Load: // a fetch has a gate of its own
 		return false
 	case Send:
 		return a.To != in

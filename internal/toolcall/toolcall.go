@@ -18,8 +18,11 @@ const (
 	Other    Effect = "other"
 )
 
+// Load brings in the bot's own tools or the owner's skills. That is no deed, and no text of others'.
+const Load Effect = "load"
+
 // OnlyLooks reports whether a call with this effect leaves the world as it was.
-func (e Effect) OnlyLooks() bool { return e == Search || e == Fetch || e == Read }
+func (e Effect) OnlyLooks() bool { return e == Search || e == Fetch || e == Read || e == Load }
 
 // Outcome is how a call ended. Only OK is evidence that anything was done.
 type Outcome string

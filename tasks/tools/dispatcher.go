@@ -20,42 +20,33 @@ const maxCallsAtOnce = 8
 
 // Dispatcher is the only way to run a tool.
 type Dispatcher struct {
-	db      *store.DB
-	tools   map[string]Tool
-	specs   []llm.ToolSpec
-	readLog Tool // offered only to a task whose old outputs were cut
-	gates   []gates.Gate
-	log     *slog.Logger
+	db       *store.DB
+	tools    map[string]Tool
+	names    []string
+	always   []llm.ToolSpec
+	onDemand []Tool
+	shelves  []Shelf
+	gates    []gates.Gate
+	log      *slog.Logger
 }
 
-// NewDispatcher offers tools, in their order, behind gates.
-func NewDispatcher(db *store.DB, tools []Tool, gates []gates.Gate, log *slog.Logger) *Dispatcher {
-	d := &Dispatcher{db: db, tools: map[string]Tool{}, gates: gates, log: log}
-	for _, tool := range tools {
-		d.tools[tool.Name] = tool
-		d.specs = append(d.specs, tool.spec())
+// NewDispatcher offers tools, in their order, behind gates. What is on the shelves can be loaded.
+func NewDispatcher(db *store.DB, tools []Tool, gates []gates.Gate, log *slog.Logger, shelves ...Shelf) *Dispatcher {
+	d := &Dispatcher{db: db, tools: map[string]Tool{}, shelves: shelves, gates: gates, log: log}
+	for _, tool := range append(slices.Clip(tools), readLog(db)) {
+		d.tools[tool.Name], d.names = tool, append(d.names, tool.Name)
+		if tool.OnDemand {
+			d.onDemand = append(d.onDemand, tool)
+		} else {
+			d.always = append(d.always, tool.spec())
+		}
 	}
-	d.readLog = readLog(db)
-	d.tools[d.readLog.Name] = d.readLog
+	d.tools[LoadTool] = d.loadTool()
 	return d
 }
 
-// Specs describes the tools to the model.
-func (d *Dispatcher) Specs() []llm.ToolSpec { return d.specs }
-
-// SpecsWithLog also describes the tool that reads an earlier result again.
-func (d *Dispatcher) SpecsWithLog() []llm.ToolSpec {
-	return append(slices.Clip(d.specs), d.readLog.spec())
-}
-
-// Names lists the tools.
-func (d *Dispatcher) Names() []string {
-	names := make([]string, len(d.specs))
-	for i, spec := range d.specs {
-		names[i] = spec.Name
-	}
-	return names
-}
+// Names lists the bot's own tools but load, whose name is an everyday word.
+func (d *Dispatcher) Names() []string { return slices.Clone(d.names) }
 
 // Rows are the calls of a step, as they are logged before any begins.
 func (d *Dispatcher) Rows(step tasks.Step) []tasks.Call {

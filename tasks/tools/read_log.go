@@ -9,13 +9,16 @@ import (
 	"reins/tasks"
 )
 
+// ReadLogTool reads an earlier result again. It is on demand.
+const ReadLogTool = "read_log"
+
 type readLogArgs struct {
 	Call   string `json:"call" jsonschema:"the call's id"`
 	Offset int    `json:"offset,omitempty"`
 }
 
 func readLog(db *store.DB) Tool {
-	return New("read_log", "Read the whole result of one of this task's earlier calls.", toolcall.Read,
+	return New(ReadLogTool, "Read the whole result of one of this task's earlier calls.", toolcall.Read,
 		func(ctx context.Context, scope Scope, args readLogArgs) (string, error) {
 			var calls []tasks.Call
 			err := db.Read(ctx, func(tx *store.Tx) (err error) {
@@ -34,5 +37,5 @@ func readLog(db *store.DB) Tool {
 				return "", Fail("", "that call was not ok: %s", text)
 			}
 			return text, err
-		})
+		}).Deferred()
 }

@@ -50,10 +50,19 @@ type Tool struct {
 	Description string
 	Effect      toolcall.Effect
 	Schema      json.RawMessage
+	// OnDemand keeps the schema out of a request until the task loads or calls the tool.
+	// Until then the model sees the name and the description's first sentence, which should be a few words.
+	OnDemand bool
 
 	run func(ctx context.Context, scope Scope, args string) (string, error)
 	// plan checks the arguments, and says what a call would do without doing it.
 	plan func(ctx context.Context, scope Scope, args string) (toolcall.Action, error)
+}
+
+// Deferred is the tool with OnDemand set.
+func (t Tool) Deferred() Tool {
+	t.OnDemand = true
+	return t
 }
 
 func (t Tool) spec() llm.ToolSpec {

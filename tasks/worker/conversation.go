@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"context"
 	"strings"
 
 	"reins/gates/verify"
@@ -8,6 +9,7 @@ import (
 	"reins/internal/llm"
 	"reins/internal/toolcall"
 	"reins/tasks"
+	"reins/tasks/tools"
 )
 
 const (
@@ -17,11 +19,12 @@ const (
 		"Reply with what you have found so far, and say what is missing."
 )
 
-func (a *attempt) request() llm.Request {
+func (a *attempt) request(ctx context.Context) llm.Request {
+	var also []string
 	if a.room().CutThrough > 0 {
-		return llm.Request{Messages: a.conversation(), Tools: a.Tools.SpecsWithLog()}
+		also = append(also, tools.ReadLogTool)
 	}
-	return llm.Request{Messages: a.conversation(), Tools: a.Tools.Specs()}
+	return llm.Request{Messages: a.conversation(), Tools: a.Tools.Specs(ctx, a.records(), also...)}
 }
 
 // conversation replays the trail for the model. Each call is followed by its result.

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"context"
 	"strings"
 
 	"reins/internal/store"
@@ -14,7 +15,7 @@ type Layer struct {
 }
 
 // Layers lays out the prompt of a task's next turn, as it would be built now.
-func (w *Worker) Layers(tx *store.Tx, task tasks.Task) (_ []Layer, err error) {
+func (w *Worker) Layers(ctx context.Context, tx *store.Tx, task tasks.Task) (_ []Layer, err error) {
 	a := &attempt{Worker: w, lease: &tasks.Lease{Task: task}}
 	if a.scene, err = w.loadScene(tx, task); err != nil {
 		return nil, err
@@ -22,7 +23,7 @@ func (w *Worker) Layers(tx *store.Tx, task tasks.Task) (_ []Layer, err error) {
 	trail, _, err := tasks.TrailOf(tx, task.ID)
 	a.steps, a.calls = trail.Steps, trail.Calls
 	var tools, progress []string
-	for _, spec := range a.request().Tools {
+	for _, spec := range a.request(ctx).Tools {
 		tools = append(tools, spec.Name+": "+spec.Description+" "+string(spec.Schema))
 	}
 	room := a.room()

@@ -105,7 +105,7 @@ func (a *attempt) advance(ctx context.Context) (*tasks.Result, error) {
 	} else if refusal != nil {
 		return a.overBudget(refusal), nil
 	}
-	req := a.request()
+	req := a.request(ctx)
 	if a.MaxTokens > 0 && req.Tokens() > a.MaxTokens*3/4 && a.makeRoom(ctx, req) {
 		return nil, nil
 	}
