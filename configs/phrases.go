@@ -15,10 +15,13 @@ type Phrases struct {
 	ApprovalPhrases
 	BudgetPhrases
 	CommandPhrases
+	ChannelPhrases
 	EvidencePhrases
 	MemoryPhrases
 	LearningPhrases
 	ReportPhrases
+	LoopPhrases
+	WeChat WeChatPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -42,7 +45,9 @@ func phrases(t either) *Phrases {
 		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
-		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t),
+		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
+		WeChat:         weChatPhrases(t),
+		ChannelPhrases: channelPhrases(t),
 	}
 }
 

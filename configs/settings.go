@@ -20,6 +20,7 @@ type Settings struct {
 	ContextTokens int64 // the model's window
 	Memory        Memory
 	Slack         Slack
+	Channels      Channels
 	Search        Search
 	Limits        Limits
 	Approvals     Approvals
@@ -88,7 +89,7 @@ type Need int
 // The parts that a command can need.
 const (
 	NeedModel Need = 1 << iota // [model], [judge], and the tables of tools and gates
-	NeedSlack                  // [slack]
+	NeedSlack                  // [slack], and the other channels' tables
 	NeedData                   // a data folder, which is created if need be
 )
 
@@ -113,6 +114,7 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.JudgeOff = !judge.flag("enabled", true)
 	s.ContextTokens = model.positive("context_tokens", 128_000, math.MaxInt32)
 	s.Slack = readSlack(r.table("slack", needSlack))
+	s.Channels = readChannels(r, needSlack)
 	s.Search = readSearch(r.table("search", needModel))
 	s.Limits = readLimits(r.table("limits", true), s.Model.Prices != llm.Prices{})
 	s.Memory = readMemory(r.table("memory", true))
@@ -139,6 +141,7 @@ func (s Settings) Secrets() []string {
 			secrets = append(secrets, password)
 		}
 	}
+	secrets = append(secrets, s.Channels.secrets()...)
 	for _, grant := range s.Grants {
 		for _, variable := range grant.Variables {
 			secrets = append(secrets, variable.Value)

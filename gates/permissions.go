@@ -27,13 +27,18 @@ type Rule struct {
 func NewRule(p configs.Permission, in chat.ID) Rule {
 	r := Rule{role: p.Role, chat: in, tool: p.Tool, verdict: map[string]Verdict{"ask": AskOwner, "allow": Allow}[p.Verdict]}
 	if p.Argument != "" {
-		flags := "(?s)"
-		if r.verdict != Allow { // a capital must not be a way round
-			flags = "(?si)"
-		}
-		r.argument = regexp.MustCompile(flags + "^" + strings.ReplaceAll(regexp.QuoteMeta(p.Argument), `\*`, ".*") + "$")
+		r.argument = wildcard(p.Argument, r.verdict != Allow) // a capital must not be a way round
 	}
 	return r
+}
+
+// wildcard compiles a pattern in which * matches any text.
+func wildcard(pattern string, anyCase bool) *regexp.Regexp {
+	flags := "(?s)"
+	if anyCase {
+		flags = "(?si)"
+	}
+	return regexp.MustCompile(flags + "^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
 }
 
 func (r Rule) matches(req Request) bool {
@@ -66,6 +71,9 @@ func byDefault(req Request) Verdict {
 		return AskOwner
 	default:
 		return Deny
+	}
+	if req.Relays {
+		needed = Owner
 	}
 	if req.Role < needed {
 		return AskOwner

@@ -1,7 +1,9 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
 	"reins/internal/store"
 )
@@ -11,6 +13,7 @@ type Sender struct {
 	Process *Process
 	Channel string
 	AtOnce  int
+	Brief   int // what a long answer in a group is shortened to; 0 for never
 
 	// NotBefore is asked just before a letter is taken. It returns the zero
 	// time to let the letter go, or else when to ask again.
@@ -40,7 +43,7 @@ func (s *Sender) claim(tx *store.Tx) (taken []Letter, err error) {
 	}
 	for busy+len(taken) < s.AtOnce {
 		letter, found, err := store.One(tx, letterColumns, selectLetters+
-			`WHERE at_head AND holder = '' AND channel = $1 AND ($2 = '' OR chat = $2) ORDER BY due_at LIMIT 1`, s.Channel, p.only)
+			`WHERE at_head AND holder = '' AND channel = $1 AND ($2 = '' OR chat = $2) ORDER BY due_at, priority DESC LIMIT 1`, s.Channel, p.only)
 		if err != nil || !found {
 			return taken, err
 		}
@@ -51,9 +54,8 @@ func (s *Sender) claim(tx *store.Tx) (taken []Letter, err error) {
 		if later := s.NotBefore(letter); later.After(now.Time) {
 			err = tx.Exec(`UPDATE outbox SET due_at = $2 WHERE id = $1`, letter.ID, later)
 		} else {
-			letter.Status = Sending
+			err = s.take(tx, &letter)
 			taken = append(taken, letter)
-			err = tx.Exec(`UPDATE outbox SET status = 'sending', holder = $2 WHERE id = $1`, letter.ID, p.seat.Holder)
 		}
 		if err != nil {
 			return nil, err
@@ -62,21 +64,51 @@ func (s *Sender) claim(tx *store.Tx) (taken []Letter, err error) {
 	return taken, nil
 }
 
+func (s *Sender) take(tx *store.Tx, l *Letter) (err error) {
+	if l.Status = Sending; l.mayShorten && l.PartsSent == 0 {
+		l.Brief = s.Brief
+	}
+	if l.Asks {
+		l.Approvals, err = approvalsIn(tx, l.ID)
+	}
+	return cmp.Or(err, tx.Exec(`UPDATE outbox SET status = 'sending', holder = $2, brief = $3, reopened = FALSE WHERE id = $1`,
+		l.ID, s.Process.seat.Holder, l.Brief))
+}
+
+// approvalsIn lists those that a letter asks for, and that still wait.
+func approvalsIn(tx *store.Tx, letter int64) ([]int64, error) {
+	return store.All(tx, store.Value[int64], `SELECT id FROM approvals WHERE status = 'pending'
+		AND EXISTS (SELECT 1 FROM approval_notices WHERE approval_id = id AND letter_id = $1) ORDER BY id`, letter)
+}
+
 func settle(tx *store.Tx, l Letter) error {
-	open := l.Status == Pending
-	if !open {
+	if l.Status == Held {
+		tx.Wake(healthTopic)
+		reopened, err := store.Exists(tx, `SELECT 1 FROM outbox WHERE id = $1 AND reopened`, l.ID)
+		if err != nil {
+			return err
+		}
+		if l.DueAt = store.Now(); reopened {
+			l.Status = Pending
+		}
+	}
+	if l.Status != Pending && l.Status != Held {
 		l.EndedAt = store.Now()
 	}
 	tx.Wake(outboxTopic)
 	err := tx.Exec(`
 		UPDATE outbox SET holder = '', status = $2, at_head = $3, parts_sent = $4, failures = $5,
 			unsure_since = $6, cause = $7, due_at = $8, ended_at = $9 WHERE id = $1`,
-		l.ID, l.Status, open, l.PartsSent, l.Failures, l.UnsureSince, l.Cause, l.DueAt, l.EndedAt)
+		l.ID, l.Status, l.Status == Pending, l.PartsSent, l.Failures, l.UnsureSince, l.Cause, l.DueAt, l.EndedAt)
 	if err == nil && l.Asks && (l.Status == Sent || l.Status == Unknown) {
 		err = startClocks(tx, l.ID)
 	}
-	if err != nil || open {
+	switch {
+	case err != nil || l.Status == Pending:
 		return err
+	case strings.HasSuffix(l.Lane, releasedLane):
+		return advanceReleased(tx, l.Lane)
 	}
-	return tx.Exec(`UPDATE outbox SET at_head = TRUE WHERE id = (SELECT min(id) FROM outbox WHERE lane = $1 AND ended_at = 0)`, l.Lane)
+	return tx.Exec(`UPDATE outbox SET at_head = TRUE
+		WHERE id = (SELECT id FROM outbox WHERE lane = $1 AND ended_at = 0 AND status <> 'held' ORDER BY id LIMIT 1)`, l.Lane)
 }

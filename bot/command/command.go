@@ -23,12 +23,13 @@ type Set struct {
 	Tools      []string
 	Log        *slog.Logger
 
-	commands []command
+	commands     []command
+	afterPairing map[string]func(*call) (string, error) // by channel
 }
 
 // New returns s, ready for use.
 func New(s Set) *Set {
-	s.commands = commands()
+	s.commands, s.afterPairing = commands(), map[string]func(*call) (string, error){}
 	return &s
 }
 
@@ -61,7 +62,8 @@ type call struct {
 	standing gates.Standing
 	language chat.Language
 	p        *configs.Phrases
-	changed  bool // it ended or began a task, so it is answered whatever the limits
+	changed  bool  // it ended or began a task, so it is answered whatever the limits
+	trail    int64 // the task whose words the answer holds, so that they are erased with it
 }
 
 func (c *call) byOwner() bool { return c.standing.Role == gates.Owner }
@@ -91,7 +93,11 @@ func (s *Set) Match(tx *store.Tx, m chat.Message, standing gates.Standing) (func
 			}
 		}
 	}
-	return nil, nil
+	do, err := readReply(c)
+	if do == nil {
+		return nil, err
+	}
+	return func() error { return c.obey(command{access: anyone}, do) }, nil
 }
 
 func (c *call) obey(cmd command, do action) error {
@@ -105,7 +111,7 @@ func (c *call) obey(cmd command, do action) error {
 		do = func() (string, error) { return c.p.OnlyInDM, nil }
 	}
 	answer, err := do()
-	if err != nil {
+	if err != nil || answer == "" {
 		return err
 	}
 	if c.byOwner() && c.language == chat.Chinese { // an English command says less: many who read Chinese type those
@@ -122,7 +128,10 @@ func (c *call) obey(cmd command, do action) error {
 			return refusal.Answer(c.tx, c.m)
 		}
 	}
-	return tasks.Respond(c.tx, c.m, answer)
+	letter := tasks.Response(c.m, answer)
+	letter.Task = c.trail
+	_, err = tasks.Post(c.tx, letter)
+	return err
 }
 
 // alone reads a command that takes nothing.

@@ -14,6 +14,7 @@ import (
 	"reins/configs"
 	"reins/gates/secrets"
 	"reins/internal/store"
+	"reins/tasks/tools"
 )
 
 // options are the flags that every command takes.
@@ -41,6 +42,7 @@ type app struct {
 	settingsPath string
 	dir          string
 	db           *store.DB
+	spaces       tools.Workspaces // one value, since it knows which files are on their way
 	log          *slog.Logger
 }
 
@@ -74,6 +76,7 @@ func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level,
 	if a.db, err = store.Open(cmd.Context(), a.dir, secrets.New(a.settings.Secrets()).Mask, a.log); err != nil {
 		return err
 	}
+	a.spaces = tools.NewWorkspaces(filepath.Join(a.db.Dir(), "workspaces"))
 	return errors.Join(use(a), a.db.Close())
 }
 

@@ -3,27 +3,20 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"reins/bot/slack"
-	"reins/bot/terminal"
 	"reins/configs"
 	"reins/gates"
 	"reins/gates/egress"
 	"reins/internal/chat"
 	"reins/tasks/skills"
 	"reins/tasks/tools"
+	"reins/tasks/tools/loops"
 )
 
-func newDirectory() chat.Directory {
-	return chat.Directory{slack.Name: slack.Naming(), terminal.Name: terminal.Naming()}
-}
-
-func (a *app) workspaces() tools.Workspaces {
-	return tools.NewWorkspaces(filepath.Join(a.db.Dir(), "workspaces"))
-}
+func (a *app) workspaces() tools.Workspaces { return a.spaces }
 
 func (a *app) library() *skills.Library {
 	return skills.NewLibrary(filepath.Join(a.db.Dir(), "skills"), a.log)
@@ -42,7 +35,7 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	}
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
 	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(), workspaces.WriteFile(), messenger.SendMessage()}
-	offered = append(offered, e.memoryTools()...)
+	offered = slices.Concat(offered, e.memoryTools(), loops.Tools())
 	switch s.Search.Provider {
 	case "searxng":
 		offered = append(offered, tools.WebSearch(tools.SearXNG(e.http, s.Search.BaseURL)))

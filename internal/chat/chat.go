@@ -64,6 +64,12 @@ type Message struct {
 	Chat   ID
 	Direct bool // the chat holds only the sender and the bot
 
+	// ChatName is what people call a group. It is shown, and never trusted.
+	ChatName string
+	// Quote and Items are what came with the sender's own words.
+	Quote *Quote
+	Items []Item
+
 	// Key is the platform's id for the message, the same on every redelivery.
 	Key string
 	// Thread is where an answer belongs: the Key of the thread's first message,

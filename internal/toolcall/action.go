@@ -17,6 +17,8 @@ type Action struct {
 	To      chat.ID `json:"to,omitempty"`      // where Speech goes
 	Speech  string  `json:"speech,omitempty"`  // text of the model's that would reach a chat
 	Grants  Grants  `json:"grants,omitzero"`
+	Relays  bool    `json:"relays,omitempty"`   // it queues a task that no person asked for
+	IsCheck bool    `json:"is_check,omitempty"` // it is an acceptance check, which code runs after each round
 }
 
 // Grants is what a command gets beyond its chat's workspace.

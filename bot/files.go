@@ -1,0 +1,62 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+	"unicode"
+
+	"reins/internal/chat"
+	"reins/internal/store"
+)
+
+const (
+	// LargestFile is the most bytes of a shared file that are saved.
+	LargestFile = 20 << 20
+
+	downloadTime = 3 * time.Minute
+	longestName  = 50 // characters, which stays within a file system's 255 bytes
+)
+
+// Inbox keeps the files that people share, in each chat's workspace.
+type Inbox interface {
+	// Expect makes readers of a file wait until save has returned. It does not block.
+	Expect(in chat.ID, path string, largest int64) (save func(context.Context, func(context.Context) (io.ReadCloser, error)) error)
+	// Discard removes the files whose paths begin with prefix, and any still on their way.
+	Discard(in chat.ID, prefix string) error
+}
+
+type download struct {
+	path string
+	open func(context.Context) (io.ReadCloser, error)
+}
+
+// fetch saves a message's files once it has committed.
+func (h *Hub) fetch(tx *store.Tx, in chat.ID, files []download) {
+	for _, file := range files {
+		tx.AfterCommit(func() {
+			save := h.Inbox.Expect(in, file.path, LargestFile)
+			h.later("a shared file was not saved", in, downloadTime, func(ctx context.Context) error { return save(ctx, file.open) })
+		})
+	}
+}
+
+// inboxPath is safe on every system, and in a shell without quotes.
+func inboxPath(key string, index int, given string) string {
+	name := []rune(strings.Trim(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, given), "._"))
+	if len(name) > longestName { // the end says what kind of file it is
+		name = append(name[:longestName-10], name[len(name)-10:]...)
+	}
+	prefix := chat.InboxPrefix(key)
+	if index > 0 {
+		prefix += fmt.Sprint(index)
+	}
+	return strings.TrimSuffix(prefix+"-"+string(name), "-")
+}

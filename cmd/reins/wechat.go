@@ -1,0 +1,25 @@
+package main
+
+import (
+	"reins/bot"
+	"reins/bot/wechat"
+	"reins/configs"
+)
+
+// weChatAdapter names no owner, because no id of a person outlasts a login.
+func weChatAdapter() adapter {
+	return adapter{
+		name: wechat.Name, naming: wechat.Naming(),
+		configured: func(s configs.Settings) bool { return s.Channels.WeChat.Enabled },
+		open: func(e *engine, host bot.Host) bot.Channel {
+			return wechat.New(e.settings.Channels.WeChat, host, e.http.Transport, e.log)
+		},
+	}
+}
+
+// consultWeChat lets `reins chat` take WeChat's commands, since the terminal may be the owner's only other channel.
+func (e *engine) consultWeChat() {
+	if a := weChatAdapter(); a.configured(e.settings) {
+		e.hub.Consult(func(host bot.Host) bot.Channel { return a.open(e, host) })
+	}
+}
