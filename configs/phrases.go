@@ -18,6 +18,7 @@ type Phrases struct {
 	ChannelPhrases
 	EvidencePhrases
 	MemoryPhrases
+	SchedulePhrases
 	LearningPhrases
 	ReportPhrases
 	LoopPhrases
@@ -48,6 +49,8 @@ func phrases(t either) *Phrases {
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
+
+		SchedulePhrases: schedulePhrases(t),
 	}
 }
 

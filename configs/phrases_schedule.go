@@ -7,14 +7,14 @@ type SchedulePhrases struct {
 	EveryDay, EveryWeekday, EveryWorkday, EveryWeek, EveryMonth, EverySpan, ByCron  string
 
 	SetOnce, SetRepeating, SetWatch, NoCalendar, CalendarEnded string
-	AskToRepeat, AskToWatch                                    string
+	AskToPost, AskToRun, AskToWatch                            string
 	Reminder, ReminderWasDue                                   string
 
-	RunFailed, RunOverBudget, GaveUp, GaveUpOn, NotDelivered, NotApproved string
+	RunFailed, RunOverBudget, GaveUp, GaveUpOn, NotDelivered, NotApproved, NotRead string
 
-	ScheduleList, NoSchedules, ScheduleListHelp, NoSuchSchedule, NextRun, SchedulePaused string
-	ScheduleKinds, LastRuns                                                              map[string]string
-	ScheduleCancelled, PausedSchedule, ResumedSchedule, OwnerPausedIt, WebhookStays      string
+	ScheduleList, NoSchedules, MoreSchedules, ScheduleListHelp, NoSuchSchedule, NextRun, SchedulePaused string
+	ScheduleKinds, LastRuns                                                                             map[string]string
+	ScheduleCancelled, PausedSchedule, ResumedSchedule, OwnerPausedIt, WebhookStays                     string
 }
 
 func schedulePhrases(t either) SchedulePhrases {
@@ -40,7 +40,8 @@ func schedulePhrases(t either) SchedulePhrases {
 		NoCalendar:   t("I have no official holidays for %d, so that year goes by Monday to Friday.", "还没有 %d 年的放假安排，那一年先按周一至周五算。"),
 		CalendarEnded: t("Update reins, or add the dates under `[schedules]` in the settings.",
 			"可以升级 reins，或在设置的 `[schedules]` 里补上日期。"),
-		AskToRepeat:    t("Post or run this again and again, at %s:", "按时反复发送或执行，时间为 %s："),
+		AskToPost:      t("Post this again and again, at %s:", "按时反复发送这段话，时间为 %s："),
+		AskToRun:       t("Do this job again and again, at %s:", "按时反复执行这个任务，时间为 %s："),
 		AskToWatch:     t("Watch %s, checking at %s:", "关注 %s 的变化，检查时间为 %s："),
 		Reminder:       t("Reminder: %s", "提醒：%s"),
 		ReminderWasDue: t("Reminder (late; it was due %s): %s", "提醒（晚了，原定 %s）：%s"),
@@ -50,9 +51,11 @@ func schedulePhrases(t either) SchedulePhrases {
 		GaveUp:        t("Schedule %[1]d failed three times in a row, and is paused. Say `resume %[1]d` or `cancel %[1]d`.", "定时 %[1]d 连续三次没做成，已暂停。可以对我说「恢复 %[1]d」或「取消 %[1]d」。"),
 		GaveUpOn:      t("In %s: %s", "%s：%s"),
 		NotDelivered:  t("Its messages were not delivered.", "它的消息没有送达。"),
+		NotRead:       t("Its page could not be read: %s.", "网页读不了：%s。"),
 		NotApproved:   t("Its runs were stopped or not approved.", "它的任务被叫停或未获同意。"),
 
 		ScheduleList:     t("Scheduled:", "已设的定时："),
+		MoreSchedules:    t("and more; `reins schedules list` has them all", "还有更多，`reins schedules list` 可以看全部"),
 		NoSchedules:      t("Nothing is scheduled for you here.", "你在这里没有提醒或定时。"),
 		ScheduleListHelp: t("Say `cancel N`, `pause N` or `resume N`.", "可以回「取消 N」「暂停 N」「恢复 N」。"),
 		NoSuchSchedule:   t("You have no schedule %d.", "你没有编号为 %d 的定时。"),

@@ -26,6 +26,8 @@ type Settings struct {
 	Approvals     Approvals
 	Permissions   []Permission
 	Grants        []Grant
+	Schedules     Schedules
+	Webhooks      []Webhook
 	Egress        Egress
 	Web           Web
 	Database      Database
@@ -121,8 +123,9 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Approvals = readApprovals(r.table("approvals", true))
 	s.Permissions = readEach(r, "permissions", needModel, readPermission)
 	s.Grants = readEach(r, "grants", needModel, readGrant)
+	s.Schedules, s.Webhooks = readSchedules(r.table("schedules", true)), readWebhooks(r, needSlack)
 	s.Egress = readEgress(r.table("egress", needModel))
-	s.Web = readWeb(r.table("web", false))
+	s.Web = readWeb(r.table("web", needSlack))
 	s.Database.URL = r.table("database", true).text("url", "")
 
 	r.refuseUnknownKeys()
@@ -142,6 +145,9 @@ func (s Settings) Secrets() []string {
 		}
 	}
 	secrets = append(secrets, s.Channels.secrets()...)
+	for _, webhook := range s.Webhooks {
+		secrets = append(secrets, webhook.Secret)
+	}
 	for _, grant := range s.Grants {
 		for _, variable := range grant.Variables {
 			secrets = append(secrets, variable.Value)

@@ -70,6 +70,12 @@ func Decide(gates []Gate, req Request) (decision Decision) {
 			break
 		}
 	}
+	if req.Watches != "" { // a watch must be no way round the gates on fetching
+		req.Action = toolcall.Action{Tool: "web_fetch", Effect: toolcall.Fetch, Subject: req.Watches}
+		if next := Decide(gates, req); next.Verdict < decision.Verdict {
+			decision = next
+		}
+	}
 	return decision
 }
 

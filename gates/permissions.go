@@ -72,6 +72,9 @@ func byDefault(req Request) Verdict {
 	default:
 		return Deny
 	}
+	if req.Repeats != "" {
+		needed = Trusted
+	}
 	if req.Relays {
 		needed = Owner
 	}

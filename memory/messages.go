@@ -113,3 +113,8 @@ func OthersAsked(tx *store.Tx, in chat.ID, thread string, asker chat.UserID) (bo
 	return store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1 AND thread = $2 AND role = 'request' AND sender <> $3`,
 		in, thread, asker)
 }
+
+// AnswerTo returns the last answer to the message with id request, unless it is hidden or gone.
+func AnswerTo(tx *store.Tx, request int64) (Message, bool, error) {
+	return store.One(tx, messageColumns, selectMessages+`WHERE reply_to <> 0 AND reply_to = $1 AND role || '' = 'answer' ORDER BY id DESC LIMIT 1`, request)
+}

@@ -23,7 +23,7 @@ func shown(a toolcall.Action) string {
 	switch {
 	case a.Speech != "":
 		return a.Speech
-	case a.Effect == toolcall.Exec, a.Relays:
+	case a.Effect == toolcall.Exec, a.Relays, a.Repeats != "":
 		return a.Subject
 	}
 	return a.Args
@@ -38,6 +38,12 @@ func tooLongToReview(a toolcall.Action) string {
 
 func headline(p *configs.Phrases, a toolcall.Action) string {
 	switch {
+	case a.Watches != "":
+		return fmt.Sprintf(p.AskToWatch, literal.Span(a.Watches), literal.Span(a.Repeats))
+	case a.Repeats != "" && a.Speech != "":
+		return fmt.Sprintf(p.AskToPost, literal.Span(a.Repeats))
+	case a.Repeats != "":
+		return fmt.Sprintf(p.AskToRun, literal.Span(a.Repeats))
 	case a.Speech != "":
 		return fmt.Sprintf(p.SendMessage, literal.Span(a.To))
 	case a.Effect == toolcall.Exec:

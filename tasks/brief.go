@@ -12,6 +12,8 @@ type Brief struct {
 	Schedule int64 `json:"schedule,omitempty"` // whose run this is; "approve always" then holds for that schedule alone
 	// Data is text from outside, such as a webhook's payload or a previous result. It is shown as untrusted.
 	Data string `json:"data,omitempty"`
+	// Given is what people wrote when they set a job. Its links may be fetched even if the request is Tainted.
+	Given string `json:"given,omitempty"`
 	// MaySkip lets the task end without a word, if the model has nothing to say.
 	MaySkip bool `json:"may_skip,omitempty"`
 

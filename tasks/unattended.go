@@ -18,8 +18,8 @@ func Backlog(tx *store.Tx, t Task) (open, unsent int, err error) {
 }
 
 // SayToMaker posts in the place and lane of t, which need not be queued, and names its sender in a group.
-func SayToMaker(tx *store.Tx, t Task, text string) (letter int64, err error) {
-	l := Letter{Task: t.ID, Lane: t.lane(), Chat: t.Chat, Thread: t.Thread, Text: text}
+func SayToMaker(tx *store.Tx, t Task, inReplyTo, text string) (letter int64, err error) {
+	l := Letter{Task: t.ID, Lane: t.lane(), Chat: t.Chat, Thread: t.Thread, Text: text, Priority: AnswerPriority, InReplyTo: inReplyTo}
 	if !t.Direct {
 		l.Addressee = t.Sender
 	}

@@ -11,11 +11,13 @@ import (
 	"reins/internal/chat"
 	"reins/internal/store"
 	"reins/tasks"
+	"reins/tasks/schedule"
 )
 
 // Set is all the commands. It is a bot.Commander.
 type Set struct {
 	Office     *tasks.Office
+	Schedules  *schedule.Keeper
 	Directory  chat.Directory
 	JudgeOff   bool
 	HasSandbox bool

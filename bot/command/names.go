@@ -27,6 +27,11 @@ func commands() []command {
 		{names: pairNames, access: anyone, read: readPair},
 		{names: moreNames, access: anyone, read: readMore},
 
+		{names: "reminders|schedules|my reminders|my schedules|list reminders|list schedules|提醒列表|我的提醒|定时列表", access: anyone, asks: true, read: alone((*call).schedules)},
+		{names: "cancel reminder|cancel schedule|取消提醒|取消定时", access: anyone, read: readCancelSchedule},
+		{names: "pause|pause reminder|pause schedule|暂停|暫停|暂停提醒|暂停定时", access: anyone, read: readPauseSchedule},
+		{names: "resume|unpause|resume reminder|resume schedule|恢复|恢復|恢复提醒|恢复定时", access: anyone, read: readResumeSchedule},
+
 		{names: "pause|暂停|暫停", access: ownerAnywhere, read: alone((*call).pause)},
 		{names: "resume|unpause|恢复|恢復", access: ownerAnywhere, read: alone((*call).resume)},
 		{names: "groups|群列表|群组", asks: true, read: alone((*call).groups)},

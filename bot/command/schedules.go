@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"reins/internal/clip"
-	"reins/internal/literal"
+	"reins/tasks"
 	"reins/tasks/schedule"
 )
 
@@ -29,10 +28,11 @@ func (c *call) schedules() (string, error) {
 	for _, s := range all[:min(len(all), mostSchedules)] {
 		line, failed := c.Schedules.Line(c.tx, c.p, s)
 		if s.Maker() != c.account() {
-			line += c.p.Comma + literal.Span(clip.Line(s.SenderName, 40))
+			line += c.p.Comma + tasks.PersonLabel(s.Sender, s.SenderName)
 		}
 		if s.Chat != c.m.Chat {
-			line += c.p.Comma + literal.Span(s.Chat)
+			where, unnamed := tasks.ChatLabel(c.tx, s.Chat)
+			line, failed = line+c.p.Comma+where, cmp.Or(failed, unnamed)
 		}
 		lines, err = append(lines, "- "+line), cmp.Or(err, failed)
 	}

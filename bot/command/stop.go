@@ -34,6 +34,9 @@ func readStop(c *call, typed string) (action, error) {
 }
 
 func (c *call) stopNumber(n int64) (string, error) {
+	if answer, found, err := c.changeSchedule(n, c.Schedules.Cancel); found || err != nil {
+		return answer, err
+	}
 	t, found, err := c.task(n)
 	switch {
 	case err != nil || !found:

@@ -47,7 +47,7 @@ func newChat(opts *options) *cobra.Command {
 }
 
 func (e *engine) chat(cmd *cobra.Command, place terminal.Place) error {
-	channel := &terminal.Channel{Place: place, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Idle: e.process.AwaitIdle}
+	channel := &terminal.Channel{Place: place, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Idle: e.idle}
 	if isTerminal(channel.In) {
 		channel.Hints = cmd.ErrOrStderr()
 	}

@@ -24,6 +24,7 @@ import (
 	"reins/tasks/erase"
 	"reins/tasks/proposal"
 	"reins/tasks/reflection"
+	"reins/tasks/schedule"
 	"reins/tasks/skills"
 	"reins/tasks/worker"
 )
@@ -36,6 +37,7 @@ type engine struct {
 	sandbox *sandbox.Sandbox
 	skills  *skills.Library
 	office  *tasks.Office
+	keeper  *schedule.Keeper
 	worker  *worker.Worker
 	process *tasks.Process
 	hub     *bot.Hub
@@ -87,6 +89,7 @@ func (e *engine) newWorker() (*worker.Worker, error) {
 		FileExists: e.workspaces().Exists, SweepScratch: func(ctx context.Context) error { return e.workspaces().SweepScratch(ctx, e.db) },
 		Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime, MaxTokens: s.ContextTokens,
 	}
+	w.Stored = e.keeper.Stored
 	return w, err
 }
 
@@ -99,7 +102,7 @@ func (e *engine) delivers(to chat.ID) bool {
 
 func (e *engine) newIntake() bot.Intake {
 	return bot.Intake{DB: e.db, Office: e.office, Commands: command.New(command.Set{
-		Office: e.office, Directory: newDirectory(), Tools: e.worker.Tools.Names(), Log: e.log,
+		Office: e.office, Schedules: e.keeper, Directory: newDirectory(), Tools: e.worker.Tools.Names(), Log: e.log,
 		JudgeOff: e.settings.JudgeOff, HasSandbox: e.sandbox != nil, Priced: e.settings.Model.Prices != llm.Prices{},
 	})}
 }
@@ -108,7 +111,7 @@ func (e *engine) runner() *tasks.Runner {
 	return &tasks.Runner{
 		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
 		Handlers: map[tasks.Kind]tasks.Handler{
-			tasks.Answer: e.worker.Handle, tasks.Job: e.worker.Handle, tasks.Child: e.worker.Handle,
+			tasks.Answer: e.worker.Handle, tasks.Job: e.keeper.Unattended(e.worker.Handle), tasks.Child: e.worker.Handle,
 			reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
 		},
 	}
@@ -138,6 +141,11 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		return err
 	}
 	defer stopNights()
+	shutKeeper, err := e.keeper.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer shutKeeper()
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -149,6 +157,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		})
 	}
 	start(e.runner().Run)
+	start(e.serveWeb)
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	for _, channel := range channels {
 		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log}.Run)

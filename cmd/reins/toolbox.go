@@ -36,7 +36,7 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	}
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
 	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(), workspaces.WriteFile(), messenger.SendMessage()}
-	offered = slices.Concat(offered, e.memoryTools(), loops.Tools())
+	offered = slices.Concat(offered, e.memoryTools(), e.newKeeper(guard.Client()).Tools(), loops.Tools())
 	switch s.Search.Provider {
 	case "searxng":
 		offered = append(offered, tools.WebSearch(tools.SearXNG(e.http, s.Search.BaseURL)))

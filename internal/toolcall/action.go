@@ -16,6 +16,8 @@ type Action struct {
 	Subject string  `json:"subject,omitempty"` // the main argument
 	To      chat.ID `json:"to,omitempty"`      // where Speech goes
 	Speech  string  `json:"speech,omitempty"`  // text of the model's that would reach a chat
+	Repeats string  `json:"repeats,omitempty"` // the times of a schedule that recurs, as code words them
+	Watches string  `json:"watches,omitempty"` // an address that it would go on fetching
 	Grants  Grants  `json:"grants,omitzero"`
 	Relays  bool    `json:"relays,omitempty"`   // it queues a task that no person asked for
 	IsCheck bool    `json:"is_check,omitempty"` // it is an acceptance check, which code runs after each round

@@ -91,6 +91,7 @@ func (e Eraser) erase(ctx context.Context, find func(*store.Tx) (target, error))
 		return Report{}, err
 	}
 	for _, step := range []func() error{
+		func() error { return e.DB.Write(ctx, s.cleanSchedules) }, // first, so that none starts a run meanwhile
 		func() error { return e.inBatches(ctx, s.refs, memory.Hide) },
 		func() error { return e.cleanFiles(ctx, s) },
 		func() error { return e.until(ctx, s.advance) },

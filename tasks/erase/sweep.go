@@ -160,7 +160,7 @@ func (s *sweep) advance(tx *store.Tx) (done bool, err error) {
 	for _, id := range s.chats {
 		err = cmp.Or(err, memory.EraseInstructions(tx, id), learned.Erase(tx, id))
 	}
-	return true, cmp.Or(err, learned.Redact(tx, s.passages.redact))
+	return true, cmp.Or(err, s.cleanSchedules(tx), learned.Redact(tx, s.passages.redact))
 }
 
 func (s *sweep) nextTasks(tx *store.Tx) (done bool, err error) {

@@ -31,4 +31,6 @@ func (c calendar) covers(day time.Time) bool {
 	return holidays.GetHolidayByYmd(day.Year(), 10, 1) != nil || slices.ContainsFunc(c.Holidays, inYear)
 }
 
-func isWeekend(day time.Time) bool { return day.Weekday() == time.Saturday || day.Weekday() == time.Sunday }
+func isWeekend(day time.Time) bool {
+	return day.Weekday() == time.Saturday || day.Weekday() == time.Sunday
+}

@@ -26,6 +26,7 @@ const (
 	keptOfPiece  = 160 // characters, to show what has gone
 	keptOfFeed   = 5000
 	longestPiece = 1500
+	shortLine    = 12 // bytes
 )
 
 // piece is a line of a page, or an item of a feed.
@@ -109,10 +110,16 @@ func pageContent(text string) (c content) {
 	if spread := new(bytes.Buffer); json.Indent(spread, []byte(text), "", "") == nil {
 		text = spread.String()
 	}
+	before := ""
 	for line := range strings.Lines(text) {
-		if line = strings.Join(strings.Fields(line), " "); line != "" && len(c.pieces) <= mostPieces {
-			c.pieces = append(c.pieces, piece{keyOf(noise().ReplaceAllString(line, "")), line})
+		if line = strings.Join(strings.Fields(line), " "); line == "" || len(c.pieces) > mostPieces {
+			continue
 		}
+		shown := line
+		if len(line) <= shortLine && before != "" { // such as "down", which means nothing without what it is about
+			shown = before + " › " + line
+		}
+		c.pieces, before = append(c.pieces, piece{keyOf(noise().ReplaceAllString(shown, "")), shown}), line
 	}
 	return c
 }

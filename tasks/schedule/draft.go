@@ -71,7 +71,8 @@ func (d *draft) setText(tx *store.Tx, text string) error {
 		return tools.Fail(toolcall.BadArguments, "the text must have 1 to %d characters", longestText)
 	}
 	request, own := d.task.Request, !d.scope.Brief.Tainted
-	d.Tainted = d.scope.Tainted && (!own || !strings.Contains(request, d.Text) || strings.Contains(request, chat.Forwarded))
+	d.Brief.Bounds = d.scope.Bounds
+	d.Brief.Tainted = d.scope.Tainted && (!own || !strings.Contains(request, d.Text) || strings.Contains(request, chat.Forwarded))
 	if d.Kind == Reminder {
 		return nil
 	}

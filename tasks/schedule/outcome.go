@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"reins/configs"
-	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 	"reins/tasks"
@@ -46,7 +45,7 @@ func (r runs) fate(tx *store.Tx) (Outcome, error) {
 	if r.Letter != 0 {
 		letter, err := tasks.LetterByID(tx, r.Letter)
 		return map[tasks.Delivery]Outcome{
-			tasks.Pending: Sending, tasks.Sending: Sending, tasks.Sent: Delivered, tasks.Refused: Undelivered, tasks.Expired: Undelivered,
+			tasks.Pending: Sending, tasks.Sending: Sending, tasks.Held: Sending, tasks.Sent: Delivered, tasks.Refused: Undelivered, tasks.Expired: Undelivered,
 		}[letter.Status], err
 	}
 	task, _, err := tasks.ByID(tx, r.Task)
@@ -82,7 +81,8 @@ func (k *Keeper) giveUp(tx *store.Tx, s Schedule, why tasks.Notice) error {
 	if err = cmp.Or(err, save(tx, s), tellMaker(tx, s, words(configs.PhrasesIn(s.Language)))); err != nil || dm == s.Chat {
 		return err
 	}
-	return k.Office.Tell(tx, s.Language, func(p *configs.Phrases) string { return fmt.Sprintf(p.GaveUpOn, literal.Span(s.Chat), words(p)) })
+	where, err := tasks.ChatLabel(tx, s.Chat)
+	return cmp.Or(err, k.Office.Tell(tx, s.Language, func(p *configs.Phrases) string { return fmt.Sprintf(p.GaveUpOn, where, words(p)) }))
 }
 
 // Unattended is the handler of jobs. Nobody has just asked, so a failure names
@@ -105,7 +105,9 @@ func (k *Keeper) Unattended(work tasks.Handler) tasks.Handler {
 	}
 }
 
-func isRun(t tasks.Task) bool { return t.Kind == tasks.Job && t.Brief.Schedule != 0 && t.Brief.Parent == 0 }
+func isRun(t tasks.Task) bool {
+	return t.Kind == tasks.Job && t.Brief.Schedule != 0 && t.Brief.Parent == 0
+}
 
 // Ended is for tasks.Office: it notes how a run went.
 func (k *Keeper) Ended(tx *store.Tx, t tasks.Task, result tasks.Result) error {

@@ -29,7 +29,9 @@ func (r Rule) span() (time.Duration, bool) {
 	return span, found && err == nil && span > 0
 }
 
-func (r Rule) cronLine() (line string, workdays bool) { return strings.CutPrefix(string(r), onWorkdays) }
+func (r Rule) cronLine() (line string, workdays bool) {
+	return strings.CutPrefix(string(r), onWorkdays)
+}
 
 // next is the first run after a moment, in that moment's zone. A span keeps in step with last.
 func (r Rule) next(c calendar, last, after time.Time) (time.Time, error) {

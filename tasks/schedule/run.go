@@ -101,7 +101,8 @@ func (k *Keeper) tellOfBudget(tx *store.Tx, s Schedule, refusal *tasks.Refusal) 
 }
 
 func tellMaker(tx *store.Tx, s Schedule, text string) error {
-	return tasks.Respond(tx, chat.Message{Chat: s.Chat, Direct: s.Direct, Thread: s.Thread, Sender: s.Sender}, text)
+	_, key, err := newAnchor(tx, s)
+	return cmp.Or(err, tasks.Respond(tx, chat.Message{Chat: s.Chat, Direct: s.Direct, Key: key, Thread: s.Thread, Sender: s.Sender}, text))
 }
 
 // remind files its letter under the task that set it, whose trail then shows the delivery.
@@ -113,16 +114,17 @@ func (k *Keeper) remind(tx *store.Tx, s *Schedule) error {
 	}
 	place := s.job()
 	place.ID = s.Task
-	letter, err := tasks.SayToMaker(tx, place, text)
+	anchor, key, err := newAnchor(tx, *s)
+	letter, failed := tasks.SayToMaker(tx, place, key, text)
 	s.Runs.Last, s.Runs.Letter = Posted, letter
-	anchor, failed := newAnchor(tx, *s)
 	return cmp.Or(err, failed, memory.RecordAnswer(tx, anchor, s.Task, text))
 }
 
 // newAnchor stores an empty message for a run to answer, since the request that set it may have expired.
-func newAnchor(tx *store.Tx, s Schedule) (int64, error) {
-	id, _, err := memory.Record(tx, chat.Message{Chat: s.Chat, Thread: s.Thread, Key: "run-" + rand.Text(), Sender: s.Sender, Time: time.Now()}, memory.Command)
-	return id, err
+func newAnchor(tx *store.Tx, s Schedule) (id int64, key string, err error) {
+	m := chat.Message{Chat: s.Chat, Thread: s.Thread, Key: "run-" + rand.Text(), Sender: s.Sender, SenderName: s.SenderName, Time: time.Now()}
+	id, _, err = memory.Record(tx, m, memory.Command)
+	return id, m.Key, err
 }
 
 // start queues a job, which waits while the bot is paused. news is what this run alone is told.
@@ -138,7 +140,7 @@ func (k *Keeper) start(tx *store.Tx, s *Schedule, news string) error {
 		job.WaitsFor = tasks.ForResume
 	}
 	if err = cmp.Or(err, failed); err == nil {
-		job.Message, err = newAnchor(tx, *s)
+		job.Message, _, err = newAnchor(tx, *s)
 	}
 	if err == nil {
 		s.Runs.Last, s.Runs.Letter = Started, 0

@@ -58,7 +58,7 @@ type Schedule struct {
 	Source     string        `json:"source,omitempty"`
 	Text       string        `json:"text"`
 	Given      string        `json:"-"`
-	Tainted    bool          `json:"-"`
+	Brief      tasks.Brief   `json:"-"` // its taint, and the bounds of the task that wrote the text
 	Runs       runs          `json:"-"`
 }
 
@@ -82,14 +82,14 @@ func (r runs) Value() (driver.Value, error) { return store.ToJSON(r) }
 func (r *runs) Scan(src any) error { return store.FromJSON(src, r) }
 
 const (
-	fields = `id, kind, state, chat, direct, thread, sender, sender_name, language, task_id, rule, zone, due_at, source, text, given, tainted, runs`
+	fields = `id, kind, state, chat, direct, thread, sender, sender_name, language, task_id, rule, zone, due_at, source, text, given, brief, runs`
 
 	selectSchedules = `SELECT ` + fields + ` FROM schedules `
 )
 
 func columns(s *Schedule) []any {
 	return []any{&s.ID, &s.Kind, &s.State, &s.Chat, &s.Direct, &s.Thread, &s.Sender, &s.SenderName, &s.Language, &s.Task,
-		&s.Rule, &s.Zone, &s.DueAt, &s.Source, &s.Text, &s.Given, &s.Tainted, &s.Runs}
+		&s.Rule, &s.Zone, &s.DueAt, &s.Source, &s.Text, &s.Given, &s.Brief, &s.Runs}
 }
 
 // Maker is the account whose schedule it is.
@@ -109,7 +109,7 @@ func (s Schedule) due() time.Time { return s.DueAt.In(s.zone()) }
 func (s Schedule) job() tasks.Task {
 	return tasks.Task{
 		Kind: tasks.Job, Chat: s.Chat, Direct: s.Direct, Thread: s.Thread, Sender: s.Sender, SenderName: s.SenderName, Language: s.Language,
-		Request: s.Text, Brief: tasks.Brief{Schedule: s.ID, MaySkip: !s.runsOnce(), Tainted: s.Tainted, Given: s.Given},
+		Request: s.Text, Brief: tasks.Brief{Schedule: s.ID, MaySkip: !s.runsOnce(), Tainted: s.Brief.Tainted, Bounds: s.Brief.Bounds, Given: s.Given},
 	}
 }
 
@@ -142,7 +142,7 @@ func insert(tx *store.Tx, s *Schedule) (err error) {
 	tx.Wake(topic)
 	return tx.Exec(`INSERT INTO schedules (`+fields+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
 		s.ID, s.Kind, s.State, s.Chat, s.Direct, s.Thread, s.Sender, s.SenderName, s.Language, s.Task,
-		s.Rule, s.Zone, s.DueAt, s.Source, s.Text, s.Given, s.Tainted, s.Runs)
+		s.Rule, s.Zone, s.DueAt, s.Source, s.Text, s.Given, s.Brief, s.Runs)
 }
 
 // save writes what running changes.
@@ -154,8 +154,8 @@ func save(tx *store.Tx, s Schedule) error {
 // rewrite writes what its maker can change. What the owner approved for always was for the job as it stood.
 func rewrite(tx *store.Tx, s Schedule) error {
 	return cmp.Or(save(tx, s), tasks.UndoFor(tx, s.Chat, s.ID),
-		tx.Exec(`UPDATE schedules SET rule = $2, zone = $3, text = $4, given = $5, tainted = $6, thread = $7, task_id = $8 WHERE id = $1`,
-			s.ID, s.Rule, s.Zone, s.Text, s.Given, s.Tainted, s.Thread, s.Task))
+		tx.Exec(`UPDATE schedules SET rule = $2, zone = $3, text = $4, given = $5, brief = $6, thread = $7, task_id = $8 WHERE id = $1`,
+			s.ID, s.Rule, s.Zone, s.Text, s.Given, s.Brief, s.Thread, s.Task))
 }
 
 // Remove deletes a schedule. A run that has begun goes on.

@@ -44,17 +44,13 @@ type cancelArgs struct {
 
 // Tools returns schedule, which is always offered, and the tools that are offered on demand.
 func (k *Keeper) Tools() []tools.Tool {
-	all := []tools.Tool{
+	return []tools.Tool{
 		drafting(k, "schedule", "Set a reminder, whose text is posted here as it is, or a job; once or recurring.", k.draftNew),
-		drafting(k, "watch", "Watch a web page or an RSS or Atom feed, and act when it changes.", k.draftWatch),
-		drafting(k, "change_schedule", "Change the time or text of a reminder, job or watch.", k.draftChange),
-		tools.New("cancel_schedule", "Cancel a reminder, job or watch.", toolcall.Schedule, k.cancel),
-		tools.New("list_schedules", "List reminders, jobs and watches in this chat.", toolcall.Read, k.list),
+		drafting(k, "watch", "Watch a page or feed for changes.", k.draftWatch).Deferred(),
+		drafting(k, "change_schedule", "Change its time or text. For a reminder, job or watch.", k.draftChange).Deferred(),
+		tools.New("cancel_schedule", "Cancel a reminder, job or watch.", toolcall.Schedule, k.cancel).Deferred(),
+		tools.New("list_schedules", "List them. Reminders, jobs and watches in this chat.", toolcall.Read, k.list).Deferred(),
 	}
-	for i := range all[1:] {
-		all[i+1].OnDemand = true
-	}
-	return all
 }
 
 // drafting makes a tool that shows the gates a draft, and then stores it.

@@ -99,7 +99,7 @@ func isNotCron(r rune) bool { return !strings.ContainsRune("0123456789*/,-", r) 
 // onDays reads what stands beside a word such as "workdays": a time of day, or a cron line.
 func (r reader) onDays(days, rest string) (Rule, error) {
 	fields := strings.Fields(rest)
-	if clock, ok := readClock(rest); ok || rest == "@" {
+	if clock, ok := readClock(rest); ok {
 		fields = strings.Fields(fmt.Sprintf("%d %d * * *", clock%time.Hour/time.Minute, clock/time.Hour))
 	}
 	if len(fields) != 4 && len(fields) != 5 || strings.ContainsFunc(fields[0]+fields[1], isNotCron) {

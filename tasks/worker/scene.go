@@ -59,6 +59,9 @@ func (w *Worker) loadScene(tx *store.Tx, task tasks.Task) (s scene, err error) {
 	if !task.Brief.Tainted { // or a link that a model made up would count as a person's
 		s.heard(task.Request, true)
 	}
+	if task.Brief.Given != "" {
+		s.said = append(s.said, task.Brief.Given)
+	}
 	for _, m := range recent {
 		if m.Role == memory.Answer {
 			err = cmp.Or(err, s.answered(tx, m))

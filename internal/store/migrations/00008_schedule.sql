@@ -18,7 +18,7 @@ CREATE TABLE schedules (
     source      TEXT NOT NULL,    -- a watch's address, or a webhook's name
     text        TEXT NOT NULL,
     given       TEXT NOT NULL,    -- the maker's request on one line, then the links that people or sites gave
-    tainted     BOOLEAN NOT NULL,
+    brief       TEXT NOT NULL,    -- JSON: what each job inherits
     runs        TEXT NOT NULL     -- JSON
 );
 CREATE INDEX schedules_due ON schedules (kind, due_at) WHERE state = 'active';
