@@ -79,10 +79,11 @@ func (w *watched) await(what string, holds func() bool) {
 	deadline := time.After(patience)
 	for {
 		w.mu.Lock()
-		if w.changed == nil {
+		met := holds()
+		if !met && w.changed == nil { // one made on a fake clock could not be closed from outside it
 			w.changed = make(chan struct{})
 		}
-		met, changed := holds(), w.changed
+		changed := w.changed
 		w.mu.Unlock()
 		if met {
 			return

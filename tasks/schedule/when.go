@@ -38,7 +38,7 @@ var patterns = sync.OnceValue(func() whenPatterns {
 	return whenPatterns{
 		spanPart: regexp.MustCompile(`^(\d+(?:\.\d+)?|an?\b|半)? ?个?(weeks?|days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[wdhms]|周|星期|天|小时|分钟|分|秒钟?)(?:,? and |,? )?`),
 		days:     regexp.MustCompile(`(?:every |each |on |每个?)?(work(?:ing)? ?days?|business days?|工作日|weekdays?|daily|\bday\b|每天)[:,]?`),
-		clock:    regexp.MustCompile(`^(?:at )?(早上?|上午|下午|晚上?)? ?(\d{1,2})(?::(\d\d)(?::00)?|点(?:(\d{1,2})分?|(半))?| ?([ap]m))(?: ?([ap]m))?$`),
+		clock:    regexp.MustCompile(`^(?:at )?(早上?|上午|下午|晚上?)? ?(\d{1,2})(?::(\d\d)(?::00)?| ?点 ?(?:(\d{1,2}) ?分?|(半))?| ?([ap]m))(?: ?([ap]m))?$`),
 		nearDay:  regexp.MustCompile(`^(today|tomorrow|今天|明天|后天)? ?(.*)$`),
 		hasClock: regexp.MustCompile(`\d:\d\d|\d ?[ap]m\b|\dt\d{4}|^\d{10}$`),
 	}
