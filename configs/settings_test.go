@@ -66,7 +66,8 @@ func defaultSettings() Settings {
 		},
 		Approvals:     Approvals{Life: 2 * time.Hour},
 		ContextTokens: 128_000, Memory: Memory{ReflectAt: 3 * time.Hour, ReportAt: 8 * time.Hour, ReflectionTokens: 200_000},
-		Web: Web{Listen: "127.0.0.1:8765"},
+		Schedules: Schedules{MemberLimit: 20},
+		Web:       Web{Listen: "127.0.0.1:8765"},
 	}
 }
 
@@ -151,6 +152,16 @@ folders = ["/a"]
 writable_folders = ["/b"]
 variables = ["PART"]
 network = true
+[schedules]
+member_limit = 5
+holidays = ["2028-01-01"]
+workdays = ["2028-01-02"]
+[[webhooks]]
+name = "ci"
+secret = "0123456789abcdef"
+chat = "owner"
+text = "Explain"
+per_minute = 6
 [egress]
 allow = ["127.0.0.1:8080", "10.0.0.0/8"]
 [web]
@@ -184,6 +195,8 @@ func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 		Approvals:   Approvals{Life: 13 * time.Minute, QuietFrom: 23*time.Hour + 30*time.Minute, QuietUntil: 8 * time.Hour},
 		Permissions: []Permission{{Role: "member", Chat: "slack:C1", Tool: "run_command", Argument: "ls *", Verdict: "allow"}},
 		Grants:      []Grant{{Chat: "slack:C1", Folders: []string{"/a"}, WritableFolders: []string{"/b"}, Variables: []Variable{{"PART", "x"}}, Network: true}},
+		Schedules:   Schedules{MemberLimit: 5, Holidays: []string{"2028-01-01"}, Workdays: []string{"2028-01-02"}},
+		Webhooks:    []Webhook{{Name: "ci", Secret: "0123456789abcdef", Chat: "owner", Text: "Explain", PerMinute: 6}},
 		Egress:      Egress{Allow: []string{"127.0.0.1:8080", "10.0.0.0/8"}},
 		Web:         Web{Listen: "127.0.0.1:0"},
 		Database:    Database{URL: "postgres://db.example/reins"},

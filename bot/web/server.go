@@ -48,6 +48,8 @@ func (s Server) Run(ctx context.Context) error {
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
 	defer cancel()
 	_ = server.Shutdown(grace) // a sender that is cut off has had no 202
-	<-ended
+	if err := <-ended; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return server.Close()
 }

@@ -118,11 +118,12 @@ func TestADigestFollowsChinasWorkingDaysAndSeesItsLastResult(t *testing.T) {
 
 		c.editSettings("[model]", "[memory]\nkeep_days = 1\n[model]")
 		c.on("2026-10-20 15:00")
-		c.must(c.execute(c.t.Context(), "", standin.NewOutput(c.t), standin.NewOutput(c.t), "memory", "expire"))
+		c.must(c.execute(c.t.Context(), "", standin.NewOutput(c.t), standin.NewOutput(c.t), "reflect"))
 		result.Store("昨日精华：再换模型。")
 		c.equal("after a week down, with the request expired", c.room("2026-10-20 15:00"), "reins: 昨日精华：再换模型。\n")
 		c.contains("its prompt", c.lastPrompt(), "it was due 2026-10-13 09:00")
-		c.contains("what backs it", c.as("a", "why"), "ask 5")
+		c.lacks("its prompt", c.lastPrompt(), "先补验收")
+		c.contains("what backs it", c.as("a", "why"), "Task 6 passed")
 		c.contains("the list", c.asOwner("schedules"), "2 job `发昨天的群精华` China's working days at 09:00 Beijing time, next Oct 21 (Wed) 09:00")
 
 		c.on("2099-01-01 08:00")
@@ -165,7 +166,7 @@ func TestAMembersSchedulesAreCappedAndWhatRecursAsksTheOwner(t *testing.T) {
 
 		for i, bar := range [][2]string{{"mute " + c.numberIn(request), "unmute " + c.numberIn(request)}, {"disable", "enable"}, {"pause " + n, "resume " + n}} {
 			c.asOwner(bar[0])
-			c.equal("after "+bar[0], c.room(fmt.Sprintf("2026-10-1%d 09:00", i+1)), "")
+			c.equal("after "+bar[0], c.room(fmt.Sprintf("2026-10-1%d 09:01", i+1)), "")
 			if i == 2 {
 				c.contains("the maker's resume", c.as("a", "resume "+n), "only they can resume")
 			}
@@ -184,7 +185,6 @@ func TestAMembersSchedulesAreCappedAndWhatRecursAsksTheOwner(t *testing.T) {
 		c.lacks("a change", c.as("a", `more often => change_schedule {"id":`+n+`,"when":"* * * * *"}`), "Set (")
 		c.contains("the owner's DM", c.chat(""), "(* * * * *, Asia/Shanghai)")
 		c.equal("cancelling", c.as("a", "取消"+n), "reins: @a 已取消定时 "+n+"。\n")
-		c.chat("deny 0")
 		c.lacks("afterwards", c.room("2026-10-18 09:00"), "news")
 	})
 }
@@ -227,6 +227,45 @@ func TestAJobThatFailsThreeTimesIsPausedAndSaysSoTwice(t *testing.T) {
 		c.contains("resuming", c.chat("resume 2"), "next Oct 10 (Sat) 02:00")
 		c.equal("the next run", c.room("2026-10-10 02:00"), "reins: All is well.\n")
 	})
+}
+
+func TestNightsAfterDaysOfOnlyRemindersCallNoModel(t *testing.T) {
+	onACalendar(t, byNight(planner(echoes), func(brief) string { return "{}" }), func(c calendar) {
+		c.on("2026-10-09 21:00")
+		c.asOwner("remind me " + reminder("daily 09:00", "tea"))
+		c.night(9)
+		calls := c.modelCalls()
+		for day := 10; day <= 11; day++ {
+			c.contains("the room", c.room(fmt.Sprintf("2026-10-%d 09:00", day)), "Reminder: tea")
+			c.night(day)
+		}
+		c.equal("calls to the model", c.modelCalls(), calls)
+	})
+}
+
+func TestWhatTheModelSaysBesideAConfirmationIsChecked(t *testing.T) {
+	s := newSite(t, echoes, standin.Passes)
+	answer := func(request, text string, uses ...use) string {
+		s.model.Rescript(standin.InTurn(say{Uses: uses}, say{Text: text}), standin.Passes)
+		return s.chat(request, "--as", fmt.Sprint("m", len(request)))
+	}
+	at8 := use{Tool: "schedule", Args: `{"when":"2099-01-05 20:00","text":"交作业"}`}
+	s.contains("a true word", answer("2099年1月5日晚上 8 点提醒我交作业", "好的，到时叫你。", at8), "好的，到时叫你。", "已设：2099年1月5日（周一）20:00")
+	wrong := answer("到时候提醒我交作业", "已设好，早上 7 点提醒你。", at8)
+	s.contains("a wrong time", wrong, "已设：2099年1月5日（周一）20:00")
+	s.lacks("a wrong time", wrong, "7 点", "没设上")
+	s.contains("silence on a call that failed", answer("remind me twice", "NO_REPLY", at8, use{Tool: "schedule", Args: `{"when":"soon","text":"tea"}`}), "Tried to", "Set for")
+}
+
+func TestAJobThatIsSilentBecauseEveryCallFailedHasFailed(t *testing.T) {
+	s := newSite(t, planner(standin.InTurn(say{Uses: []use{{Tool: "read_file", Args: `{"path":"gone.md"}`}}}, say{Text: "NO_REPLY"})), standin.Passes)
+	s.chat("hourly " + job("every 1h", "read gone.md"))
+	var heard string
+	for range 3 {
+		s.makeDue()
+		heard += s.chat("")
+	}
+	s.contains("the chat", heard, "failed three times in a row")
 }
 
 func TestAReminderThatTheModelWroteIsCheckedWhenItIsSet(t *testing.T) {

@@ -176,10 +176,11 @@ func TestErasingAMemberOrAChatTakesTheirSchedules(t *testing.T) {
 	s := newSite(t, planner(echoes), standin.Passes).withoutSlack()
 	s.as("a", "remind me "+reminder("in 1h", "feed the quokka"))
 	s.as("a", "later "+job("in 1h", "count the walruses"))
+	s.execSQL(`UPDATE schedules SET task_id = -1, text = 'feed the ibex' WHERE id = 2`) // as if its task had expired
 	s.makeDue()
 	s.as("a", "remind me "+reminder("in 1h", "wash the axolotl"))
 	s.as("b", "remind me "+reminder("in 1h", "call the pangolin"))
-	s.erases("--member", "terminal:a", "quokka", "walrus", "axolotl")
+	s.erases("--member", "terminal:a", "quokka", "ibex", "walrus", "axolotl")
 	s.contains("another's", s.schedules(), "pangolin")
 	s.erases("--chat", "study", "pangolin")
 	s.equal("what is left", s.schedules(), "")

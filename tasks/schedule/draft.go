@@ -54,8 +54,10 @@ func (d *draft) setWhen(when string) error {
 	r := reader{calendar: k.calendar(), now: store.Now().In(zone), chinese: d.Language == chat.Chinese}
 	t, err := r.read(when)
 	// A model that is asked for 工作日 tends to write Monday to Friday.
-	if line := string(t.rule); strings.HasSuffix(line, " * * 1-5") && strings.Contains(d.task.Request, "工作日") && !strings.Contains(d.task.Request, "周五") {
-		t, err = r.read("工作日 " + line + " " + strings.TrimPrefix(t.first.Location().String(), "Local"))
+	meantOfficial := strings.Contains(d.task.Request, "工作日") && !strings.Contains(d.task.Request, "周五")
+	if line, weekdays := strings.CutSuffix(string(t.rule), " * * 1-5"); weekdays && meantOfficial && isBeijingTime(t.first.Location().String()) {
+		t.rule = Rule(onWorkdays + line + " * * *")
+		t.first, err = t.rule.next(r.calendar, r.now, r.now.In(t.first.Location()))
 	}
 	if err != nil {
 		return tools.Fail(toolcall.BadArguments, "cannot use the time %q: %w", clip.Line(when, 60), err)

@@ -96,7 +96,8 @@ func (k *Keeper) Unattended(work tasks.Handler) tasks.Handler {
 		err = k.DB.Read(ctx, func(tx *store.Tx) error {
 			s, _, err := ByID(tx, lease.Brief.Schedule)
 			p := configs.PhrasesIn(lease.Language)
-			if result.Reply = fmt.Sprintf(p.RunFailed, lease.Brief.Schedule) + p.Space + result.Reply; s.Runs.Failures > 0 {
+			result.Reply = fmt.Sprintf(p.RunFailed, lease.Brief.Schedule) + p.Space + result.Reply
+			if s.Runs.Failures > 0 && (s.Kind != Webhook || s.State != Active) { // no later run makes up for a delivery
 				result.Reply = ""
 			}
 			return err
@@ -107,6 +108,12 @@ func (k *Keeper) Unattended(work tasks.Handler) tasks.Handler {
 
 func isRun(t tasks.Task) bool {
 	return t.Kind == tasks.Job && t.Brief.Schedule != 0 && t.Brief.Parent == 0
+}
+
+// cameToNothing takes neither silence nor "I found nothing" for a failure, unless the log shows one behind it.
+func cameToNothing(result tasks.Result, deeds []toolcall.Record) bool {
+	failures := len(slices.DeleteFunc(slices.Clone(deeds), func(c toolcall.Record) bool { return c.Outcome == toolcall.OK }))
+	return result.Status == tasks.Failed || failures > 0 && (result.Short || result.Reply == "" && failures == len(deeds))
 }
 
 // Ended is for tasks.Office: it notes how a run went.
@@ -121,9 +128,8 @@ func (k *Keeper) Ended(tx *store.Tx, t tasks.Task, result tasks.Result) error {
 	if s.Runs.Letter, err = tasks.LastLetter(tx, t); err != nil {
 		return err
 	}
-	// A reply that admits to having found nothing is no failure, unless a call failed too.
 	deeds, err := tasks.Deeds(tx, t.ID)
-	if result.Status == tasks.Failed || result.Short && slices.ContainsFunc(deeds, func(c toolcall.Record) bool { return c.Outcome != toolcall.OK }) {
+	if cameToNothing(result, deeds) {
 		if s.Runs.Last, s.Runs.Failures = Failed, s.Runs.Failures+1; s.Runs.Failures >= mostFailures && s.State == Active {
 			return cmp.Or(err, k.giveUp(tx, s, func(p *configs.Phrases) string { return fmt.Sprintf(p.Task, t.ID) }))
 		}

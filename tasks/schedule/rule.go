@@ -39,7 +39,7 @@ func (r Rule) next(c calendar, last, after time.Time) (time.Time, error) {
 		return last.Add((max(0, after.Sub(last))/span + 1) * span).In(after.Location()), nil
 	}
 	line, workdays := r.cronLine()
-	times, err := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom).Parse(line)
+	times, err := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom).Parse(line)
 	if err != nil {
 		return time.Time{}, err
 	}

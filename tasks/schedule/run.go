@@ -53,11 +53,12 @@ func (k *Keeper) fire(tx *store.Tx, s Schedule) error {
 		return err
 	}
 	var err error
-	if s.Kind == Reminder {
+	switch {
+	case s.Kind == Reminder:
 		err = k.remind(tx, &s)
-	} else if s.isLate() {
+	case s.isLate():
 		err = k.start(tx, &s, "This run is late: it was due "+s.due().Format(stamp+" -07:00")+". Say so if that matters.")
-	} else {
+	default:
 		err = k.start(tx, &s, "")
 	}
 	return cmp.Or(err, k.advance(tx, s))
@@ -120,9 +121,12 @@ func (k *Keeper) remind(tx *store.Tx, s *Schedule) error {
 	return cmp.Or(err, failed, memory.RecordAnswer(tx, anchor, s.Task, text))
 }
 
+// AnchorPrefix begins the key of the message that a run answers.
+const AnchorPrefix = "run-"
+
 // newAnchor stores an empty message for a run to answer, since the request that set it may have expired.
 func newAnchor(tx *store.Tx, s Schedule) (id int64, key string, err error) {
-	m := chat.Message{Chat: s.Chat, Thread: s.Thread, Key: "run-" + rand.Text(), Sender: s.Sender, SenderName: s.SenderName, Time: time.Now()}
+	m := chat.Message{Chat: s.Chat, Thread: s.Thread, Key: AnchorPrefix + rand.Text(), Sender: s.Sender, SenderName: s.SenderName, Time: time.Now()}
 	id, _, err = memory.Record(tx, m, memory.Command)
 	return id, m.Key, err
 }

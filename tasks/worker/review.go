@@ -34,7 +34,7 @@ func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
 	step := a.last()
 	draft := draftOf(step)
 	planned := a.plan().Active()
-	if draft == "" && !step.CutOff && !planned && (a.withReceipts("", tasks.Done) != "" || a.lease.Brief.MaySkip && step.Message != nil) {
+	if draft == "" && !step.CutOff && !planned && (a.withReceipts("", tasks.Done) != "" && a.lastCallsSucceeded() || a.lease.Brief.MaySkip && step.Message != nil) {
 		return &tasks.Result{Status: tasks.Done}, nil
 	}
 	verdict := tasks.Step{Kind: tasks.VerdictStep, StepBody: tasks.StepBody{Verdict: verify.Fail, Report: a.audit(step, draft)}}
@@ -63,6 +63,11 @@ func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
 		return &tasks.Result{Status: tasks.Done, Reply: draft + a.account(), Short: true, Cause: "only the supported part was sent"}, nil
 	}
 	return &tasks.Result{Status: tasks.Done, Reply: a.withLessonNoted(draft), Short: verdict.Admits}, nil
+}
+
+// lastCallsSucceeded keeps the receipt of one call from passing for an answer when the call beside it failed.
+func (a *attempt) lastCallsSucceeded() bool {
+	return !slices.ContainsFunc(a.callsOf(a.lastOf(tasks.CallsStep)), func(c tasks.Call) bool { return c.Outcome != toolcall.OK })
 }
 
 // audit is all that code has to say of a draft.
