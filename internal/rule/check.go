@@ -33,7 +33,8 @@ type Check struct {
 
 // Sound returns the parts of a check that can be met, given the tools that exist.
 func (c Check) Sound(tools []string) Check {
-	if !slices.Contains([]toolcall.Effect{toolcall.Search, toolcall.Fetch, toolcall.Read, toolcall.Exec}, c.Needs) {
+	toolFor := map[toolcall.Effect]string{toolcall.Search: "web_search", toolcall.Fetch: "web_fetch", toolcall.Read: "read_file", toolcall.Exec: "run_command"}
+	if !slices.Contains(tools, toolFor[c.Needs]) {
 		c.Needs = ""
 	}
 	if !slices.Contains(tools, c.NeverTool) {

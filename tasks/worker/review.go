@@ -69,7 +69,7 @@ func (a *attempt) audit(step tasks.Step, draft string) verify.Report {
 	if step.CutOff {
 		report.Findings = append(report.Findings, verify.Finding{Kind: verify.NotAnAnswer, Detail: "It was cut off by the length limit. Give a shorter one."})
 	}
-	report.Findings = append(report.Findings, a.breaches(draft, func(c rule.Check) rule.Check { return c })...)
+	report.Findings = append(report.Findings, a.breaches(draft, func(c rule.Check) rule.Check { return c.Sound(a.Tools.Names()) })...)
 	return report
 }
 
