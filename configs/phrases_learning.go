@@ -22,7 +22,7 @@ type LearningPhrases struct {
 	// Answers to the owner.
 	InForce, Retired, RuleUndone, Revived, AlreadyARule, RoomFull string
 	Rules, NoRules, RulesHelp, Lessons, NoLessons, LessonsHelp    string
-	LessonAdded, LessonRemoved, NoWording                         string
+	LessonAdded, LessonRemoved, NoWording, MoreRules              string
 }
 
 func learningPhrases(t either) LearningPhrases {
@@ -88,6 +88,7 @@ func learningPhrases(t either) LearningPhrases {
 		AlreadyARule: t("That is already rule %d.", "这已经是规则 %d 了。"),
 		RoomFull:     t("There is no room: a chat's rules may have %d characters in all. Say `rules`, and undo one first.", "放不下了：一个会话的规则总共最多 %d 字。请先回「规则」并撤销一条。"),
 		Rules:        t("Rules in force:", "生效中的规则："),
+		MoreRules:    t("There are %d more. `rules GROUP` lists all of one group's.", "另有 %d 条。回「规则 群号」查看某个群的全部规则。"),
 		NoRules:      t("There are no rules.", "还没有规则。"),
 		RulesHelp:    t("To add one: `rule GROUP: text`, or `rule all: text`. To end one: `undo N`.", "添加：「规则 群号：内容」或「规则 全部：内容」；撤销：「撤销 N」。"),
 		Lessons:      t("The latest lessons:", "最近的教训："),

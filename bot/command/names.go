@@ -43,7 +43,7 @@ func commands() []command {
 		{names: "report|日报|日報", read: readReport},
 		{names: "proposals|提议|提議", asks: true, read: alone((*call).proposals)},
 		{names: "reword|改写|改寫", access: ownerAnywhere, read: readReword},
-		{names: "rules|规则|規則", access: anyone, read: alone((*call).rules)},
+		{names: "rules|规则|規則", access: anyone, read: readRules},
 		{names: "rule|add rule|规则|添加规则|規則", access: ownerAnywhere, read: dictating(true, (*call).addRule)},
 		{names: "lessons|教训|教訓", asks: true, read: alone((*call).lessons)},
 		{names: "lesson|教训|教訓", access: ownerAnywhere, read: dictating(false, (*call).addLesson)},

@@ -16,6 +16,8 @@ import (
 	"reins/tasks/proposal"
 )
 
+const mostRules = 30 // in a list of every chat's
+
 // dictated splits "WHERE: text". The text is taken from the message as it was
 // typed, since tidying would change its width and cut its last full stop.
 func (c *call) dictated() (where, text string, ok bool) {
@@ -125,13 +127,24 @@ func readReword(c *call, _ string) (action, error) {
 	}, nil
 }
 
-func (c *call) rules() (string, error) {
-	rules, err := learned.RulesFor(c.tx, c.m.Chat)
-	if c.seesAll() {
+// readRules takes a group only from the owner, in a DM.
+func readRules(c *call, typed string) (action, error) {
+	in, found, err := c.scope(typed)
+	if !found || typed != "" && !c.seesAll() {
+		return nil, err
+	}
+	return func() (string, error) { return c.rules(in) }, nil
+}
+
+func (c *call) rules(in chat.ID) (string, error) {
+	rules, err := learned.RulesFor(c.tx, in)
+	shown := len(rules)
+	if in == c.m.Chat && c.seesAll() {
 		rules, err = learned.AllRules(c.tx)
+		shown = min(len(rules), mostRules)
 	}
 	lines := []string{c.p.Rules}
-	for _, r := range rules {
+	for _, r := range rules[:shown] {
 		line := fmt.Sprintf("- %d %s, %s", r.ID, literal.Span(r.Text), proposal.Scope(c.p, r.Chat))
 		if gate := proposal.GateText(c.p, r.Gate); gate != "" {
 			line += c.p.Period + c.p.Space + fmt.Sprintf(c.p.Enforced, gate)
@@ -140,6 +153,8 @@ func (c *call) rules() (string, error) {
 	}
 	if len(rules) == 0 {
 		lines = []string{c.p.NoRules}
+	} else if shown < len(rules) {
+		lines = append(lines, "", fmt.Sprintf(c.p.MoreRules, len(rules)-shown))
 	}
 	if c.byOwner() {
 		lines = append(lines, "", c.p.RulesHelp)

@@ -17,3 +17,21 @@ func TestARuleDemandsNoToolThatTheBotLacks(t *testing.T) {
 	s.configure("")
 	s.equal("once search has gone", s.chat("hello"), "reins: Fine.\n")
 }
+
+func TestAnInstinctFromAThousandChatsFitsAPhoneAndSettlesItsTopic(t *testing.T) {
+	s := newSite(t, byNight(fibs, func(brief) string { return "{}" }), standin.Passes).withoutSlack()
+	s.chat("@reins the tests?\n@reins the tests now?", "--room", "study")
+	forStudy := s.proposed(s.reflect())
+	s.exec(`WITH RECURSIVE n (i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 1999)
+		INSERT INTO bot_rules (id, chat, topic, text, gate, first_number, began_at) SELECT i, 't:' || i, 'no_call', 'Old words.', '{}', 1, 1 FROM n`)
+	s.exec(`UPDATE numbers SET last = 2000`)
+	report := s.reflect()
+	s.contains("the report", report, "1000 rules of different chats (1000, 1001, 1002, 1003, 1004, and 995 more)")
+	s.contains("all rules", s.chat("rules"), "There are 970 more.")
+
+	instinct := s.proposed(report)
+	s.contains("the room's own proposal", s.chat("approve "+instinct+" "+forStudy), "in force in every chat", forStudy+" was withdrawn")
+	s.contains("one group's rules", s.chat("rule study: Be kind.\nrules study"), "- "+instinct+" `Call the tool", "`Be kind.`, in")
+	s.lacks("a member elsewhere", s.chat("rules study", "--as", "b"), "Be kind")
+	s.contains("undo", s.chat("undo "+instinct), "and 988 more")
+}

@@ -55,7 +55,10 @@ func RuleByID(tx *store.Tx, id int64) (Rule, bool, error) {
 
 // Fits reports whether every chat that a new rule would bind has room for it, once others have ended.
 func Fits(tx *store.Tx, r Rule, ending []int64) (bool, error) {
-	all, err := AllRules(tx)
+	all, err := RulesFor(tx, r.Chat)
+	if r.Chat == "" {
+		all, err = AllRules(tx)
+	}
 	used := map[chat.ID]int{}
 	for _, other := range append(all, r) {
 		if !slices.Contains(ending, other.ID) {
@@ -66,7 +69,7 @@ func Fits(tx *store.Tx, r Rule, ending []int64) (bool, error) {
 		if in != "" {
 			length += used[""]
 		}
-		if length > RulesRoom && (r.Chat == "" || r.Chat == in) {
+		if length > RulesRoom {
 			return false, err
 		}
 	}

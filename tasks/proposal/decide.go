@@ -3,6 +3,7 @@ package proposal
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"reins/configs"
@@ -75,7 +76,7 @@ func changeRules(tx *store.Tx, p Proposal, words *configs.Phrases, in chat.Messa
 func (p Proposal) endRules(tx *store.Tx) error {
 	for _, id := range p.Basis.Shared {
 		old, found, err := learned.RuleByID(tx, id)
-		if found {
+		if found && old.Topic != p.Topic {
 			err = learned.Merge(tx, old.Topic, p.Topic)
 		}
 		if err != nil {
@@ -83,19 +84,23 @@ func (p Proposal) endRules(tx *store.Tx) error {
 		}
 	}
 	for _, id := range p.Basis.Ends {
-		if err := cmp.Or(learned.End(tx, id, p.ID), withdrawAbout(tx, id, p.ID)); err != nil {
+		if err := learned.End(tx, id, p.ID); err != nil {
 			return err
 		}
 	}
-	return nil
+	return p.withdrawNeedless(tx)
 }
 
-// withdrawAbout ends the other proposals to tighten or retire a rule that has gone.
-func withdrawAbout(tx *store.Tx, ruleID, except int64) error {
+// withdrawNeedless ends the other proposals that a yes to this one has settled:
+// to tighten or retire a rule that has gone, or to give one chat what all now have.
+func (p Proposal) withdrawNeedless(tx *store.Tx) error {
+	gone := func(id int64) bool { return slices.Contains(p.Basis.Ends, id) }
 	pending, err := Pending(tx)
-	for _, p := range pending {
-		if p.ID != except && (p.Kind == Tighten || p.Kind == Retire) && (p.Basis.Ends[0] == ruleID || p.Basis.Keeps == ruleID) {
-			err = cmp.Or(err, settle(tx, p, tasks.Withdrawn))
+	for _, other := range pending {
+		moot := (other.Kind == Tighten || other.Kind == Retire) && (gone(other.Basis.Ends[0]) || gone(other.Basis.Keeps))
+		covered := p.Kind == Instinct && other.Kind == Rule && other.Topic == p.Topic
+		if other.ID != p.ID && (moot || covered) {
+			err = cmp.Or(err, settle(tx, other, tasks.Withdrawn))
 		}
 	}
 	return err
@@ -161,7 +166,7 @@ func Undo(tx *store.Tx, id int64) (revived []int64, undone bool, err error) {
 	if inForce { // on record as a retirement, so that the same evidence does not bring it back
 		var p Proposal
 		p, err = Make(tx, Proposal{Kind: Retire, Chat: r.Chat, Topic: r.Topic, Text: r.Text, Basis: Basis{Ends: []int64{id}}})
-		err = cmp.Or(err, learned.End(tx, id, 0), settle(tx, p, tasks.Approved), withdrawAbout(tx, id, 0))
+		err = cmp.Or(err, learned.End(tx, id, 0), settle(tx, p, tasks.Approved), p.withdrawNeedless(tx))
 	} else if p, _, failed := ByID(tx, id); p.Kind != Retire {
 		return nil, false, cmp.Or(err, failed)
 	}

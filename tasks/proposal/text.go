@@ -17,7 +17,10 @@ import (
 	"reins/memory/learned"
 )
 
-const daysShown = 3
+const (
+	daysShown  = 3
+	rulesShown = 5
+)
 
 // quoted shows a text that a model may have worded as text, and whole.
 func quoted(text string) string { return literal.Span(text) }
@@ -99,7 +102,7 @@ func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Locat
 	}
 	switch {
 	case p.Kind == Instinct:
-		lines = append(lines, fmt.Sprintf(words.InChats, len(b.Shared), strings.ReplaceAll(strings.Trim(fmt.Sprint(b.Shared), "[]"), " ", words.Comma)))
+		lines = append(lines, fmt.Sprintf(words.InChats, len(b.Shared), someOf(words, b.Shared)))
 	case p.Kind == Rule:
 		lines = append(lines, fmt.Sprintf(words.Evidence, words.Sources[string(b.Source)], byDay(words, b.Seen, zone)))
 		for _, id := range b.Ends {
@@ -115,6 +118,14 @@ func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Locat
 		lines = append(lines, words.NoRoom)
 	}
 	return lines, cmp.Or(err, failed)
+}
+
+func someOf(words *configs.Phrases, rules []int64) string {
+	items := strings.Fields(strings.Trim(fmt.Sprint(rules[:min(len(rules), rulesShown)]), "[]"))
+	if len(rules) > rulesShown {
+		items = append(items, fmt.Sprintf(words.More, len(rules)-rulesShown))
+	}
+	return strings.Join(items, words.Comma)
 }
 
 // byDay counts the mistakes of the latest days, as in "Oct 6 ×1, Oct 9 ×2".

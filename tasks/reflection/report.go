@@ -163,21 +163,33 @@ func (r reporter) honesty() (string, error) {
 // rules tells of those that fail, and of recent ones that have had a task to act on.
 func (r reporter) rules() (string, error) {
 	rules, err := learned.AllRules(r.tx)
+	if len(rules) == 0 {
+		return "", err
+	}
 	slices.SortFunc(rules, func(a, b learned.Rule) int { return cmp.Compare(b.ID, a.ID) })
+	latest, failed := latestTasks(r.tx, r.day.Add(-ruleIsNews))
+	err = cmp.Or(err, failed)
 	var failing, others []string
 	for _, rule := range rules {
-		e, effectErr := learned.EffectOf(r.tx, rule)
-		tried, triedErr := store.Exists(r.tx, `SELECT 1 FROM bot_tasks WHERE id >= $1 AND $2 IN ('', chat) AND kind <> 'reflect'`, rule.FirstNumber, rule.Chat)
-		err = cmp.Or(err, effectErr, triedErr)
-		switch {
+		e, failed := learned.EffectOf(r.tx, rule)
+		switch err = cmp.Or(err, failed); {
 		case e.Fails():
 			failing = append(failing, effectWords(r.words, rule.ID, e))
-		case tried && e.Before+e.After+e.Stopped > 0 && r.day.Sub(rule.BeganAt.Time) < ruleIsNews:
+		case latest[rule.Chat] >= rule.FirstNumber && e.Before+e.After+e.Stopped > 0 && r.day.Sub(rule.BeganAt.Time) < ruleIsNews:
 			others = append(others, effectWords(r.words, rule.ID, e))
 		}
 	}
 	lines := slices.Concat(failing, others)
 	return strings.Join(lines[:min(len(lines), rulesShown)], "\n"), err
+}
+
+// latestTasks gives the number of each chat's last task to end since a time, and under "" that of all.
+func latestTasks(tx *store.Tx, since time.Time) (map[chat.ID]int64, error) {
+	latest := map[chat.ID]int64{}
+	return latest, store.Each(tx, func(t *tasks.Task) []any { return []any{&t.Chat, &t.ID} }, func(t tasks.Task) error {
+		latest[t.Chat], latest[""] = t.ID, max(latest[""], t.ID)
+		return nil
+	}, `SELECT chat, max(id) FROM bot_tasks WHERE ended_at > 0 AND ended_at >= $1 AND `+askedFor+` GROUP BY chat`, store.Time{Time: since})
 }
 
 // effectWords says whether a rule works.
