@@ -5,8 +5,8 @@ type CommandPhrases struct {
 	Help, OwnerHelp, OnlyOwner, OnlyInDM string
 
 	// Each of these takes a task's number.
-	Stopped, NotYours, AlreadyEnded, Retrying, NotRetriable string
-	NothingToStop, NothingToRetry, WhichTask                string
+	Stopped, NotYours, AlreadyEnded, Retrying, NotRetriable  string
+	NothingToStop, NothingToRetry, WhichTask, TooManyNumbers string
 
 	Paused, PausedNotice, Resumed, NotPaused string
 
@@ -46,6 +46,7 @@ func commandPhrases(t either) CommandPhrases {
 		NotRetriable:   t("Task %d is still open, so there is nothing to redo.", "任务 %d 还没结束，不用重试。"),
 		NothingToStop:  t("You have nothing running here.", "你在这里没有进行中的任务。"),
 		NothingToRetry: t("You have no recent task here to redo.", "你在这里最近没有可重试的任务。"),
+		TooManyNumbers: t("Give at most %d numbers at a time. Nothing has changed.", "一次最多 %d 个编号；没有改动。"),
 		WhichTask:      t("Which one? Open here: %s. Say `stop %d`.", "哪一个？这里进行中的有：%s。请说「停 %d」。"),
 
 		Paused:       t("Paused. Others' tasks are held until you say `resume` (held now: %d).", "已暂停。其他人的任务先搁着，回「恢复」再继续（现有 %d 个）。"),

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"reins/internal/store"
 	"reins/memory"
@@ -13,6 +15,8 @@ import (
 	"reins/tasks"
 	"reins/tasks/proposal"
 )
+
+const mostNumbers = 20
 
 // deciding reads "12", "12 13", "12 always" and, for a denial, "12 and why".
 func deciding(ruling tasks.Ruling) func(*call, string) (action, error) {
@@ -28,7 +32,7 @@ func deciding(ruling tasks.Ruling) func(*call, string) (action, error) {
 		case words == "":
 		case ruling.Decision == tasks.Approved && slices.Contains([]string{"always", "forever", "总是", "始终", "永久", "一直"}, strings.ToLower(words)):
 			ruling.Always = true
-		case ruling.Decision == tasks.Denied && words != rest:
+		case ruling.Decision == tasks.Denied && c.byOwner() && isReason(rest):
 			// The reason may itself begin with a number, so it follows the first.
 			numbers[0], words, _ = cutNumber(typed)
 			if found, err := c.isDecidable(numbers[0]); !found {
@@ -39,8 +43,22 @@ func deciding(ruling tasks.Ruling) func(*call, string) (action, error) {
 			return nil, nil
 		}
 		ruling.By, ruling.In = c.account(), c.m.Chat
-		return eachOf(numbers, func(n int64) (string, error) { return c.decide(n, ruling) }), nil
+		return c.eachTyped(numbers, func(n int64) (string, error) { return c.decide(n, ruling) }), nil
 	}
+}
+
+// eachTyped refuses a list whose answer would flood the chat.
+func (c *call) eachTyped(numbers []int64, do func(int64) (string, error)) action {
+	if len(numbers) > mostNumbers {
+		return func() (string, error) { return fmt.Sprintf(c.p.TooManyNumbers, mostNumbers), nil }
+	}
+	return eachOf(numbers, do)
+}
+
+// isReason tells the owner's reason for a no from a question about it, and from the rest of a word or number.
+func isReason(rest string) bool {
+	first, _ := utf8.DecodeRuneInString(rest)
+	return (strings.ContainsRune(pauses, first) || unicode.Is(unicode.Han, first)) && !strings.HasSuffix(rest, "?") && !strings.HasSuffix(rest, "吗")
 }
 
 func eachOf(numbers []int64, do func(int64) (string, error)) action {
@@ -144,7 +162,7 @@ func readUndo(c *call, typed string) (action, error) {
 	if len(numbers) == 0 || rest != "" {
 		return nil, nil
 	}
-	return eachOf(numbers, c.undo), nil
+	return c.eachTyped(numbers, c.undo), nil
 }
 
 func (c *call) undo(n int64) (string, error) {

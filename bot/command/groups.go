@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -40,7 +41,7 @@ func (c *call) groups() (string, error) {
 
 // group finds the group that was named, which is this one if none was.
 func (c *call) group(typed string) (chat.ID, bool, error) {
-	if typed == "" {
+	if slices.Contains([]string{"", "here", "this group", "this chat", "this channel", "本群", "这个群"}, strings.ToLower(typed)) {
 		return c.m.Chat, !c.m.Direct, nil
 	}
 	if n, ok := number(typed); ok {

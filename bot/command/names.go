@@ -5,7 +5,10 @@ import (
 	"reins/tasks"
 )
 
-const pairNames = "pair|配对|配對"
+const (
+	pairNames = "pair|配对|配對"
+	stopNames = "stop|cancel|停|停止|停下|停一下|停下来|快停|先停|别做了|别说了|别发了|全部停止|取消"
+)
 
 // commands are tried in order.
 func commands() []command {
@@ -16,7 +19,7 @@ func commands() []command {
 		{names: "ok|okay|yes|y|no|sure|go ahead|好|好的|可以|行|不行|是|准", access: ownerAnywhere, read: readBareAnswer},
 		{names: "undo|撤销|撤銷", access: ownerAnywhere, read: readUndo},
 
-		{names: "stop|stop it|stop now|cancel|停|停止|停下|停一下|停下来|别做了|取消", access: anyone, read: readStop},
+		{names: stopNames, access: anyone, read: readStop},
 		{names: "retry|重试|重試", access: anyone, read: readRetry},
 		{names: "status|状态|狀態", access: anyone, asks: true, read: alone((*call).status)},
 		{names: "why|依据|依據", access: anyone, read: readWhy},

@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"slices"
 
 	"reins/gates"
 	"reins/tasks"
@@ -14,7 +15,7 @@ func (c *call) pause() (string, error) {
 		return "", err
 	}
 	held := 0
-	for _, t := range open {
+	for _, t := range slices.Backward(open) { // or each would walk past those of its lane that are held
 		standing, err := c.Office.Standing(c.tx, t.Chat, t.Sender)
 		if err == nil && standing.Role != gates.Owner && t.Kind != reflection.Kind && t.Status != tasks.Waiting {
 			t.WaitsFor, err = tasks.ForResume, tasks.Hold(c.tx, t)

@@ -2,7 +2,9 @@ package command
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"sync"
 
 	"reins/tasks"
 )
@@ -19,15 +21,20 @@ func (c *call) task(n int64) (tasks.Task, bool, error) {
 	return t, found && (c.byOwner() || t.Payer().Account == c.account()), err
 }
 
+// onlyInsists matches what people add to a stop. One that was missed would queue behind the task that it means.
+var onlyInsists = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:(?:` + stopNames + `|it|that|this|the|my|all|everything|tasks?|right|now|这个|当前|所有|全部|我的|任务|啊|呀|啦)[,.!~、。 ]*)*$`)
+})
+
 func readStop(c *call, typed string) (action, error) {
-	if typed == "" {
+	if onlyInsists().MatchString(typed) {
 		return c.stopLatest, nil
 	}
 	numbers, rest := cutNumbers(typed)
 	if len(numbers) == 0 || rest != "" {
 		return nil, nil
 	}
-	return eachOf(numbers, c.stopNumber), nil
+	return c.eachTyped(numbers, c.stopNumber), nil
 }
 
 func (c *call) stopNumber(n int64) (string, error) {

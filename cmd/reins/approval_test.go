@@ -180,3 +180,11 @@ func TestAMessageElsewhereIsVerifiedLikeAReply(t *testing.T) {
 	s.equal("the call", s.trail(1).Calls[0].Reason, "unverified")
 	s.equal("the room", s.chat("", "--room", "study"), "")
 }
+
+func TestAReasonNeedsNoSpaceAndAQuestionDeniesNothing(t *testing.T) {
+	s := newSite(t, obeys, standin.Passes)
+	s.as("a", sends("other", "hello"))
+	s.contains("questions", s.chat("拒绝 2 会怎么样？\ndeny 2 or approve it?"), "re: 拒绝 2", "re: deny 2")
+	s.contains("a reason", s.chat("拒绝2太危险"), "已拒绝 2。")
+	s.contains("this group", s.chat("@reins 停用本群", "--room", "study"), "已停用 `terminal:room/study`")
+}
