@@ -8,7 +8,7 @@ type BudgetPhrases struct {
 	// To the owner.
 	HowToRaise, DayNearlySpent, ChatNearlySpent string
 	Spending, Tokens, Cost, Raised, BudgetHelp  string
-	NoPrices                                    string
+	NoPrices, RaisedForAll                      string
 }
 
 func budgetPhrases(t either) BudgetPhrases {
@@ -25,6 +25,7 @@ func budgetPhrases(t either) BudgetPhrases {
 		Tokens:          t("%s of %s tokens", "%s / %s token"),
 		Cost:            t("%s of %s", "%s / %s"),
 		Raised:          t("Set, for today only.", "已调整，仅今天有效。"),
+		RaisedForAll:    t("Set for all chats together, for today only. For this one, say `budget here 3m`.", "已调整总额度，仅今天有效。只改本群：「预算 本群 300万」。"),
 		BudgetHelp: t("To change it for today: `budget 8m`, or `budget CHAT 3m` for one chat.",
 			"只改今天：「预算 800万」；只改一个群：「预算 群号 300万」。"),
 		NoPrices: t("The settings give no prices, so only tokens are counted.", "设置里没有填价格，只能按 token 计。"),

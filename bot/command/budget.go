@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -9,14 +10,16 @@ import (
 
 	"reins/gates"
 	"reins/internal/chat"
-	"reins/internal/literal"
+	"reins/tasks"
 )
 
 const (
 	// fewestTokens keeps "budget 20", meant as money, from stopping the bot.
 	fewestTokens = 1000
 	largest      = 1e15
-	topChats     = 5
+	// Below plainlyTokens, a bare number that would lower a cap is more likely the budget of a trip.
+	plainlyTokens = 100_000
+	topChats      = 5
 )
 
 var amountPattern = sync.OnceValue(func() *regexp.Regexp {
@@ -52,6 +55,11 @@ func readBudget(c *call, typed string) (action, error) {
 	if err != nil || !found && !c.triesToName(where) {
 		return nil, err
 	}
+	now, err := c.allowance(group)
+	isBare := !strings.Contains(strings.ToLower(typed), "token") && where == ""
+	if err != nil || isBare && amount.Tokens >= fewestTokens && amount.Tokens < min(plainlyTokens, now.Cap.Tokens) {
+		return nil, err
+	}
 	return func() (string, error) {
 		switch {
 		case !found:
@@ -61,7 +69,10 @@ func readBudget(c *call, typed string) (action, error) {
 		case amount.Cost == 0 && amount.Tokens < fewestTokens:
 			return c.p.BudgetHelp, nil
 		}
-		if err := c.Office.Budget.SetCap(c.tx, gates.OfChat(group), amount); err != nil || !c.m.Direct {
+		err := c.Office.Budget.SetCap(c.tx, gates.OfChat(group), amount)
+		if !c.m.Direct && group == "" {
+			return c.p.RaisedForAll, err
+		} else if !c.m.Direct || err != nil {
 			return c.p.Raised, err
 		}
 		line, err := c.spentBy(group)
@@ -83,11 +94,20 @@ func (c *call) showBudget() (string, error) {
 	return strings.Join(lines, "\n- ") + "\n\n" + c.p.BudgetHelp, err
 }
 
-// spentBy words a chat's budget, or with no chat, the day's.
-func (c *call) spentBy(id chat.ID) (string, error) {
+// allowance is a chat's budget, or with no chat, the day's.
+func (c *call) allowance(id chat.ID) (gates.Allowance, error) {
 	all, err := c.Office.Budget.Allowances(c.tx, gates.Payer{Chat: id})
 	if id == "" {
-		return fmt.Sprintf(c.p.Spending, c.Office.Spent(c.p, all.Day)), err
+		return all.Day, err
 	}
-	return literal.Span(id) + " " + c.Office.Spent(c.p, all.Chat), err
+	return all.Chat, err
+}
+
+func (c *call) spentBy(id chat.ID) (string, error) {
+	a, err := c.allowance(id)
+	if id == "" {
+		return fmt.Sprintf(c.p.Spending, c.Office.Spent(c.p, a)), err
+	}
+	label, failed := tasks.ChatLabel(c.tx, id)
+	return label + " " + c.Office.Spent(c.p, a), cmp.Or(err, failed)
 }

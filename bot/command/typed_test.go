@@ -52,6 +52,7 @@ func TestCommandsAsPeopleTypeThem(t *testing.T) {
 		"Tasks: 0 running":                     {"status", "Status?"},
 		"8,000,000 tokens":                     {"budget 8m", "budget 8,000,000 tokens", "Budget 8000K"},
 		"1,500,000 token":                      {"预算150万", "预算 １．５百万"},
+		"of 5,000 tokens":                      {"budget 5000 tokens"},
 		"no prices":                            {"budget $20"},
 		"To change it":                         {"budget 20", "budget?"},
 		"Which chat?":                          {"disable", "disable 7", "budget 7 2m"},
@@ -70,7 +71,7 @@ func TestQuestionsAreNotCommands(t *testing.T) {
 	for _, typed := range []string{
 		"停车费怎么算", "停十分钟是什么意思", "stop the music", "stopwatch", "stop?", "停止任务的命令是什么", "cancel my order", "help me write a poem", "帮助别人有什么好处", "status of the migration?",
 		"cancel my subscription", "approve 12?", "approve 12 if it is safe", "approve 12.5", "deny 3 common myths", "拒绝3个理由", "同意一百二", "同意这个观点吗",
-		"同意", "好", "ok", "don't approve 12", "he said approve 12", "trust is hard to earn", "信任是什么", "budget for a trip of 3 days", "预算 5000 能买什么",
+		"同意", "好", "ok", "don't approve 12", "he said approve 12", "trust is hard to earn", "信任是什么", "budget for a trip of 3 days", "预算 5000 能买什么", "预算 5000", "预算3万",
 		"enable dark mode in vim", "retry logic in Go", "pair programming", "pair programmings", "resume tips", "",
 	} {
 		if got := answer(typed); got != "" {

@@ -108,3 +108,9 @@ func TestTheSameResultThreeTimesEndsTheAttempt(t *testing.T) {
 		})
 	}
 }
+
+func TestABudgetSetInAGroupSaysWhoseItIs(t *testing.T) {
+	s := newSite(t, echoes, standin.Passes)
+	s.contains("the room", s.chat("@reins budget 8m\n@reins 预算 本群 300万\n@reins budget", "--room", "study"), "for all chats together", "0 of 3,000,000")
+	s.contains("the day", s.chat("budget"), "0 of 8,000,000")
+}
