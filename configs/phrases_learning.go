@@ -81,7 +81,7 @@ func learningPhrases(t either) LearningPhrases {
 		HowToAnswer:   t("Reply `approve %[1]d` or `deny %[1]d`.", "回「同意 %[1]d」或「拒绝 %[1]d」。"),
 		MoreProposals: t("%d more wait; say `proposals`.", "另有 %d 件，回「提议」查看。"),
 
-		InForce:      t("Rule %[1]d is in force %[2]s: %[3]s To take it back, say `undo %[1]d`.", "规则 %[1]d 已生效，%[2]s：%[3]s想撤回就回「撤销 %[1]d」。"),
+		InForce:      t("Rule %[1]d is in force %[2]s: %[3]s\nTo take it back, say `undo %[1]d`.", "规则 %[1]d 已生效，%[2]s：%[3]s\n想撤回就回「撤销 %[1]d」。"),
 		Retired:      t("Approved %d: the rule is retired.", "已同意 %d，该规则已停用。"),
 		RuleUndone:   t("Rule %d is no longer in force.", "规则 %d 已撤销。"),
 		Revived:      t("Back in force: %s.", "恢复生效：%s。"),

@@ -36,10 +36,11 @@ func tooLongToReview(a toolcall.Action) string {
 	return ""
 }
 
-func headline(p *configs.Phrases, a toolcall.Action) string {
+// headline takes the label of the chat that a message would go to.
+func headline(p *configs.Phrases, a toolcall.Action, to string) string {
 	switch {
 	case a.Speech != "":
-		return fmt.Sprintf(p.SendMessage, literal.Span(a.To))
+		return fmt.Sprintf(p.SendMessage, to)
 	case a.Effect == toolcall.Exec:
 		return p.RunCommand
 	}
@@ -48,12 +49,12 @@ func headline(p *configs.Phrases, a toolcall.Action) string {
 
 // Line is an approval in brief, for a list.
 func (a Approval) Line(p *configs.Phrases) string {
-	return fmt.Sprintf("%d %s %s %s", a.ID, literal.Span(a.Chat), headline(p, a.Action), literal.Span(clip.Line(shown(a.Action), 40)))
+	return fmt.Sprintf("%d %s %s %s", a.ID, literal.Span(a.Chat), headline(p, a.Action, literal.Span(a.Action.To)), literal.Span(clip.Line(shown(a.Action), 40)))
 }
 
-func (o *Office) requestText(p *configs.Phrases, a Approval, t Task, where string) string {
+func (o *Office) requestText(p *configs.Phrases, a Approval, t Task, where, to string) string {
 	lines := []string{
-		fmt.Sprintf(p.Request, a.ID, PersonLabel(t.Sender, t.SenderName), where) + p.Space + headline(p, a.Action),
+		fmt.Sprintf(p.Request, a.ID, PersonLabel(t.Sender, t.SenderName), where) + p.Space + headline(p, a.Action, to),
 		literal.Block(shown(a.Action)),
 	}
 	if a.Action.Effect == toolcall.Exec {

@@ -97,10 +97,11 @@ func (o *Office) announce(tx *store.Tx, letter Letter, batch []Approval) error {
 			return err
 		}
 		where, err := ChatLabel(tx, t.Chat)
-		if err != nil {
+		to, failed := ChatLabel(tx, a.Action.To)
+		if err := cmp.Or(err, failed); err != nil {
 			return err
 		}
-		texts[i] = o.requestText(configs.PhrasesIn(language), a, t, where)
+		texts[i] = o.requestText(configs.PhrasesIn(language), a, t, where, to)
 	}
 	letter.Text, letter.Asks = strings.Join(texts, "\n\n"), true
 	id, err := Post(tx, letter)

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -145,7 +146,9 @@ func (c *call) rules(in chat.ID) (string, error) {
 	}
 	lines := []string{c.p.Rules}
 	for _, r := range rules[:shown] {
-		line := fmt.Sprintf("- %d %s, %s", r.ID, literal.Span(r.Text), proposal.Scope(c.p, r.Chat))
+		scope, failed := proposal.Scope(c.tx, c.p, r.Chat)
+		err = cmp.Or(err, failed)
+		line := fmt.Sprintf("- %d %s %s", r.ID, literal.Span(r.Text), scope)
 		if gate := proposal.GateText(c.p, r.Gate); gate != "" {
 			line += c.p.Period + c.p.Space + fmt.Sprintf(c.p.Enforced, gate)
 		}

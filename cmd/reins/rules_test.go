@@ -31,7 +31,16 @@ func TestAnInstinctFromAThousandChatsFitsAPhoneAndSettlesItsTopic(t *testing.T) 
 
 	instinct := s.proposed(report)
 	s.contains("the room's own proposal", s.chat("approve "+instinct+" "+forStudy), "in force in every chat", forStudy+" was withdrawn")
-	s.contains("one group's rules", s.chat("rule study: Be kind.\nrules study"), "- "+instinct+" `Call the tool", "`Be kind.`, in")
+	s.contains("one group's rules", s.chat("rule study: Be kind.\nrules study"), "- "+instinct+" `Call the tool", "`Be kind.` in")
 	s.lacks("a member elsewhere", s.chat("rules study", "--as", "b"), "Be kind")
 	s.contains("undo", s.chat("undo "+instinct), "and 988 more")
+}
+
+func TestTheOwnerIsToldAGroupsNameBesideItsID(t *testing.T) {
+	s := newSite(t, obeys, standin.Passes)
+	s.as("a", "hello")
+	s.exec(`UPDATE group_chats SET name = 'Study'`)
+	s.chat(sends("study", "hello"), "--as", "b")
+	const label = "`Study` (`terminal:room/study`)"
+	s.contains("the owner's DM", s.chat("rule study: Be kind.\nbudget"), "this message to "+label, "in "+label+" only", "- "+label)
 }

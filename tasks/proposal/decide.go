@@ -64,13 +64,14 @@ func changeRules(tx *store.Tx, p Proposal, words *configs.Phrases, in chat.Messa
 		return fmt.Sprintf(words.RoomFull, learned.RulesRoom), tasks.Undecided, err
 	}
 	answer := fmt.Sprintf(words.Approved, p.ID)
+	scope, err := Scope(tx, words, p.Chat)
 	if in.Direct || in.Chat == p.Chat { // no group hears another's rule
-		answer = fmt.Sprintf(words.InForce, p.ID, Scope(words, p.Chat), quoted(p.Text)+words.Space)
+		answer = fmt.Sprintf(words.InForce, p.ID, scope, quoted(p.Text))
 		if gate := GateText(words, p.Gate); gate != "" {
 			answer += "\n" + strings.TrimSpace(fmt.Sprintf(words.Enforced, gate))
 		}
 	}
-	return answer, tasks.Approved, cmp.Or(p.endRules(tx), learned.Enact(tx, p.rule()))
+	return answer, tasks.Approved, cmp.Or(err, p.endRules(tx), learned.Enact(tx, p.rule()))
 }
 
 func (p Proposal) endRules(tx *store.Tx) error {

@@ -15,6 +15,7 @@ import (
 	"reins/internal/store"
 	"reins/memory"
 	"reins/memory/learned"
+	"reins/tasks"
 )
 
 const (
@@ -26,11 +27,12 @@ const (
 func quoted(text string) string { return literal.Span(text) }
 
 // Scope says where a rule holds.
-func Scope(words *configs.Phrases, in chat.ID) string {
+func Scope(tx *store.Tx, words *configs.Phrases, in chat.ID) (string, error) {
 	if in == "" {
-		return words.Everywhere
+		return words.Everywhere, nil
 	}
-	return fmt.Sprintf(words.Only, literal.Span(in))
+	label, err := tasks.ChatLabel(tx, in)
+	return fmt.Sprintf(words.Only, label), err
 }
 
 // GateText is empty for a rule that code does not enforce.
@@ -85,11 +87,12 @@ func (p Proposal) Words(tx *store.Tx, words *configs.Phrases, zone *time.Locatio
 		howTo = fmt.Sprintf(words.HowToRule, p.ID)
 	}
 	reasons, err := p.reasons(tx, words, zone)
-	lines := []string{fmt.Sprintf(words.Proposes[string(p.Kind)], p.ID, quoted(p.Text), Scope(words, p.Chat)), strings.Join(reasons, words.Space)}
+	scope, failed := Scope(tx, words, p.Chat)
+	lines := []string{fmt.Sprintf(words.Proposes[string(p.Kind)], p.ID, quoted(p.Text), scope), strings.Join(reasons, words.Space)}
 	if gate := GateText(words, p.Gate); gate != "" {
 		lines = append(lines, fmt.Sprintf(words.Gate, gate)+words.Space+p.Basis.Backtest.words(words))
 	}
-	return strings.Join(append(lines, howTo), "\n"), err
+	return strings.Join(append(lines, howTo), "\n"), cmp.Or(err, failed)
 }
 
 func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Location) (lines []string, err error) {
