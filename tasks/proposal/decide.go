@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
 
 	"reins/configs"
 	"reins/internal/chat"
@@ -127,7 +130,8 @@ func (p Proposal) Reworded(text string, tools []string) Proposal {
 	if p.Text = text; !strings.Contains(strings.ToLower(text), strings.ToLower(p.Gate.NeverPhrase)) {
 		p.Gate.NeverPhrase = ""
 	}
-	if !strings.Contains(text, fmt.Sprint(p.Gate.MaxChars)) {
+	numbers := strings.FieldsFunc(width.Fold.String(text), func(r rune) bool { return !unicode.IsDigit(r) })
+	if !slices.Contains(numbers, fmt.Sprint(p.Gate.MaxChars)) {
 		p.Gate.MaxChars = 0
 	}
 	if !strings.Contains(text, p.Gate.NeverTool) {
