@@ -3,6 +3,7 @@
 package tools
 
 import (
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -17,4 +18,19 @@ func TestANamedPipeDoesNotBlockReading(t *testing.T) {
 		t.Fatal(err)
 	}
 	callTool(t, w.ReadFile(), readFileArgs{Path: "pipe"}).fails(toolcall.Unreadable, "not a regular file")
+	callTool(t, w.ReadFile(), readFileArgs{Path: "pipe/x"}).fails(toolcall.BadArguments, "not a folder")
+	callTool(t, w.WriteFile(), writeFileArgs{"pipe/x", "x"}).fails(toolcall.BadArguments, "not a folder")
+}
+
+func TestARewrittenScriptStaysRunnable(t *testing.T) {
+	w := NewWorkspaces(t.TempDir())
+	plantFile(t, w.folder(studyRoom), "run.sh", "")
+	script := filepath.Join(w.folder(studyRoom), "run.sh")
+	if err := syscall.Chmod(script, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	callTool(t, w.WriteFile(), writeFileArgs{"run.sh", "true"}).gives("wrote run.sh (bytes: 4, lines: 1)")
+	if _, err := exec.LookPath(script); err != nil {
+		t.Error(err)
+	}
 }

@@ -63,10 +63,13 @@ func (w Workspaces) write(ctx context.Context, scope Scope, args writeFileArgs) 
 // replaceFile writes beside name and then renames, so that name holds the old
 // content or the new, whatever fails.
 func replaceFile(root *os.Root, name string, content io.Reader) error {
+	mode := os.FileMode(0o600)
 	switch info, err := root.Stat(name); {
 	case err == nil && info.IsDir():
 		return Fail(toolcall.BadArguments, "%s is a folder", name)
-	case err != nil && !errors.Is(err, os.ErrNotExist):
+	case err == nil:
+		mode |= info.Mode() & 0o100 // a script stays runnable
+	case !errors.Is(err, os.ErrNotExist):
 		return err
 	}
 	folder := path.Dir(name)
@@ -74,7 +77,7 @@ func replaceFile(root *os.Root, name string, content io.Reader) error {
 		return err
 	}
 	partial := path.Join(folder, partialFilePrefix+rand.Text())
-	file, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
