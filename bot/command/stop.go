@@ -23,11 +23,17 @@ func (c *call) task(n int64) (tasks.Task, bool, error) {
 
 // onlyInsists matches what people add to a stop. One that was missed would queue behind the task that it means.
 var onlyInsists = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:(?:` + stopNames + `|it|that|this|the|my|all|everything|tasks?|right|now|这个|当前|所有|全部|我的|任务|啊|呀|啦)[,.!~、。 ]*)*$`)
+	return regexp.MustCompile(`(?i)^(?:` + stopNames + `|it|that|this|the|my|all|everything|tasks?|right|now|这个|当前|所有|全部|我的|任务|啊|呀|啦|[,.!~、。 ])*$`)
 })
 
 func readStop(c *call, typed string) (action, error) {
 	if onlyInsists().MatchString(typed) {
+		if typed != "" && (c.name == "cancel" || c.name == "取消") { // "cancel that" may mean a reminder or a note
+			open, err := tasks.OpenIn(c.tx, c.m.Chat)
+			if !slices.ContainsFunc(open, func(t tasks.Task) bool { return t.Sender == c.m.Sender }) {
+				return nil, err
+			}
+		}
 		return c.stopLatest, nil
 	}
 	numbers, rest := cutNumbers(typed)

@@ -47,7 +47,7 @@ func TestCommandsAsPeopleTypeThem(t *testing.T) {
 		"There is no request 12.":              {"Approve #12", "approve12", "`approve 12`", "/APPROVE 12.", "approve request 12, thanks", "approve 12 always", "ａｐｐｒｏｖｅ １２"},
 		"request 12.\nThere is no request 13.": {"approve 12 13", "deny 12, 13", "approve 12 and 13"},
 		"nothing running":                      {"stop", "Stop!", "please stop", "stop @reins", "cancel", "stop it", "Stop, stop!", "stop the task", "stop all"},
-		"没有进行中":                                {"停", "停！！", "停一下", "取消", "停停停", "停！停！", "停止任务", "取消这个任务", "快停"},
+		"没有进行中":                                {"停", "停！！", "停一下", "取消", "停停停", "停！停！", "停止任务", "快停"},
 		"at most 20 numbers":                   {"stop" + strings.Repeat(" 1", 21)},
 		"Tasks: 0 running":                     {"status", "Status?"},
 		"8,000,000 tokens":                     {"budget 8m", "budget 8,000,000 tokens", "Budget 8000K"},
@@ -69,7 +69,7 @@ func TestCommandsAsPeopleTypeThem(t *testing.T) {
 func TestQuestionsAreNotCommands(t *testing.T) {
 	answer := answerer(t)
 	for _, typed := range []string{
-		"停车费怎么算", "停十分钟是什么意思", "stop the music", "stopwatch", "stop?", "停止任务的命令是什么", "cancel my order", "help me write a poem", "帮助别人有什么好处", "status of the migration?",
+		"停车费怎么算", "停十分钟是什么意思", "stop the music", "stopwatch", "stop?", "停止任务的命令是什么", "cancel my order", "cancel that", "help me write a poem", "帮助别人有什么好处", "status of the migration?",
 		"cancel my subscription", "approve 12?", "approve 12 if it is safe", "approve 12.5", "deny 3 common myths", "拒绝3个理由", "同意一百二", "同意这个观点吗",
 		"同意", "好", "ok", "don't approve 12", "he said approve 12", "trust is hard to earn", "信任是什么", "budget for a trip of 3 days", "预算 5000 能买什么", "预算 5000", "预算3万",
 		"enable dark mode in vim", "retry logic in Go", "pair programming", "pair programmings", "resume tips", "",

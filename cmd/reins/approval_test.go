@@ -186,5 +186,7 @@ func TestAReasonNeedsNoSpaceAndAQuestionDeniesNothing(t *testing.T) {
 	s.as("a", sends("other", "hello"))
 	s.contains("questions", s.chat("拒绝 2 会怎么样？\ndeny 2 or approve it?"), "re: 拒绝 2", "re: deny 2")
 	s.contains("a reason", s.chat("拒绝2太危险"), "已拒绝 2。")
+	s.as("a", sends("other", "again"))
+	s.contains("the asker", s.as("a", "取消这个任务"), "已停止任务")
 	s.contains("this group", s.chat("@reins 停用本群", "--room", "study"), "已停用 `terminal:room/study`")
 }
