@@ -44,3 +44,12 @@ func TestTheOwnerIsToldAGroupsNameBesideItsID(t *testing.T) {
 	const label = "`Study` (`terminal:room/study`)"
 	s.contains("the owner's DM", s.chat("rule study: Be kind.\nbudget"), "this message to "+label, "in "+label+" only", "- "+label)
 }
+
+func TestNotesThatDifferInASignAreNoCopies(t *testing.T) {
+	s := newSite(t, byNight(obeys, func(brief) string { return "{}" }), standin.Passes).withoutSlack()
+	for _, note := range []string{"We use C++", "We use C#", "Friday ✅", "Friday ❌", "Store at 5 degrees", "Store at -5 degrees"} {
+		s.as("a", fmt.Sprintf(`remember {"text":%q}`, note))
+	}
+	s.lacks("the report", s.reflect(), "Notes merged")
+	s.await(`SELECT 1 WHERE (SELECT count(*) FROM messages WHERE role = 'note' AND text <> '') = 6`)
+}

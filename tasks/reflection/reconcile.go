@@ -76,8 +76,11 @@ func copies(shown []shownNote, notes map[id]memory.Note) (found []overlap) {
 	return found
 }
 
+// letters keeps the signs that can carry the meaning, as in C# or -5.
 func letters(text string) []rune {
-	return slices.DeleteFunc([]rune(strings.ToLower(norm.NFKC.String(text))), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.DeleteFunc([]rune(strings.ToLower(norm.NFKC.String(text))), func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(`.,;:!?'"()。、“”‘’「」`, r)
+	})
 }
 
 func numbersIn(text string) (numbers []int) {
