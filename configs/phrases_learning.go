@@ -11,7 +11,7 @@ type LearningPhrases struct {
 	// A proposal.
 	Proposes                                            map[string]string // by kind; each takes a number, a text and a scope
 	Everywhere, Only, Date, OnDay, Earlier              string
-	Evidence, InChats, Recurs                           string
+	Evidence, InChats, Replaces, Recurs                 string
 	Sources                                             map[string]string
 	Conflicts, Duplicates, NoRoom                       string
 	Gate, Enforced, Backtest, AllMistakes, SomeMistakes string
@@ -57,6 +57,7 @@ func learningPhrases(t either) LearningPhrases {
 		Earlier:    t("%d earlier", "更早 %d 次"),
 		Evidence:   t("Evidence: %s, %s.", "依据：%s，%s。"),
 		InChats:    t("Evidence: it is already in force as %d rules of different chats (%s).", "依据：不同会话里已有 %d 条这样的规则（%s）。"),
+		Replaces:   t("It would replace %s.", "通过后将取代规则 %s。"),
 		Recurs:     t("Rule %d has not worked: %d mistakes before it, %d since.", "规则 %d 没见效：之前出错 %d 次，之后 %d 次。"),
 		Sources: map[string]string{
 			"verifier": t("stopped by the verifier", "被核对拦下"), "judge": t("rejected by the judge", "被核对模型退回"),

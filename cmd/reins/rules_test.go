@@ -53,3 +53,11 @@ func TestNotesThatDifferInASignAreNoCopies(t *testing.T) {
 	s.lacks("the report", s.reflect(), "Notes merged")
 	s.await(`SELECT 1 WHERE (SELECT count(*) FROM messages WHERE role = 'note' AND text <> '') = 6`)
 }
+
+func TestAnInstinctNeedsTwoChatsAndSaysWhatItReplaces(t *testing.T) {
+	s := newSite(t, byNight(echoes, func(brief) string { return "{}" }), standin.Passes).withoutSlack()
+	s.chat("@reins rule: Be kind.\n@reins rule: No jokes.\n@reins rule all: Be kind.", "--room", "one")
+	s.contains("one chat's rule and a global one", s.reflect(), "nothing for you to decide")
+	s.chat("@reins rule: Be kind.\n@reins rule: No jokes.", "--room", "two")
+	s.contains("two chats' rules", s.reflect(), "1 for you to decide", "`No jokes.`", "It would replace 2, 6.")
+}

@@ -106,6 +106,9 @@ func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Locat
 	switch {
 	case p.Kind == Instinct:
 		lines = append(lines, fmt.Sprintf(words.InChats, len(b.Shared), someOf(words, b.Shared)))
+		if len(b.Ends) > 0 {
+			lines = append(lines, fmt.Sprintf(words.Replaces, someOf(words, b.Ends)))
+		}
 	case p.Kind == Rule:
 		lines = append(lines, fmt.Sprintf(words.Evidence, words.Sources[string(b.Source)], byDay(words, b.Seen, zone)))
 		for _, id := range b.Ends {

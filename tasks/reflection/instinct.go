@@ -85,7 +85,9 @@ func proposeShared(tx *store.Tx) (unmatched []learned.Rule, _ error) {
 		if text, _ := template(r.Topic, chat.English); text != "" {
 			key = "\x00" + string(r.Topic)
 		}
-		alike[key] = append(alike[key], r)
+		if r.Chat != "" {
+			alike[key] = append(alike[key], r)
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(alike)) {
 		same := alike[key]
@@ -93,7 +95,9 @@ func proposeShared(tx *store.Tx) (unmatched []learned.Rule, _ error) {
 		language, failed := gates.OwnerLanguage(tx, fallback)
 		text, _ := template(same[0].Topic, language) // never a chat's own rewording of it
 		switch err = cmp.Or(err, failed); {
-		case slices.ContainsFunc(rules, func(r learned.Rule) bool { return r.Chat == "" && r.Topic == same[0].Topic }):
+		case slices.ContainsFunc(rules, func(r learned.Rule) bool {
+			return r.Chat == "" && (r.Topic == same[0].Topic || strings.EqualFold(r.Text, same[0].Text))
+		}):
 		case chatsOf(same) > 1:
 			err = cmp.Or(err, proposeInstinct(tx, same, cmp.Or(text, same[0].Text)))
 		case text == "":
