@@ -4,6 +4,7 @@ package configs
 type ApprovalPhrases struct {
 	// To the member. Each takes the request's number.
 	Asked, Declined, Lapsed string
+	AskedLater              string // takes a time first
 
 	Relayed string // heads a member's message to another chat
 
@@ -21,9 +22,10 @@ type ApprovalPhrases struct {
 
 func approvalPhrases(t either) ApprovalPhrases {
 	return ApprovalPhrases{
-		Asked:    t("That needs the owner's OK, so I've asked (request %d).", "这需要主人同意，我已经去问了（请求 %d）。"),
-		Declined: t("The owner denied request %d, so I did not do it.", "主人拒绝了请求 %d，这件事没有做。"),
-		Lapsed:   t("Request %d expired without the owner's answer, so I did not do it.", "请求 %d 没等到主人答复，已过期，这件事没有做。"),
+		Asked:      t("That needs the owner's OK, so I've asked (request %d).", "这需要主人同意，我已经去问了（请求 %d）。"),
+		AskedLater: t("That needs the owner's OK. I'll ask them at %s (request %d).", "这需要主人同意，我会在 %s 去问（请求 %d）。"),
+		Declined:   t("The owner denied request %d, so I did not do it.", "主人拒绝了请求 %d，这件事没有做。"),
+		Lapsed:     t("Request %d expired without the owner's answer, so I did not do it.", "请求 %d 没等到主人答复，已过期，这件事没有做。"),
 
 		Relayed: t("From %s:", "来自 %s："),
 

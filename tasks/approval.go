@@ -141,7 +141,11 @@ func (o *Office) ask(tx *store.Tx, t Task, a Approval) (err error) {
 	if t.Kind == Job { // nobody there is waiting for it
 		return nil
 	}
-	return Say(tx, t, fmt.Sprintf(configs.PhrasesIn(t.Language).Asked, a.ID))
+	p := configs.PhrasesIn(t.Language)
+	if morning := quietUntil(o.Approvals, now.In(o.Budget.Zone)); !morning.IsZero() && !a.ByOwner {
+		return Say(tx, t, fmt.Sprintf(p.AskedLater, morning.Format("15:04"), a.ID))
+	}
+	return Say(tx, t, fmt.Sprintf(p.Asked, a.ID))
 }
 
 // Ruling is the owner's word on an approval.

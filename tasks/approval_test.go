@@ -128,6 +128,9 @@ func TestRequestsAreBatchedInQuietHours(t *testing.T) {
 		if time.Sleep(19 * time.Minute); len(d.told()) != 0 {
 			d.Fatalf("the owner was woken: %q", d.told())
 		}
+		d.must(d.db.Await(d.Context(), func(tx *store.Tx) (bool, error) {
+			return store.Exists(tx, `SELECT 1 FROM outbox WHERE chat = 't:a' AND text LIKE '%ask them at 00:20 (request 2)%'`)
+		}))
 		time.Sleep(2 * time.Minute)
 		if told := d.told(); len(told) != 1 || !strings.Contains(told[0], "Request 2") || !strings.Contains(told[0], "Request 4") {
 			d.Errorf("in the morning: %q", told)
