@@ -109,16 +109,21 @@ func (c *call) addLesson(in chat.ID, text string) (string, error) {
 	return fmt.Sprintf(c.p.LessonAdded, id), err
 }
 
-func readReword(c *call, _ string) (action, error) {
-	where, text, dictated := c.dictated()
-	n, ok := number(where)
-	if !ok || !dictated || !c.byOwner() {
-		return nil, nil
+// readReword shows how it is done if the colon is missing.
+func readReword(c *call, typed string) (action, error) {
+	where, text, _ := c.dictated()
+	n, whole := number(where)
+	if !whole {
+		n, _, _ = cutNumber(typed)
+		text = ""
+	}
+	p, _, err := proposal.ByID(c.tx, n)
+	if err != nil || !c.byOwner() || !whole && p.Status != tasks.Undecided {
+		return nil, err
 	}
 	return func() (string, error) {
-		p, _, err := proposal.ByID(c.tx, n)
-		if err != nil || p.Status != tasks.Undecided || !p.Kind.Enacts() {
-			return fmt.Sprintf(c.p.NoWording, n), err
+		if p.Status != tasks.Undecided || !p.Kind.Enacts() {
+			return fmt.Sprintf(c.p.NoWording, n), nil
 		}
 		line, refusal := c.oneLine(text, fmt.Sprintf(c.p.HowToRule, n))
 		if refusal != "" {
