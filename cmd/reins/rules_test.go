@@ -59,7 +59,7 @@ func TestAnInstinctNeedsTwoChatsAndSaysWhatItReplaces(t *testing.T) {
 	s.chat("@reins rule: Be kind.\n@reins rule: No jokes.\n@reins rule all: Be kind.", "--room", "one")
 	s.contains("one chat's rule and a global one", s.reflect(), "nothing for you to decide")
 	s.chat("@reins rule: Be kind.\n@reins rule: No jokes.", "--room", "two")
-	s.contains("two chats' rules", s.reflect(), "1 for you to decide", "`No jokes.`", "It would replace 2, 6.")
+	s.contains("two chats' rules", s.reflect(), "1 for you to decide", "`No jokes.`", "It would replace 2, 5.")
 	n := s.proposed(s.chat(""))
 	s.contains("a rewording with no colon", s.chat("改写"+n+" 别开玩笑"), "「改写 "+n+"：你的说法」")
 }
