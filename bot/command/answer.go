@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"reins/configs"
 	"reins/memory"
 	"reins/tasks"
 )
@@ -48,5 +49,8 @@ func readReply(c *call) (action, error) {
 // answer says nothing itself: the task's own reply follows.
 func (c *call) answer(t tasks.Task, text string) (string, error) {
 	c.changed = true
-	return "", tasks.Hear(c.tx, t, text, c.m.Chat)
+	if err := tasks.Hear(c.tx, t, text, c.m.Chat); err != nil || !c.standing.Paused || c.byOwner() {
+		return "", err
+	}
+	return configs.PhrasesIn(t.Language).PausedNotice, tasks.Hold(c.tx, t)
 }

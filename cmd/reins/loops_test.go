@@ -92,7 +92,11 @@ func TestAGoalAsksItsRequesterAndWaitsAcrossRestarts(t *testing.T) {
 	s.contains("the start", s.as("a", "plan a trip"), "Task 2 will work on this", "`plan.md` exists", "@a Which city?", "`answer 2: …`")
 	s.equal("another member", s.as("b", "Oslo"), "reins: @b re: Oslo\n")
 	s.contains("status", s.as("a", "status"), "Task 2 is waiting for your answer. Round 1.")
-	s.contains("the answer", s.as("a", "Lima"), "I saved plan.md.", "Checked after round 1")
+	s.chat("pause")
+	s.contains("the answer, while paused", s.as("a", "Lima"), "The owner has paused me.")
+	s.equal("the task", s.trail(2).WaitsFor, "resume")
+	s.chat("resume")
+	s.contains("the answer", s.chat("", "--room", "study"), "I saved plan.md.", "Checked after round 1")
 	s.contains("the file", s.trail(2).Calls[1].Args, "Lima")
 	s.equal("a late answer", s.as("a", "answer 2: Rome"), "reins: @a Task 2 is not waiting for your answer.\n")
 }
