@@ -279,7 +279,7 @@ func BenchmarkReflect(b *testing.B) {
 		s.chat("hello")
 		s.exec(`WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 10009)
 			INSERT INTO bot_tasks (id, kind, lane, chat, direct, thread, sender, sender_name, message_id, request, language, status, at_head, created_at, ready_at, ended_at)
-			SELECT i, kind, lane, 't:' || i % 500, 0, '', sender, sender_name, message_id, request, language, status, 0, created_at, ready_at, ended_at FROM n, bot_tasks`)
+			SELECT i, kind, lane, 't:' || (i % 500), 0, '', sender, sender_name, message_id, request, language, status, 0, created_at, ready_at, ended_at FROM n, bot_tasks`)
 		s.exec(`INSERT INTO lessons (id, chat, task_id, about, message_id, source, topic, text, language, created_at)
 			SELECT id + 20000, chat, id, id, 0, 'verifier', 'no_call', 'text', 'en', ended_at FROM bot_tasks WHERE id BETWEEN 10 AND 1009`)
 		s.exec(`UPDATE numbers SET last = 40000`)

@@ -103,7 +103,7 @@ func news(tx *store.Tx, day time.Time, withIdle bool) ([]*activity, error) {
 		now := a.reflection(day)
 		before, _, failed := learned.ReflectionOn(tx, a.chat, now.Day)
 		err = cmp.Or(err, failed)
-		return before.Counts == now.Counts && !(a.hasLessons && withIdle)
+		return before.Counts == now.Counts && (!a.hasLessons || !withIdle)
 	})
 	rank := func(a *activity) int {
 		if a.hasLessons {
