@@ -18,6 +18,7 @@ type TaskPhrases struct {
 
 	// For the owner. The notices take a cause and a task's number.
 	ModelNotice, JudgeNotice string
+	FailedOver               string // takes a model, a cause, and another model
 	Causes                   map[llm.Kind]string
 	Incoherent               string
 }
@@ -60,11 +61,14 @@ func taskPhrases(t either) TaskPhrases {
 			"模型没能回答：%s。详情请运行 `reins tasks show %d`。"),
 		JudgeNotice: t("Answers are being withheld because the judge gives no verdict: %s. For details, run `reins tasks show %d`.",
 			"核对模型给不出结论，回答都被扣下了：%s。详情请运行 `reins tasks show %d`。"),
+		FailedOver: t("The model %s is failing: %s. %s answers in its place.", "模型 %s 出了问题：%s。现在由 %s 代答。"),
 		Causes: map[llm.Kind]string{
 			llm.Outage:    t("the provider is down or too slow", "服务不可用或太慢"),
 			llm.RateLimit: t("the provider is limiting our rate", "被服务商限流"),
 			llm.NoBalance: t("the account is out of credit", "账户余额不足"),
 			llm.BadKey:    t("the provider refused the API key", "API key 被拒绝"),
+			llm.NoModel:   t("the provider has no such model, or the address is wrong", "服务商没有这个模型，或者地址不对"),
+			llm.Filtered:  t("the provider's content filter refused it", "被服务商的内容审核拒绝"),
 			llm.Overflow:  t("the conversation is too long for it", "对话超出了它的长度上限"),
 			llm.Refused:   t("the provider refused the request", "请求被服务商拒绝"),
 		},

@@ -4,9 +4,10 @@
 package configs
 
 import (
-	"math"
 	"net/url"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"reins/internal/llm"
@@ -14,31 +15,19 @@ import (
 
 // Settings is everything that an operator can set, checked and with defaults filled in.
 type Settings struct {
-	Zone          *time.Location
-	Model, Judge  Model
-	JudgeOff      bool
-	ContextTokens int64 // the model's window
-	Memory        Memory
-	Slack         Slack
-	Channels      Channels
-	Search        Search
-	Limits        Limits
-	Approvals     Approvals
-	Permissions   []Permission
-	Grants        []Grant
-	Egress        Egress
-	Web           Web
-	Database      Database
-}
-
-// Model is one model behind an OpenAI-compatible endpoint.
-type Model struct {
-	BaseURL string // without a trailing slash
-	APIKey  string // empty for servers that want none
-	Name    string
-	Stream  bool
-	Timeout time.Duration // the longest silence within one call
-	Prices  llm.Prices
+	Zone *time.Location
+	Models
+	Memory      Memory
+	Slack       Slack
+	Channels    Channels
+	Search      Search
+	Limits      Limits
+	Approvals   Approvals
+	Permissions []Permission
+	Grants      []Grant
+	Egress      Egress
+	Web         Web
+	Database    Database
 }
 
 // Slack is the bot's Slack app.
@@ -55,8 +44,8 @@ func (s Slack) Configured() bool { return s.BotToken != "" && s.AppToken != "" }
 
 // Search is the service behind web_search.
 type Search struct {
-	Provider string // "searxng", "tavily", or empty for no search
-	BaseURL  string // without a trailing slash; empty means Tavily's own address
+	Provider string // empty for no search
+	BaseURL  string // without a trailing slash; empty means the service's own address
 	APIKey   string
 }
 
@@ -109,10 +98,7 @@ func Load(src Source, needs Need) (Settings, error) {
 
 	var s Settings
 	s.Zone = readZone(r.table(topLevel, true))
-	model, judge := r.table("model", needModel), r.table("judge", needModel)
-	s.Model, s.Judge = readModels(model, judge)
-	s.JudgeOff = !judge.flag("enabled", true)
-	s.ContextTokens = model.positive("context_tokens", 128_000, math.MaxInt32)
+	s.Models = readModels(r, needModel)
 	s.Slack = readSlack(r.table("slack", needSlack))
 	s.Channels = readChannels(r, needSlack)
 	s.Search = readSearch(r.table("search", needModel))
@@ -134,8 +120,17 @@ func Load(src Source, needs Need) (Settings, error) {
 
 // Secrets lists every key, token, password and granted variable that was read.
 func (s Settings) Secrets() []string {
-	secrets := []string{s.Model.APIKey, s.Judge.APIKey, s.Search.APIKey, s.Slack.BotToken, s.Slack.AppToken}
-	for _, address := range []string{s.Model.BaseURL, s.Judge.BaseURL, s.Search.BaseURL, s.Slack.APIURL, s.Database.URL} {
+	secrets := []string{s.Search.APIKey, s.Slack.BotToken, s.Slack.AppToken}
+	addresses := []string{s.Search.BaseURL, s.Slack.APIURL, s.Database.URL}
+	for _, m := range s.all() {
+		secrets, addresses = append(secrets, m.APIKey), append(addresses, m.BaseURL, m.Proxy)
+		for name, value := range m.Headers {
+			if name = strings.ToLower(name); slices.ContainsFunc([]string{"auth", "key", "token", "secret"}, func(word string) bool { return strings.Contains(name, word) }) {
+				secrets = append(secrets, strings.TrimPrefix(value, "Bearer "))
+			}
+		}
+	}
+	for _, address := range addresses {
 		if parsed, err := url.Parse(address); err == nil {
 			password, _ := parsed.User.Password()
 			secrets = append(secrets, password)

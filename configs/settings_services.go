@@ -15,18 +15,18 @@ func readSearch(t table) Search {
 	switch s.Provider {
 	case "":
 		if _, given := t.reader.doc.values[key{t.name, "provider"}]; t.filled && !given {
-			t.refuse("provider", `is missing; write "searxng" or "tavily", or "" for no search`)
+			t.refuse("provider", `is missing; write searxng, tavily, brave, bocha or zhipu, or "" for no search`)
 		}
 	case "searxng":
 		if s.BaseURL == "" {
 			t.refuse("base_url", `searxng needs its server's address, such as "http://127.0.0.1:8080"`)
 		}
-	case "tavily":
+	case "tavily", "brave", "bocha", "zhipu":
 		if s.APIKey == "" {
-			t.refuse("api_key", "tavily needs an API key")
+			t.refuse("api_key", "%s needs an API key", s.Provider)
 		}
 	default:
-		t.refuse("provider", `unknown search provider; write "searxng" or "tavily", or "" for no search`)
+		t.refuse("provider", `unknown search provider; write searxng, tavily, brave, bocha or zhipu, or "" for no search`)
 	}
 	return s
 }

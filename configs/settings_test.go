@@ -47,14 +47,21 @@ func wantSame[T any](t *testing.T, got, want T) {
 }
 
 func modelAt(baseURL, apiKey, name string) Model {
-	return Model{BaseURL: baseURL, APIKey: apiKey, Name: name, Stream: true, Timeout: 90 * time.Second}
+	provider := llm.ProviderAt(baseURL)
+	return Model{BaseURL: baseURL, APIKey: apiKey, Name: name, Stream: true, Timeout: 90 * time.Second, Window: 128_000, Provider: provider.Name, NoImages: provider.NoImages}
+}
+
+func onlyModel(m Model) Models {
+	unnamed := m
+	unnamed.Name = ""
+	return Models{Model: m, Judge: m, Reflection: m, Transcription: unnamed}
 }
 
 func defaultSettings() Settings {
 	return Settings{
-		Zone:  time.Local,
-		Model: modelAt("", "", ""), Judge: modelAt("", "", ""),
-		Slack: Slack{APIURL: "https://slack.com/api/"},
+		Zone:   time.Local,
+		Models: onlyModel(modelAt("", "", "")),
+		Slack:  Slack{APIURL: "https://slack.com/api/"},
 		Channels: Channels{
 			WeChat: WeChat{SendsPerMinute: 20},
 			WeCom:  WeCom{URL: "wss://openws.work.weixin.qq.com"}, Alerts: Alerts{WebhookFormat: "slack", After: time.Minute},
@@ -64,9 +71,9 @@ func defaultSettings() Settings {
 			MemberTasksPerHour: 30, DailyTokens: 5_000_000, Currency: "$", OwnerReserve: 10, Workers: 64,
 			TaskSteps: 20, TaskTime: 10 * time.Minute, CommandTime: 2 * time.Minute, CommandMemoryMB: 2048,
 		},
-		Approvals:     Approvals{Life: 2 * time.Hour},
-		ContextTokens: 128_000, Memory: Memory{ReflectAt: 3 * time.Hour, ReportAt: 8 * time.Hour, ReflectionTokens: 200_000},
-		Web: Web{Listen: "127.0.0.1:8765"},
+		Approvals: Approvals{Life: 2 * time.Hour},
+		Memory:    Memory{ReflectAt: 3 * time.Hour, ReportAt: 8 * time.Hour, ReflectionTokens: 200_000},
+		Web:       Web{Listen: "127.0.0.1:8765"},
 	}
 }
 
@@ -78,6 +85,12 @@ name = " big "
 stream = false
 timeout_seconds = 5
 context_tokens = 8000
+provider = "Moonshot"
+api = "responses"
+images = false
+headers = {X-Title = "${PART}"}
+extra_body = {top_p = 1}
+proxy = "socks5://127.0.0.1:1080"
 input_price = 2
 cached_price = 0.2
 output_price = 8.5
@@ -160,11 +173,16 @@ url = "postgres://db.example/reins"
 `
 
 func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
+	models := onlyModel(Model{
+		BaseURL: "https://models.example/v1", APIKey: `a"b$c${PART}`, Name: "big", Timeout: 5 * time.Second, Window: 8000, Prices: llm.Prices{Input: 2, Cached: 0.2, Output: 8.5},
+		Provider: "kimi", API: llm.Responses, NoImages: true, Headers: map[string]string{"X-Title": "x"}, ExtraBody: `{"top_p":1}`, Proxy: "socks5://127.0.0.1:1080",
+	})
+	models.JudgeOff, models.Judge = true, Model{
+		BaseURL: "http://127.0.0.1:8081/v1", Name: "小", Stream: true, Timeout: 6 * time.Second, Window: 128_000, Prices: llm.Prices{Input: 0.1, Cached: 0.1, Output: 0.3},
+	}
 	want := Settings{
-		Zone:     time.UTC,
-		Model:    Model{BaseURL: "https://models.example/v1", APIKey: `a"b$c${PART}`, Name: "big", Timeout: 5 * time.Second, Prices: llm.Prices{Input: 2, Cached: 0.2, Output: 8.5}},
-		Judge:    Model{BaseURL: "http://127.0.0.1:8081/v1", Name: "小", Stream: true, Timeout: 6 * time.Second, Prices: llm.Prices{Input: 0.1, Cached: 0.1, Output: 0.3}},
-		JudgeOff: true, ContextTokens: 8000,
+		Zone:   time.UTC,
+		Models: models,
 		Memory: Memory{KeepDays: 90, ReflectAt: 150 * time.Minute, ReportAt: 9 * time.Hour, ReflectionTokens: 5000},
 		Slack: Slack{
 			BotToken: "bot-$1-xx", AppToken: "app", Owner: "U012AB",
@@ -227,8 +245,7 @@ func TestExampleSettingsShowTheDefaults(t *testing.T) {
 	}
 	want := defaultSettings()
 	want.Zone = time.FixedZone("Asia/Shanghai", 8*60*60)
-	want.Model = modelAt("https://api.deepseek.com/v1", "key", "deepseek-chat")
-	want.Judge = want.Model
+	want.Models = onlyModel(modelAt("https://api.deepseek.com/v1", "key", "deepseek-chat"))
 	want.Slack.BotToken, want.Slack.AppToken = "xoxb-1", "xapp-1"
 	wantSame(t, got, want)
 	wantSame(t, got.Slack.Configured(), true)
@@ -306,4 +323,24 @@ func TestTheJudgeInheritsTheKeyOnlyAtTheSameHost(t *testing.T) {
 	} {
 		wantSame(t, mustLoadText(t, text, env, NeedModel).Judge.APIKey, want)
 	}
+}
+
+func TestAProvidersNameIsEnoughAndNothingOfOneGoesToAnother(t *testing.T) {
+	got := mustLoadText(t, `[model]
+provider = "DeepSeek"
+api_key = "one"
+name = "a"
+headers = {X-Key = "one"}
+[[fallback]]
+name = "b"
+[[fallback]]
+provider = "ollama"
+name = "c"`, nil, NeedModel)
+	wantSame(t, []string{got.Fallbacks[0].BaseURL, got.Fallbacks[0].APIKey}, []string{"https://api.deepseek.com/v1", "one"})
+	local := modelAt("http://localhost:11434/v1", "", "c")
+	local.Window = 4096
+	wantSame(t, got.Fallbacks[1], local)
+
+	_, err := loadText(t, "[model]\nprovider = 'glm'\nname = 'a'\n[judge]\nprovider = 'qwen'\napi_key = 'k'\n[reflection]\nprovider = 'gpt'", nil, NeedModel)
+	wantProblem(t, err, "glm needs a key", "judge.name", "unknown provider; write one of openai, deepseek")
 }

@@ -1,8 +1,11 @@
 package tasks
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
+	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 )
@@ -13,9 +16,17 @@ type Call struct {
 	Position int `json:"position"` // among the calls of its step
 	toolcall.Record
 	Receipt   string     `json:"receipt,omitempty"` // the bot's own words, which end the reply
-	Tokens    int64      `json:"tokens,omitempty"`  // that the call itself spent on models
+	Usage     Usages     `json:"usage,omitempty"`
 	StartedAt store.Time `json:"started_at,omitzero"`
 	EndedAt   store.Time `json:"ended_at,omitzero"`
+}
+
+// Usages are the calls to models that one tool call made.
+type Usages []llm.Usage
+
+// Scan implements sql.Scanner.
+func (u *Usages) Scan(src any) error {
+	return store.FromJSON(fmt.Sprint("[", strings.TrimSuffix(fmt.Sprint(src), ","), "]"), u)
 }
 
 // SaveCall writes a call's row, or how an open one now stands. A final outcome
@@ -47,8 +58,8 @@ func CloseOpenCalls(tx *store.Tx, task int64) error {
 // Calls returns a task's log, in the order in which the calls were asked for.
 func Calls(tx *store.Tx, task int64) ([]Call, error) {
 	return store.All(tx, func(c *Call) []any {
-		return []any{&c.Step, &c.Position, &c.ID, &c.Tool, &c.Effect, &c.Args, &c.Outcome, &c.Reason, &c.Output, &c.Receipt, &c.Tokens, &c.StartedAt, &c.EndedAt}
-	}, `SELECT step, position, call_id, tool, effect, args, outcome, reason, output, receipt, tokens, started_at, ended_at
+		return []any{&c.Step, &c.Position, &c.ID, &c.Tool, &c.Effect, &c.Args, &c.Outcome, &c.Reason, &c.Output, &c.Receipt, &c.Usage, &c.StartedAt, &c.EndedAt}
+	}, `SELECT step, position, call_id, tool, effect, args, outcome, reason, output, receipt, usage, started_at, ended_at
 		FROM tool_use_log WHERE task_id = $1 ORDER BY step, position`, task)
 }
 

@@ -55,9 +55,13 @@ func (l *Lease) AddSteps(tx *store.Tx, steps []Step) error {
 // ChargeCall charges for a model call that a tool call made. It needs no lease:
 // the tokens are spent even if the task has been stopped.
 func (l *Lease) ChargeCall(ctx context.Context, c Call, usage llm.Usage) error {
+	record, err := store.ToJSON(usage)
+	if err != nil || usage.Tokens() == 0 {
+		return err
+	}
 	return l.process.persist(ctx, func(tx *store.Tx) error {
-		err := tx.Exec(`UPDATE tool_use_log SET tokens = tokens + $4 WHERE task_id = $1 AND step = $2 AND position = $3`,
-			l.ID, c.Step, c.Position, usage.Tokens())
+		err := tx.Exec(`UPDATE tool_use_log SET usage = usage || $4 || ',' WHERE task_id = $1 AND step = $2 AND position = $3`,
+			l.ID, c.Step, c.Position, record)
 		return errors.Join(err, l.Office.charge(tx, l.Task, usage))
 	})
 }

@@ -35,7 +35,7 @@ func newContext(opts *options) *cobra.Command {
 		return opts.with(cmd, onlyLooks, slog.LevelWarn, func(a *app) error {
 			return a.withEngine(cmd.Context(), in, func(e *engine) error {
 				return a.db.Read(cmd.Context(), func(tx *store.Tx) error {
-					return e.showContext(cmd.Context(), tx, cmd.OutOrStdout(), tasks.Task{ID: *number, Chat: in, Message: memory.NextRequest}, *asJSON)
+					return e.showContext(cmd.Context(), tx, cmd.OutOrStdout(), tasks.Task{ID: *number, Kind: tasks.Answer, Chat: in, Message: memory.NextRequest}, *asJSON)
 				})
 			})
 		})

@@ -18,7 +18,9 @@ import (
 	"reins/gates/sandbox"
 	"reins/gates/verify"
 	"reins/internal/chat"
+	"reins/internal/goal"
 	"reins/internal/llm"
+	"reins/internal/toolcall"
 	"reins/memory/search"
 	"reins/tasks"
 	"reins/tasks/erase"
@@ -36,6 +38,7 @@ type engine struct {
 	sandbox *sandbox.Sandbox
 	skills  *skills.Library
 	office  *tasks.Office
+	models  models
 	worker  *worker.Worker
 	process *tasks.Process
 	hub     *bot.Hub
@@ -52,6 +55,9 @@ func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) er
 			level = slog.LevelInfo
 		}
 		a.log.Log(ctx, level, "run_command is not offered", "why", err)
+	}
+	if e.models, err = e.newModels(); err != nil {
+		return err
 	}
 	if e.worker, err = e.newWorker(); err != nil {
 		return err
@@ -83,14 +89,24 @@ func (e *engine) newWorker() (*worker.Worker, error) {
 	s := e.settings
 	dispatcher, err := e.newDispatcher()
 	w := &worker.Worker{
-		DB: e.db, Model: e.model(s.Model), Judge: verify.NewJudge(e.model(s.Judge)), JudgeOff: s.JudgeOff, Tools: dispatcher,
+		DB: e.db, Model: e.models.worker, ChatModels: e.models.byChat, Judge: verify.NewJudge(e.models.judge), JudgeOff: s.JudgeOff, Tools: dispatcher,
 		FileExists: e.workspaces().Exists, SweepScratch: func(ctx context.Context) error { return e.workspaces().SweepScratch(ctx, e.db) },
-		Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime, MaxTokens: s.ContextTokens,
+		SkillOf: e.skillOf, Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime,
 	}
 	return w, err
 }
 
-func (e *engine) model(m configs.Model) *llm.Client { return llm.New(llm.Endpoint(m), e.http, e.log) }
+func (e *engine) skillOf(call toolcall.Record) (string, goal.Harness, bool) {
+	name, activated := skills.Activated(call)
+	if !activated {
+		return "", goal.Harness{}, false
+	}
+	harness, known := e.skills.Harness(name)
+	if !known { // it has gone since, so what it would forbid is unknown
+		harness.Bounds.NoTools = []string{"*"}
+	}
+	return name, harness, true
+}
 
 // delivers reports whether this process sends a chat's letters.
 func (e *engine) delivers(to chat.ID) bool {

@@ -192,7 +192,7 @@ metadata:
   reins-tries: "2"
   reins-steps: |
     - {name: gather, do: Write out/a.md., checks: [{file: out/a.md}]}
-    - {name: polish, do: Write out/b.md., checks: [{file: out/never.md}], at_cap: %s, fallback: Write out/never.md.}
+    - {name: polish, do: Write out/b.md., checks: [{file: out/never.md}], at-cap: %s}
     - {name: answer, do: Say what you have.}
 ---
 Be tidy.
@@ -223,7 +223,7 @@ func TestASkillsHarnessIsEnforcedAndResumesAtItsStep(t *testing.T) {
 			s := newSite(t, nil, standin.Passes)
 			folder := filepath.Join(s.dir, "skills", "tidy")
 			s.must(os.MkdirAll(folder, 0o700))
-			s.must(os.WriteFile(filepath.Join(folder, "SKILL.md"), fmt.Appendf(nil, harnessed, atCap), 0o600))
+			s.must(os.WriteFile(filepath.Join(folder, "SKILL.md"), fmt.Appendf(nil, harnessed, strings.Replace(atCap, "fallback", "fallback, fallback: Write out/never.md.", 1)), 0o600))
 			s.killDuring(followsSteps, func(a ask) bool { return strings.Contains(a.Last().Content, "[Step 2 of 3") }, "tidy up")
 			s.equal("the calls before the kill", s.trail(1).outcomes(), "ok denied denied ok")
 			s.must(os.RemoveAll(folder)) // the task keeps the harness that it began with

@@ -22,7 +22,7 @@ import (
 
 func (e *engine) reflector() *reflection.Reflector {
 	return &reflection.Reflector{
-		DB: e.db, Office: e.office, Model: e.worker.Model, Eraser: e.eraser(), Settings: e.settings.Memory,
+		DB: e.db, Office: e.office, Model: e.models.reflection, Eraser: e.eraser(), Settings: e.settings.Memory,
 		Tools: e.worker.Tools.Names(), ResidentRoom: worker.ResidentRoom(), Log: e.log,
 	}
 }

@@ -37,11 +37,8 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
 	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(), workspaces.WriteFile(), messenger.SendMessage()}
 	offered = slices.Concat(offered, e.memoryTools(), loops.Tools())
-	switch s.Search.Provider {
-	case "searxng":
-		offered = append(offered, tools.WebSearch(tools.SearXNG(e.http, s.Search.BaseURL)))
-	case "tavily":
-		offered = append(offered, tools.WebSearch(tools.Tavily(e.http, s.Search.BaseURL, s.Search.APIKey)))
+	if s.Search.Provider != "" {
+		offered = append(offered, tools.WebSearch(tools.NewSearchEngine(e.http, s.Search)))
 	}
 	if e.sandbox != nil {
 		shell := tools.Shell{Sandbox: e.sandbox, Workspaces: workspaces, Grants: grants, Timeout: s.Limits.CommandTime, MemoryMB: s.Limits.CommandMemoryMB}

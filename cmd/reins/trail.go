@@ -9,6 +9,7 @@ import (
 	"reins/gates/verify"
 	"reins/internal/chat"
 	"reins/internal/clip"
+	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/tasks"
 )
@@ -59,9 +60,7 @@ func (p *trailPage) step(step tasks.Step) {
 	if step.Verdict != "" {
 		title += ": " + string(step.Verdict)
 	}
-	if u := step.Usage; u.Model != "" {
-		title += fmt.Sprintf(" (%s: %d tokens in, %d of them cached, %d out)", u.Model, u.Input, u.Cached, u.Output)
-	}
+	title += usageText(step.Usage)
 	if step.Message != nil {
 		lines = append(lines, verify.Clean(step.Message.Content))
 	}
@@ -89,6 +88,19 @@ func (p *trailPage) step(step tasks.Step) {
 	p.event(step.At, title, strings.Join(lines, "\n"))
 }
 
+func usageText(calls ...llm.Usage) (text string) {
+	for _, u := range calls {
+		cost := ""
+		if u.Cost > 0 {
+			cost = fmt.Sprintf(", costing %.4f", float64(u.Cost)/1e6)
+		}
+		if u.Model != "" {
+			text += fmt.Sprintf(" (%s: %d tokens in, %d of them cached, %d out%s)", u.Model, u.Input, u.Cached, u.Output, cost)
+		}
+	}
+	return text
+}
+
 func (p *trailPage) approvals(all []tasks.Approval, call tasks.Call) {
 	for _, a := range all {
 		if a.Step != call.Step || a.Position != call.Position {
@@ -102,7 +114,7 @@ func (p *trailPage) approvals(all []tasks.Approval, call tasks.Call) {
 }
 
 func (p *trailPage) call(call tasks.Call) {
-	title := fmt.Sprintf("%s %s: %s", call.Tool, clip.Line(call.Args, shownOutput), call.Outcome)
+	title := fmt.Sprintf("%s %s: %s", call.Tool, clip.Line(call.Args, shownOutput), call.Outcome) + usageText(call.Usage...)
 	p.event(call.StartedAt, title, clip.Middle(call.Output, shownOutput))
 }
 

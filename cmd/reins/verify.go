@@ -61,7 +61,7 @@ func newVerify(opts *options) *cobra.Command {
 			if a.settings.JudgeOff {
 				a.log.Warn("judge.enabled is false, so only code checks the replies")
 			} else {
-				v.judge = verify.NewJudge(llm.New(llm.Endpoint(a.settings.Judge), newHTTPClient(auditsAtOnce), a.log))
+				v.judge = verify.NewJudge(llm.New(a.settings.Judge, newHTTPClient(auditsAtOnce), a.log))
 			}
 		}
 		if len(files) == 0 {

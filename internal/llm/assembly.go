@@ -31,6 +31,7 @@ type chunk struct {
 		Prompt     int64 `json:"prompt_tokens"`
 		Completion int64 `json:"completion_tokens"`
 		CacheHits  int64 `json:"prompt_cache_hit_tokens"`
+		Cached     int64 `json:"cached_tokens"`
 		Details    struct {
 			Cached int64 `json:"cached_tokens"`
 		} `json:"prompt_tokens_details"`
@@ -90,14 +91,6 @@ type assembly struct {
 	usage                           Usage
 }
 
-func readWhole(body []byte) (Reply, error) {
-	var a assembly
-	if err := a.add(body); err != nil {
-		return Reply{}, err
-	}
-	return a.finish()
-}
-
 func (a *assembly) add(event []byte) error {
 	if len(event) == 0 {
 		return nil
@@ -107,13 +100,10 @@ func (a *assembly) add(event []byte) error {
 		return fmt.Errorf("the reply is not a chat completion (is base_url right?): %q", clip.Line(string(event), 200))
 	}
 	if present(c.Error) {
-		if reported := new(openai.APIError); json.Unmarshal(c.Error, reported) == nil {
-			return reported
-		}
-		return fmt.Errorf("the provider reported %s", c.Error)
+		return reportedError(c.Error)
 	}
 	if u := c.Usage; u != nil {
-		a.usage = Usage{Input: u.Prompt, Output: u.Completion, Cached: max(u.Details.Cached, u.CacheHits)}
+		a.usage = Usage{Input: u.Prompt, Output: u.Completion, Cached: max(u.Details.Cached, u.CacheHits, u.Cached)}
 	}
 	if len(c.Choices) == 0 {
 		return nil
@@ -131,6 +121,14 @@ func (a *assembly) add(event []byte) error {
 		return errEndless
 	}
 	return nil
+}
+
+// reportedError reads an error that came inside a 200.
+func reportedError(raw []byte) error {
+	if reported := new(openai.APIError); json.Unmarshal(raw, reported) == nil {
+		return reported
+	}
+	return fmt.Errorf("the provider reported %s", raw)
 }
 
 func present(raw json.RawMessage) bool { return raw != nil && string(raw) != "null" }
@@ -183,14 +181,22 @@ func (a *assembly) finish() (Reply, error) {
 	}
 	message := Message{Role: Assistant, Content: a.content.String(),
 		Reasoning: Reasoning{a.reasoningContent.value(), a.reasoningText.value(), a.details}}
-	taken := map[string]bool{"": true}
 	for _, call := range a.calls {
-		if taken[call.ID] {
-			call.ID = rand.Text()[:9] // the one length that every provider accepts
-		}
-		taken[call.ID] = true
 		call.Args = cmp.Or(call.args.String(), "{}")
 		message.Calls = append(message.Calls, call.Call)
 	}
+	nameCalls(message.Calls)
 	return Reply{Message: message, CutOff: a.finishReason == "length", Usage: a.usage}, nil
+}
+
+// nameCalls gives an id to each call that lacks one of its own, and reports whether any did.
+func nameCalls(calls []Call) (mended bool) {
+	taken := map[string]bool{"": true}
+	for i := range calls {
+		if taken[calls[i].ID] {
+			calls[i].ID, mended = rand.Text()[:9], true // the one length that every provider accepts
+		}
+		taken[calls[i].ID] = true
+	}
+	return mended
 }

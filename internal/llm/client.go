@@ -1,133 +1,125 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"time"
-
-	"github.com/cenkalti/backoff/v5"
-	openai "github.com/sashabaranov/go-openai"
 )
 
+// API is a wire format.
+type API string
+
+// With neither, the model's name and the provider's answer decide.
 const (
-	maxTries      = 5
-	firstRetry    = 500 * time.Millisecond
-	retryWindow   = 3 * time.Minute // no try begins later than this
-	maxKeepAlives = 1 << 20
+	ChatCompletions API = "chat"
+	Responses       API = "responses"
 )
 
 // Endpoint is one model at one provider.
 type Endpoint struct {
-	BaseURL, APIKey, Name string
+	Provider              string // a preset's name, or empty
+	BaseURL, APIKey, Name string // the address has no trailing slash
+	API                   API
 	Stream                bool
 	Timeout               time.Duration // the longest silence within one call
+	Window                int64         // in tokens; 0 leaves it to the provider to object
+	NoImages              bool
 	Prices                Prices
+	Headers               map[string]string
+	ExtraBody             string // a JSON object
+	Proxy                 string
 }
 
-// Client calls one model. It is safe for concurrent use.
+// ErrNoImages means that none of a client's models takes images.
+var ErrNoImages = errors.New("no configured model takes images")
+
+// Client calls the first of its models that can serve. It is safe for concurrent use.
 type Client struct {
-	endpoint Endpoint
-	http     *http.Client
-	log      *slog.Logger
-
-	// Set once the provider has refused an assistant's turn without reasoning.
-	wantsReasoning atomic.Bool
+	models []*model
+	passed func(context.Context, Failover)
 }
 
-// New returns a client. It makes no call.
+// Failover is news that one model failed and another served in its place.
+type Failover struct {
+	From, To string
+	Kind     Kind
+}
+
+// New returns a client of one model. It makes no call.
 func New(endpoint Endpoint, httpClient *http.Client, log *slog.Logger) *Client {
-	return &Client{endpoint: endpoint, http: httpClient, log: log}
+	if proxy, err := url.Parse(endpoint.Proxy); endpoint.Proxy != "" && err == nil {
+		transport, _ := cmp.Or(httpClient.Transport, http.DefaultTransport).(*http.Transport)
+		transport = transport.Clone()
+		transport.Proxy, httpClient = http.ProxyURL(proxy), &http.Client{Transport: transport}
+	}
+	return &Client{models: []*model{newModel(endpoint, httpClient, log)}}
 }
 
-// Complete asks for the next turn, and retries what may pass. Its error is an
-// *Error, or the context's cause.
+// Or is c with fallbacks behind it. A model's breaker is shared by every client that has it.
+func (c *Client) Or(fallbacks []*Client, passed func(context.Context, Failover)) *Client {
+	chain := &Client{models: slices.Clone(c.models), passed: passed}
+	for _, fallback := range fallbacks {
+		chain.models = append(chain.models, fallback.models...)
+	}
+	return chain
+}
+
+// Window is that of the model that would serve now.
+func (c *Client) Window() int64 {
+	for _, m := range c.models {
+		if !m.breaker.isOpen() {
+			return m.Window
+		}
+	}
+	return c.models[0].Window
+}
+
+// TakesImages reports whether any of the models may.
+func (c *Client) TakesImages() bool {
+	return slices.ContainsFunc(c.models, func(m *model) bool { return !m.blind.Load() })
+}
+
+// Complete asks for the next turn. Its error is the first model's *Error, ErrNoImages, or the context's cause.
 func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
-	waits := &backoff.ExponentialBackOff{InitialInterval: firstRetry, Multiplier: 2, RandomizationFactor: 0.2, MaxInterval: time.Minute}
-	reply, err := backoff.Retry(ctx, func() (Reply, error) { return c.try(ctx, req) },
-		backoff.WithBackOff(waits), backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(retryWindow),
-		backoff.WithNotify(func(err error, wait time.Duration) {
-			c.log.Warn("a model call failed; retrying", "model", c.endpoint.Name, "in", wait.Round(time.Millisecond), "err", err)
-		}))
-	if err != nil && ctx.Err() != nil {
-		return Reply{}, context.Cause(ctx)
+	able := c.models
+	if req.hasImage() {
+		able = slices.DeleteFunc(slices.Clone(able), func(m *model) bool { return m.blind.Load() })
 	}
-	return reply, err
+	var failures []*Error
+	for i, m := range able {
+		hasReserve := slices.ContainsFunc(able[i+1:], func(next *model) bool { return !next.breaker.isOpen() })
+		if hasReserve && !m.breaker.admits() {
+			continue
+		}
+		reply, failure := m.complete(ctx, req, hasReserve)
+		switch {
+		case failure == nil:
+			c.report(ctx, failures, m)
+			return reply, nil
+		case ctx.Err() != nil:
+			return Reply{}, context.Cause(ctx)
+		case failure.Kind == Overflow || failure.Kind == Filtered: // the caller has a remedy, and another provider has no need to see it
+			return Reply{}, failure
+		case !req.hasImage() || !m.blind.Load():
+			failures = append(failures, failure)
+		}
+	}
+	if len(failures) == 0 {
+		return Reply{}, ErrNoImages
+	}
+	return Reply{}, failures[0]
 }
 
-func (c *Client) try(ctx context.Context, req Request) (Reply, error) {
-	if c.wantsReasoning.Load() {
-		req.Messages = withReasoning(req.Messages)
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	x := &exchange{client: c.http, messages: req.Messages, patience: c.endpoint.Timeout, abandon: func() { cancel(nil) }}
-	x.watchdog = time.AfterFunc(x.patience, func() { cancel(errStalled) })
-	defer x.watchdog.Stop()
-
-	reply, err := c.call(ctx, x, wireRequest(c.endpoint.Name, req))
-	if err == nil {
-		if reply.Usage.Tokens() <= 0 {
-			reply.Usage = estimate(req, reply.Message)
-		}
-		reply.Usage.Model, reply.Usage.Cost = c.endpoint.Name, c.endpoint.Prices.of(reply.Usage)
-		return reply, nil
-	}
-	if errors.Is(context.Cause(ctx), errStalled) {
-		err = errStalled
-	}
-	failure := classify(err, x, c.endpoint)
-	if failure.Kind == Refused && strings.Contains(failure.text, "reasoning_content") && slices.ContainsFunc(req.Messages, lacksReasoning) {
-		c.wantsReasoning.Store(true)
-		failure.wait = &backoff.RetryAfterError{}
-		return Reply{}, failure
-	}
-	if !failure.Kind.passes() {
-		return Reply{}, backoff.Permanent(failure)
-	}
-	return Reply{}, failure
-}
-
-// call reads the raw reply itself, because go-openai's types drop the fields
-// that providers want back, and an error that comes inside a 200.
-func (c *Client) call(ctx context.Context, x *exchange, req openai.ChatCompletionRequest) (Reply, error) {
-	config := openai.DefaultConfig(c.endpoint.APIKey)
-	config.BaseURL, config.HTTPClient, config.EmptyMessagesLimit = c.endpoint.BaseURL, x, maxKeepAlives
-	api := openai.NewClientWithConfig(config)
-
-	if !c.endpoint.Stream {
-		_, err := api.CreateChatCompletion(ctx, req)
-		if x.whole == nil {
-			return Reply{}, err
-		}
-		return readWhole(x.whole)
-	}
-	req.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
-	x.wantsStream = true
-	stream, err := api.CreateChatCompletionStream(ctx, req)
-	if err != nil {
-		return Reply{}, err
-	}
-	defer stream.Close()
-	if x.whole != nil {
-		return readWhole(x.whole)
-	}
-	var a assembly
-	for {
-		event, err := stream.RecvRaw()
-		if errors.Is(err, io.EOF) {
-			return a.finish()
-		}
-		if err == nil {
-			err = a.add(event)
-		}
-		if err != nil {
-			return Reply{}, err
+func (c *Client) report(ctx context.Context, failures []*Error, served *model) {
+	for _, failure := range failures {
+		served.log.Warn("a fallback model served", "model", served.Name, "because", failure)
+		if c.passed != nil {
+			c.passed(ctx, Failover{From: failure.model, To: served.Name, Kind: failure.Kind})
 		}
 	}
 }

@@ -64,7 +64,7 @@ func TestStreamedAndPlainRepliesAreTheSame(t *testing.T) {
 		got, err := client.Complete(t.Context(), llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "hi"}}})
 		want := llm.Reply{
 			Usage: llm.Usage{Model: "m", Input: 100, Cached: 40, Output: 10},
-			Message: llm.Message{Role: llm.Assistant, Content: "one moment", Reasoning: llm.Reasoning{ReasoningContent: new("hm")}, Calls: []llm.Call{
+			Message: llm.Message{Role: llm.Assistant, Content: "one moment", From: "/m", Reasoning: llm.Reasoning{ReasoningContent: new("hm")}, Calls: []llm.Call{
 				{ID: fmt.Sprintf("call-%d-0", i+1), Name: "a", Args: `{"x":1}`}, {ID: fmt.Sprintf("call-%d-1", i+1), Name: "b", Args: "{}"},
 			}},
 		}
@@ -214,7 +214,7 @@ func TestTriesAreBoundedAndTheCauseIsKept(t *testing.T) {
 		{429, "come back tomorrow", "86400", llm.RateLimit, 1},
 		{429, "balance exhausted", "", llm.NoBalance, 1},
 		{401, "wrong key", "", llm.BadKey, 1},
-		{404, "no such model", "", llm.Refused, 1},
+		{404, "no such model", "", llm.NoModel, 1},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			tries := 0

@@ -31,17 +31,22 @@ const (
 	RateLimit Kind = "rate_limit"
 	NoBalance Kind = "no_balance"
 	BadKey    Kind = "bad_key"
+	NoModel   Kind = "no_model" // the provider has none of that name
+	Filtered  Kind = "filtered" // by the provider's content filter
 	Overflow  Kind = "overflow" // the conversation is too long for the model
 	Refused   Kind = "refused"  // this request will not be served as it is
 )
 
 func (k Kind) passes() bool { return k == Outage || k == RateLimit }
 
+// IsAboutTheRequest reports whether the model would serve another request.
+func (k Kind) IsAboutTheRequest() bool { return k == Overflow || k == Filtered || k == Refused }
+
 // Error is a failed call. Its text is for the operator, never for a chat.
 type Error struct {
-	Kind Kind
-	text string
-	wait *backoff.RetryAfterError
+	Kind        Kind
+	model, text string
+	wait        *backoff.RetryAfterError
 }
 
 func (e *Error) Error() string { return e.text }
@@ -65,7 +70,7 @@ func classify(err error, x *exchange, endpoint Endpoint) *Error {
 	if len(endpoint.APIKey) >= 8 { // providers quote a bad key; a shorter one is a placeholder
 		text = strings.ReplaceAll(text, endpoint.APIKey, "[key]")
 	}
-	return &Error{Kind: kind, text: "model " + endpoint.Name + ": " + clip.Line(text, 600), wait: retryAfter(x.retryAfter)}
+	return &Error{Kind: kind, model: endpoint.Name, text: "model " + endpoint.Name + ": " + clip.Line(text, 600), wait: retryAfter(x.retryAfter)}
 }
 
 // describe gives the provider's own words, without go-openai's remarks on parsing them.
@@ -87,34 +92,35 @@ func describe(err error, status int) string {
 	return text
 }
 
+// kindOf rules out money and rate first, since their wordings also speak of tokens and limits.
 func kindOf(err error, x *exchange, text string) Kind {
-	switch status := x.status; {
-	case !x.sent || errors.Is(err, errEndless) || errors.Is(err, errFiltered):
+	failed, status := x.status != 0 && !errors.Is(err, errStalled), x.status
+	switch {
+	case errors.Is(err, errFiltered):
+		return Filtered
+	case !x.sent || errors.Is(err, errEndless):
 		return Refused
-	case status == http.StatusPaymentRequired || status/100 == 4 && saysUnpaid(text):
+	case status == http.StatusPaymentRequired || failed && status < 500 && saysAny(text, "insufficient_quota", "arrearage", "balance", "余额", "exceeded_current_quota"):
 		return NoBalance
-	case status == http.StatusRequestEntityTooLarge || status != http.StatusTooManyRequests && saysTooLong(text):
-		return Overflow
-	case status == http.StatusTooManyRequests:
+	case status == http.StatusTooManyRequests || failed && saysAny(text, "rate limit", "rate_limit"):
 		return RateLimit
-	case status == http.StatusUnauthorized:
+	case status == http.StatusUnauthorized || status/100 == 4 && saysAny(text, "api key not valid", "api_key_invalid", "invalid_api_key"):
 		return BadKey
+	case status == http.StatusRequestEntityTooLarge || failed && saysAny(text, "context_length_exceeded", "context length", "context size", "context window",
+		"prompt is too long", "prompt too long", "input is too long", "token limit", "range of input length", "input token count", "prompt exceeds max length", "(1261)"):
+		return Overflow
+	case failed && saysAny(text, "content exists risk", "data_inspection_failed", "inappropriate content", "considered high risk", "(1301)", "moderation", "content_filter"):
+		return Filtered
+	case status == http.StatusNotFound || status/100 == 4 && saysAny(text, "model_not_found", "model not exist", "not a valid model", "模型不存在"):
+		return NoModel
 	case status/100 == 4 && status != http.StatusRequestTimeout:
 		return Refused
 	}
 	return Outage
 }
 
-func saysUnpaid(text string) bool {
-	return slices.ContainsFunc([]string{"insufficient_quota", "arrearage", "balance", "余额"},
-		func(word string) bool { return strings.Contains(text, word) })
-}
-
-func saysTooLong(text string) bool {
-	return slices.ContainsFunc([]string{
-		"context_length_exceeded", "context length", "context size", "context window", "prompt is too long", "input is too long", "token limit",
-		"range of input length", "exceeds the maximum number of tokens", "prompt exceeds max length", "超长",
-	}, func(words string) bool { return strings.Contains(text, words) })
+func saysAny(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // KindOf counts any other error, such as a task running out of time, as an outage. Nil has no kind.

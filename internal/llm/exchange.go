@@ -18,12 +18,10 @@ const (
 // exchange is go-openai's HTTP client for one call. It adds to the request and
 // keeps from the response what that library drops.
 type exchange struct {
-	client      *http.Client
-	messages    []Message
-	wantsStream bool
-	patience    time.Duration
-	watchdog    *time.Timer // ends the call as stalled when it fires
-	abandon     func()      // ends the call
+	model    *model
+	messages []Message   // of a chat completion
+	watchdog *time.Timer // ends the call as stalled when it fires
+	abandon  func()      // ends the call
 
 	sent       bool
 	status     int
@@ -32,23 +30,21 @@ type exchange struct {
 }
 
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
-	if slices.ContainsFunc(x.messages, Message.hasVendorFields) {
-		if err := x.rewrite(req); err != nil {
-			return nil, err
-		}
+	if err := x.rewrite(req); err != nil {
+		return nil, err
 	}
 	// llama.cpp closes the connection after a stream without saying so. This
 	// header is never sent; it lets net/http redial at once when that happens.
 	req.Header["Idempotency-Key"] = nil
 	x.sent = true
-	resp, err := x.client.Do(req)
+	resp, err := withHeaders{x.model}.Do(req)
 	if err != nil {
 		return nil, err
 	}
 	x.status, x.retryAfter = resp.StatusCode, resp.Header.Get("Retry-After")
 	resp.Body = &watchedBody{ReadCloser: resp.Body, x: x}
 	kind := resp.Header.Get("Content-Type")
-	streamed := x.wantsStream && !strings.HasPrefix(kind, "application/json") && !strings.HasPrefix(kind, "text/html")
+	streamed := x.model.Stream && !strings.HasPrefix(kind, "application/json") && !strings.HasPrefix(kind, "text/html")
 	if streamed || x.status >= http.StatusBadRequest {
 		return resp, nil
 	}
@@ -61,11 +57,18 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 }
 
 func (x *exchange) rewrite(req *http.Request) error {
+	var needed string
+	if !x.model.Stream {
+		needed = x.model.provider.unstreamedBody
+	}
+	if needed+x.model.ExtraBody == "" && !slices.ContainsFunc(x.messages, Message.hasVendorFields) {
+		return nil
+	}
 	body, err := io.ReadAll(req.Body)
 	if err != nil {
 		return err
 	}
-	if body, err = restoreVendorFields(body, x.messages); err != nil {
+	if body, err = patched(body, x.messages, needed, x.model.ExtraBody); err != nil {
 		return err
 	}
 	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
@@ -83,7 +86,7 @@ type watchedBody struct {
 
 func (b *watchedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	b.x.watchdog.Reset(b.x.patience)
+	b.x.watchdog.Reset(b.x.model.Timeout)
 	if b.read += n; b.read > maxReplyBytes {
 		return n, errEndless
 	}

@@ -5,8 +5,10 @@
 package llm
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
+	"slices"
 )
 
 // Role is who a message is from.
@@ -26,7 +28,12 @@ type Message struct {
 	Content string `json:"content,omitempty"`
 	Calls   []Call `json:"calls,omitempty"`
 	CallID  string `json:"call_id,omitempty"` // for a Tool message: the call that it answers
+	Image   string `json:"-"`                 // for a User message: a data URL
+
+	// What the model that made an Assistant message wants back. No other is sent it.
+	From string `json:"from,omitempty"`
 	Reasoning
+	Items []json.RawMessage `json:"items,omitempty"` // the Responses API's output, as it came
 }
 
 // Reasoning holds the fields in which providers put a model's thoughts. Some
@@ -80,6 +87,10 @@ func (p Prices) of(u Usage) int64 {
 // bytesPerToken is right for Chinese, and errs high for English.
 const bytesPerToken = 3
 
+func (r Request) hasImage() bool {
+	return slices.ContainsFunc(r.Messages, func(m Message) bool { return m.Image != "" })
+}
+
 // Tokens is a high guess at the request's size.
 func (r Request) Tokens() int64 {
 	size := 0
@@ -103,7 +114,7 @@ func estimate(req Request, reply Message) Usage {
 
 // Plus is the cost of two calls to one model.
 func (u Usage) Plus(next Usage) Usage {
-	return Usage{Model: next.Model, Input: u.Input + next.Input, Cached: u.Cached + next.Cached, Output: u.Output + next.Output, Cost: u.Cost + next.Cost}
+	return Usage{Model: cmp.Or(next.Model, u.Model), Input: u.Input + next.Input, Cached: u.Cached + next.Cached, Output: u.Output + next.Output, Cost: u.Cost + next.Cost}
 }
 
 // Reply is the model's turn.

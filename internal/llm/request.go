@@ -9,21 +9,31 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 )
 
+const noOutput = "(no output)" // go-openai omits empty content
+
+func wireFunction(tool ToolSpec) *openai.FunctionDefinition {
+	return &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}
+}
+
 func wireRequest(model string, req Request) openai.ChatCompletionRequest {
 	wire := openai.ChatCompletionRequest{Model: model, Messages: make([]openai.ChatCompletionMessage, len(req.Messages))}
 	for i, m := range req.Messages {
 		wire.Messages[i] = openai.ChatCompletionMessage{Role: string(m.Role), Content: m.Content, ToolCallID: m.CallID}
 		if m.Role == Tool {
-			wire.Messages[i].Content = cmp.Or(m.Content, "(no output)") // go-openai omits empty content
+			wire.Messages[i].Content = cmp.Or(m.Content, noOutput)
+		}
+		if m.Image != "" {
+			wire.Messages[i].Content, wire.Messages[i].MultiContent = "", []openai.ChatMessagePart{
+				{Type: openai.ChatMessagePartTypeText, Text: m.Content},
+				{Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: m.Image}},
+			}
 		}
 		for _, call := range m.Calls {
 			wire.Messages[i].ToolCalls = append(wire.Messages[i].ToolCalls, wireCall(call))
 		}
 	}
 	for _, tool := range req.Tools {
-		wire.Tools = append(wire.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{
-			Name: tool.Name, Description: tool.Description, Parameters: tool.Schema,
-		}})
+		wire.Tools = append(wire.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: wireFunction(tool)})
 	}
 	return wire
 }
@@ -38,7 +48,7 @@ func wireCall(call Call) openai.ToolCall {
 }
 
 func (m Message) hasVendorFields() bool {
-	return m.ReasoningContent != nil || m.ReasoningText != nil || m.ReasoningDetails != nil ||
+	return m.ReasoningContent != nil || m.ReasoningText != nil || m.ReasoningDetails != nil || m.Items != nil ||
 		slices.ContainsFunc(m.Calls, func(c Call) bool { return c.Extra != nil })
 }
 
@@ -55,14 +65,25 @@ type vendorCall struct {
 	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
-// restoreVendorFields rewrites those turns of an encoded request that have any.
-func restoreVendorFields(body []byte, messages []Message) (_ []byte, err error) {
+// patched adds fields to an encoded request, and rewrites those of its turns that have vendor fields.
+func patched(body []byte, messages []Message, fields ...string) (_ []byte, err error) {
 	var request map[string]json.RawMessage
-	var turns []json.RawMessage
-	if err := json.Unmarshal(body, &request); err != nil {
-		return nil, err
+	for _, object := range append([]string{string(body)}, fields...) {
+		if err := json.Unmarshal([]byte(cmp.Or(object, "{}")), &request); err != nil {
+			return nil, err
+		}
 	}
-	if err := json.Unmarshal(request["messages"], &turns); err != nil {
+	if slices.ContainsFunc(messages, Message.hasVendorFields) {
+		if request["messages"], err = withVendorFields(request["messages"], messages); err != nil {
+			return nil, err
+		}
+	}
+	return json.Marshal(request)
+}
+
+func withVendorFields(encoded []byte, messages []Message) (_ []byte, err error) {
+	var turns []json.RawMessage
+	if err := json.Unmarshal(encoded, &turns); err != nil {
 		return nil, err
 	}
 	for i, m := range messages {
@@ -77,22 +98,5 @@ func restoreVendorFields(body []byte, messages []Message) (_ []byte, err error) 
 			return nil, err
 		}
 	}
-	if request["messages"], err = json.Marshal(turns); err != nil {
-		return nil, err
-	}
-	return json.Marshal(request)
-}
-
-func lacksReasoning(m Message) bool { return m.Role == Assistant && m.ReasoningContent == nil }
-
-// withReasoning gives a blank to turns that have no reasoning to replay, such
-// as the bot's earlier answers. Some providers want one on every turn.
-func withReasoning(messages []Message) []Message {
-	messages = slices.Clone(messages)
-	for i, m := range messages {
-		if lacksReasoning(m) {
-			messages[i].ReasoningContent = new(" ")
-		}
-	}
-	return messages
+	return json.Marshal(turns)
 }

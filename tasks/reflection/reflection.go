@@ -119,7 +119,7 @@ func (n *night) think(ctx context.Context, prompt string, brief any, answer any)
 	}
 	reply, err := n.Model.Complete(ctx, req)
 	if kind := llm.KindOf(err); err != nil {
-		n.noModel = kind != llm.Refused && kind != llm.Overflow // those are about this one request
+		n.noModel = !kind.IsAboutTheRequest()
 		n.Log.Warn("reflection got no reply from the model", "err", err)
 		return usage, !n.noModel, context.Cause(ctx)
 	}

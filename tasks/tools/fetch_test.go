@@ -141,7 +141,7 @@ func TestWebToolsEndOnTimeoutAndOnCancellation(t *testing.T) {
 	})}
 	const args = `{"url":"news.test","query":"news"}`
 	synctest.Test(t, func(t *testing.T) {
-		for _, tool := range []Tool{WebFetch(silent), WebSearch(SearXNG(silent, "http://search.test"))} {
+		for _, tool := range []Tool{WebFetch(silent), WebSearch(searchAt(silent, "searxng", "http://search.test", ""))} {
 			callTool(t, tool, json.RawMessage(args)).fails(toolcall.TimedOut, "timed out")
 
 			ctx, cancel := context.WithCancelCause(t.Context())

@@ -1,12 +1,13 @@
 package tools
 
 import (
-	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
 
+	"reins/configs"
 	"reins/internal/toolcall"
 )
 
@@ -20,23 +21,36 @@ func TestSearXNGRequest(t *testing.T) {
 		answerWith(200, "application/json", oneResult)(w, r)
 	})
 	for _, base := range []string{"/searx", "/searx/", "/searx/search"} {
-		callTool(t, WebSearch(SearXNG(engine.Client(), engine.URL+base)), searchArgs{"渡轮 & fares"}).
+		callTool(t, WebSearch(searchAt(engine.Client(), "searxng", engine.URL+base, "")), searchArgs{"渡轮 & fares"}).
 			gives("1. Ferry times\nhttps://news.test/a\nLeaves at dawn")
 	}
 }
 
-func TestTavilyRequest(t *testing.T) {
-	engine := serveLoopback(t, func(w http.ResponseWriter, r *http.Request) {
-		var body json.RawMessage
-		err := json.NewDecoder(r.Body).Decode(&body)
-		got := fmt.Sprintf("%s %s %s %s", r.Method, r.URL, r.Header.Get("Authorization"), body)
-		if err != nil || got != `POST /search Bearer test-key {"query":"ferry","max_results":6}` {
-			t.Errorf("requested %s, %v", got, err)
+func searchAt(client *http.Client, provider, baseURL, key string) SearchEngine {
+	return NewSearchEngine(client, configs.Search{Provider: provider, BaseURL: baseURL, APIKey: key})
+}
+
+func TestEachServicesRequestAndAnswer(t *testing.T) {
+	for provider, c := range map[string]struct{ request, answer, nothing string }{
+		"tavily": {`POST /search Bearer key {"max_results":6,"query":"ferry"}`, oneResult, `{"results":[]}`},
+		"brave": {`GET /web/search?count=6&q=ferry key `,
+			`{"type":"search","web":{"results":[{"title":"Ferry times","url":"https://news.test/a","description":"Leaves at <strong>d&#x61;wn</strong>"}]}}`, `{"type":"search"}`},
+		"bocha": {`POST /web-search Bearer key {"count":6,"freshness":"noLimit","query":"ferry","summary":true}`,
+			`{"code":200,"data":{"webPages":{"value":[{"name":"Ferry times","url":"https://news.test/a","snippet":"Lea","summary":"Leaves at dawn"}]}}}`, `{"code":200,"data":{}}`},
+		"zhipu": {`POST /web_search Bearer key {"count":6,"search_engine":"search_std","search_query":"ferry"}`,
+			`{"search_result":[{"title":"Ferry times","link":"https://news.test/a","content":"Leaves at dawn"}]}`, `{"search_result":[]}`},
+	} {
+		for answer, want := range map[string]string{c.answer: "1. Ferry times\nhttps://news.test/a\nLeaves at dawn", c.nothing: toolcall.NoResults} {
+			engine := serveLoopback(t, func(w http.ResponseWriter, r *http.Request) {
+				body, _ := io.ReadAll(r.Body)
+				if got := fmt.Sprintf("%s %s %s %s", r.Method, r.URL, r.Header.Get("Authorization")+r.Header.Get("X-Subscription-Token"), body); got != c.request {
+					t.Errorf("%s was asked: %s", provider, got)
+				}
+				answerWith(200, "application/json", answer)(w, r)
+			})
+			callTool(t, WebSearch(searchAt(engine.Client(), provider, engine.URL, "key")), searchArgs{"ferry"}).gives(want)
 		}
-		answerWith(200, "application/json", oneResult)(w, r)
-	})
-	callTool(t, WebSearch(Tavily(engine.Client(), engine.URL, "test-key")), searchArgs{"ferry"}).
-		gives("1. Ferry times\nhttps://news.test/a\nLeaves at dawn")
+	}
 }
 
 func TestSearchResultsAreCompact(t *testing.T) {
@@ -52,7 +66,7 @@ func TestSearchResultsAreCompact(t *testing.T) {
 
 func TestEmptySearches(t *testing.T) {
 	engine := serveLoopback(t, answerWith(200, "application/json", `{"results":[]}`))
-	search := WebSearch(SearXNG(engine.Client(), engine.URL))
+	search := WebSearch(searchAt(engine.Client(), "searxng", engine.URL, ""))
 	callTool(t, search, searchArgs{"ferry"}).gives("no results")
 	callTool(t, search, searchArgs{" "}).fails(toolcall.BadArguments, "empty")
 }
@@ -73,9 +87,9 @@ func TestSearchFailuresKeepSecrets(t *testing.T) {
 	} {
 		server := serveLoopback(t, test.engine)
 		client, query := server.Client(), searchArgs{"ferry"}
-		callTool(t, WebSearch(SearXNG(client, server.URL)), query).fails(test.reason, test.searxng).hides("127.0.0.1")
-		callTool(t, WebSearch(Tavily(client, server.URL, key)), query).fails(test.reason, test.tavily).hides("127.0.0.1", key)
+		callTool(t, WebSearch(searchAt(client, "searxng", server.URL, "")), query).fails(test.reason, test.searxng).hides("127.0.0.1")
+		callTool(t, WebSearch(searchAt(client, "tavily", server.URL, key)), query).fails(test.reason, test.tavily).hides("127.0.0.1", key)
 	}
-	callTool(t, WebSearch(SearXNG(nil, "http://private host")), searchArgs{"ferry"}).
+	callTool(t, WebSearch(searchAt(nil, "searxng", "http://private host", "")), searchArgs{"ferry"}).
 		fails(toolcall.Unreachable, "not a valid URL").hides("private host")
 }

@@ -64,7 +64,7 @@ func (a *attempt) ask(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	if refusal != nil {
 		return llm.Reply{}, errors.New(refusal.Cause)
 	}
-	return a.Model.Complete(ctx, req)
+	return a.model().Complete(ctx, req)
 }
 
 // vet puts a message for another place through the checks of a reply, unless

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"reins/gates/verify"
@@ -14,6 +15,8 @@ import (
 
 const (
 	maxFindingsShown = 8
+
+	refusedText = "the model's provider refused to take the text of the result, so it cannot be read"
 
 	lastTurn = "\n\n[Automatic check] You got the same result three times, so no more calls will run. " +
 		"Reply with what you have found so far, and say what is missing."
@@ -52,7 +55,9 @@ func (a *attempt) conversation() []llm.Message {
 func (a *attempt) results(step tasks.Step, room tasks.Room) (results []llm.Message) {
 	for _, call := range a.callsOf(step) {
 		result := resultOf(call.Record)
-		if step.Seq <= room.CutThrough {
+		if slices.Contains(a.refused, step.Seq) {
+			result = string(call.Outcome) + ", but " + refusedText
+		} else if step.Seq <= room.CutThrough {
 			result = cutShort(call, result)
 		}
 		results = append(results, llm.Message{Role: llm.Tool, CallID: call.ID, Content: result})

@@ -54,7 +54,7 @@ func (a *attempt) modelFailed(err error) *tasks.Result {
 	line := p.ModelDown
 	if errors.Is(err, errOutOfTime) {
 		line = p.OutOfTime
-	} else if kind == llm.Refused {
+	} else if kind == llm.Refused || kind == llm.Filtered {
 		line = p.ModelRefused
 	} else if kind == llm.Overflow {
 		line = p.OutOfRoom
@@ -69,7 +69,7 @@ func (a *attempt) modelFailed(err error) *tasks.Result {
 
 // onceIfLasting spares a group the same notice for each asker, while only the owner can mend the cause.
 func (a *attempt) onceIfLasting(kind llm.Kind) tasks.Once {
-	if a.lease.Direct || len(a.calls) > 0 || kind != llm.NoBalance && kind != llm.BadKey {
+	if a.lease.Direct || len(a.calls) > 0 || kind != llm.NoBalance && kind != llm.BadKey && kind != llm.NoModel {
 		return tasks.Once{}
 	}
 	return tasks.Once{Name: "no model in " + string(a.lease.Chat), Until: time.Now().Add(noticeLasts)}

@@ -103,7 +103,7 @@ func (a *attempt) askJudge(ctx context.Context, draft string) (verify.Opinion, e
 	defer saving.Wait()
 	saving.Go(func() { _ = a.save(ctx) }) // what stays unsaved goes with the next write
 	opinion, err := a.Judge.Review(ctx, draft, a.scene.now, a.evidence())
-	if kind := llm.KindOf(err); (kind == llm.Refused || kind == llm.Overflow) && a.scene.dropTalk() {
+	if llm.KindOf(err).IsAboutTheRequest() && a.scene.dropTalk() {
 		return a.Judge.Review(ctx, draft, a.scene.now, a.evidence())
 	}
 	return opinion, err
@@ -116,6 +116,13 @@ func (a *attempt) evidence() verify.Evidence {
 		Talk: slices.Concat(a.scene.talk, a.heard(tasks.AnswerStep, tasks.ReportStep)), Earlier: slices.Concat(a.scene.earlier, a.delegated),
 		Rules: a.scene.toObey(), State: slices.Clone(a.scene.stored),
 		FileExists: func(path string) bool { return a.FileExists(a.lease.Workspace(), path) },
+	}
+	for i, call := range a.calls {
+		if slices.Contains(a.refused, call.Step) { // the worker never saw it
+			if ev.Calls[i].Output = refusedText; call.Effect.OnlyLooks() {
+				ev.Calls[i].Outcome = toolcall.Failed
+			}
+		}
 	}
 	if !p.AtLastStage() { // this draft answers one step
 		ev.Talk, ev.Request = append(ev.Talk, ev.Request), orders(p)

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +35,7 @@ var (
 type Worker struct {
 	DB         *store.DB
 	Model      *llm.Client
+	ChatModels map[chat.ID]*llm.Client
 	Judge      *verify.Judge
 	JudgeOff   bool // it then reads only what has a statement to meet
 	Tools      *tools.Dispatcher
@@ -43,19 +45,19 @@ type Worker struct {
 	// SweepScratch removes the workspaces of sub-agents that have ended.
 	SweepScratch func(context.Context) error
 	// Stored, if set, lists what a task should know to be in store, such as its asker's reminders.
-	Stored    func(*store.Tx, tasks.Task) ([]verify.Stored, error)
-	Zone      *time.Location
-	MaxSteps  int // turns of the model in one round
-	MaxTime   time.Duration
-	MaxTokens int64 // the model's window; 0 leaves it to the provider to object
+	Stored   func(*store.Tx, tasks.Task) ([]verify.Stored, error)
+	Zone     *time.Location
+	MaxSteps int // turns of the model in one round
+	MaxTime  time.Duration
 }
 
 // attempt is one process's go at one task.
 type attempt struct {
 	*Worker
 	trail
-	lease *tasks.Lease
-	scene scene
+	lease   *tasks.Lease
+	scene   scene
+	refused []int // the steps whose results the provider would not take
 }
 
 // Handle is the worker's tasks.Handler.
@@ -135,12 +137,12 @@ func (a *attempt) advance(ctx context.Context) (*tasks.Result, error) {
 		return a.overBudget(refusal), nil
 	}
 	req := a.request(ctx)
-	if a.MaxTokens > 0 && req.Tokens() > a.MaxTokens*3/4 && a.makeRoom(ctx, req) {
+	if window := a.model().Window(); window > 0 && req.Tokens() > window*3/4 && a.makeRoom(ctx, req) {
 		return nil, nil
 	}
-	reply, err := a.Model.Complete(ctx, req)
+	reply, err := a.model().Complete(ctx, req)
 	switch kind := llm.KindOf(err); {
-	case kind == llm.Overflow && a.makeRoom(ctx, req), kind == llm.Refused && a.scene.dropTalk():
+	case kind == llm.Overflow && a.makeRoom(ctx, req), (kind == llm.Filtered || kind == llm.Refused) && a.leaveOut():
 		return nil, nil
 	case isShutdown(ctx, err):
 		return nil, err
@@ -158,6 +160,18 @@ func (a *attempt) advance(ctx context.Context) (*tasks.Result, error) {
 		return nil, nil
 	}
 	return nil, a.logCalls(ctx, a.last())
+}
+
+func (a *attempt) model() *llm.Client { return cmp.Or(a.ChatModels[a.lease.Chat], a.Model) }
+
+// leaveOut drops what is new in a request that a provider refused: the latest
+// results, or else the talk. It reports false if there is no more to drop.
+func (a *attempt) leaveOut() bool {
+	if latest := a.lastOf(tasks.CallsStep).Seq; latest > a.lastOf(tasks.DraftStep).Seq && !slices.Contains(a.refused, latest) {
+		a.refused = append(a.refused, latest)
+		return true
+	}
+	return a.scene.dropTalk()
 }
 
 // standing is read afresh for each use, so that the owner's word holds at once.

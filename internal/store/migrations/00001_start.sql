@@ -89,7 +89,7 @@ CREATE TABLE tool_use_log (
     effect     TEXT NOT NULL,
     outcome    TEXT NOT NULL,
     reason     TEXT NOT NULL,
-    tokens     BIGINT NOT NULL DEFAULT 0,   -- that the call itself spent on models
+    usage      TEXT NOT NULL DEFAULT '',    -- JSON and a comma, for each call that it made to a model
     started_at BIGINT NOT NULL,
     ended_at   BIGINT NOT NULL,
     args       TEXT NOT NULL,
