@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"reins/bot"
 	"reins/configs"
 	"reins/internal/chat"
+	"reins/internal/store"
 	"reins/tasks"
 )
 
@@ -113,7 +115,10 @@ func TestWhatIsOfNoMoreUseIsNotReleased(t *testing.T) {
 		w.dm("owner", "an old question")
 		w.dm("owner", "needs an OK")
 		w.must(w.b.Commit(w.Context(), bot.Batch{Messages: []chat.Message{{Chat: "b:owner", Direct: true, Sender: "owner", Key: "1", Text: "approve 3"}}}))
-		time.Sleep(25 * time.Hour)
+		synctest.Wait()
+		w.must(w.db.Write(w.Context(), func(tx *store.Tx) error { // sooner done than a day on the fake clock
+			return tx.Exec(`UPDATE outbox SET created_at = created_at - $1`, (25 * time.Hour).Milliseconds())
+		}))
 		w.a.failWith(nil)
 		w.report(w.a, chat.Up, "")
 		w.hears(w.a, "the report")
