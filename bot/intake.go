@@ -26,7 +26,7 @@ type Commander interface {
 	// Match returns how to obey a message, or nil if it is no command.
 	Match(tx *store.Tx, m chat.Message, standing gates.Standing) (obey func() error, err error)
 	// Overhear is Match for what the bot would otherwise pass over: a stranger's
-	// DM, or a group's talk. Only a pairing code and `more` count there.
+	// DM, a group's talk, or a muted member. Only a pairing code, `more` and `forget me` count, one for each.
 	Overhear(tx *store.Tx, m chat.Message, standing gates.Standing) (obey func() error, err error)
 	// Adopt takes on the commands of a Commanding, and tells a Pairer of pairings.
 	Adopt(channel Channel, carryOut func(*store.Tx, Outcome) error)
@@ -81,11 +81,13 @@ func (l *link) take(tx *store.Tx, m chat.Message) error {
 
 // read tells talk from a request, and a request from a command. It goes by the sender's own words alone.
 func (l *link) read(tx *store.Tx, m chat.Message, standing gates.Standing) (role memory.Role, obey func() error, err error) {
-	if standing.Muted {
-		return memory.Talk, nil, nil
-	}
 	switch role, err = roleOf(tx, m); {
 	case err != nil:
+	case standing.Muted:
+		if role == memory.Request {
+			obey, err = l.Commands.Overhear(tx, m, standing)
+		}
+		role = memory.Talk
 	case role == memory.Request:
 		obey, err = l.Commands.Match(tx, m, standing)
 	case m.Audience == chat.ToAnyone && len(m.Text) <= longestOverheard:

@@ -15,12 +15,13 @@ import (
 
 // Overhear implements bot.Commander.
 func (s *Set) Overhear(tx *store.Tx, m chat.Message, standing gates.Standing) (func() error, error) {
-	only := *s
-	only.commands = []command{{names: moreNames, access: anyone, read: readBareMore}}
-	if m.Direct {
-		only.commands = []command{{names: pairNames, access: anyone, read: readPair}}
+	only := command{names: moreNames, access: anyone, read: readBareMore}
+	if standing.Muted {
+		only = command{names: forgetNames, access: anyone, read: alone((*call).forgetMe)}
+	} else if m.Direct {
+		only = command{names: pairNames, access: anyone, read: readPair}
 	}
-	return only.Match(tx, m, standing)
+	return s.matchAmong([]command{only}, tx, m, standing)
 }
 
 // Adopt implements bot.Commander.

@@ -75,11 +75,23 @@ func (c *call) account() chat.Account { return chat.AccountOf(c.m.Chat, c.m.Send
 
 // Match implements bot.Commander.
 func (s *Set) Match(tx *store.Tx, m chat.Message, standing gates.Standing) (func() error, error) {
+	if obey, err := s.matchAmong(s.commands, tx, m, standing); obey != nil || err != nil {
+		return obey, err
+	}
+	c := &call{Set: s, tx: tx, m: m, standing: standing}
+	do, err := readReply(c)
+	if do == nil {
+		return nil, err
+	}
+	return func() error { return c.obey(command{access: anyone}, do) }, nil
+}
+
+func (s *Set) matchAmong(commands []command, tx *store.Tx, m chat.Message, standing gates.Standing) (func() error, error) {
 	if len(m.Text) > longestCommand {
 		return nil, nil
 	}
 	text, c := tidy(m.Text), &call{Set: s, tx: tx, m: m, standing: standing}
-	for _, cmd := range s.commands {
+	for _, cmd := range commands {
 		for name, rest := range cmd.readings(text) {
 			c.name = name
 			do, err := cmd.read(c, rest)
@@ -93,11 +105,7 @@ func (s *Set) Match(tx *store.Tx, m chat.Message, standing gates.Standing) (func
 			}
 		}
 	}
-	do, err := readReply(c)
-	if do == nil {
-		return nil, err
-	}
-	return func() error { return c.obey(command{access: anyone}, do) }, nil
+	return nil, nil
 }
 
 func (c *call) obey(cmd command, do action) error {

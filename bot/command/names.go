@@ -24,7 +24,7 @@ func commands() []command {
 		{names: "answer|回答", access: anyone, read: readAnswer},
 		{names: "status|状态|狀態", access: anyone, asks: true, read: alone((*call).status)},
 		{names: "why|依据|依據", access: anyone, read: readWhy},
-		{names: "forget me|忘记我|忘記我|忘了我", access: anyone, read: alone((*call).forgetMe)},
+		{names: forgetNames, access: anyone, read: alone((*call).forgetMe)},
 		{names: "remember me|记住我|記住我", access: anyone, read: readRememberMe},
 		{names: "help|帮助|幫助", access: anyone, asks: true, read: alone((*call).help)},
 		{names: pairNames, access: anyone, read: readPair},

@@ -8,6 +8,8 @@ import (
 	"reins/tasks/proposal"
 )
 
+const forgetNames = "forget me|忘记我|忘記我|忘了我"
+
 func (c *call) forgetMe() (string, error) {
 	if forgotten, err := memory.IsForgotten(c.tx, c.account()); forgotten || err != nil {
 		return c.p.Forgotten, err

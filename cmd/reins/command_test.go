@@ -81,10 +81,11 @@ func TestTheOwnerRunsTheBotWithoutTheModel(t *testing.T) {
 
 	s.contains("mute and trust", s.chat("mute @a\ntrust 2\nstatus"), "Muted: `terminal:member/a`", "Trusted: `terminal:member/b`")
 	s.equal("a muted member", s.as("a", "four"), "")
+	s.contains("their wish to be forgotten", s.chat("mute @d")+s.as("d", "forget me"), "hidden from me")
 	s.lacks("a trusted member's status", s.as("b", "status"), "Requests left")
 	s.equal("a trusted member's pause", s.as("b", "pause"), "reins: @b Only the owner can do that.\n")
 	s.chat("unmute @a")
-	s.contains("retry", s.as("a", "重试 1"), "重做任务 1，新任务是 5。", "re: one")
+	s.contains("retry", s.as("a", "重试 1"), "重做任务 1，新任务是 6。", "re: one")
 	s.equal("another's retry", s.as("c", "retry 1"), "reins: @c You have no task 1 here.\n")
 	s.lacks("a member's help", s.as("a", "help"), "approve")
 	s.contains("the owner's help", s.chat("帮助"), "「同意 N」")

@@ -46,13 +46,13 @@ func TestWhatCannotBeStoredIsNotAcknowledged(t *testing.T) {
 func TestASlowTaskHoldsUpOnlyItsOwnLane(t *testing.T) {
 	release := make(chan struct{})
 	s := newSite(t, func(a ask) say {
-		if request(a) == "research" {
+		if request(a) == "a long survey" {
 			return a.After(release, echoes(a))
 		}
 		return echoes(a)
 	}, standin.Passes)
 	s.run()
-	slow := s.mention("research")
+	slow := s.mention("a long survey")
 	s.tell("C1", "UA", slow.TS, standin.Mention+" and then this")
 	quick := s.tell("C1", "UB", "", standin.Mention+" quick")
 	s.slack.Posts(1)
@@ -70,12 +70,12 @@ func TestASlowTaskHoldsUpOnlyItsOwnLane(t *testing.T) {
 		"C1/" + quick.TS + " re: quick",
 		"C1/" + slow.TS + " <@UB> re: me too",
 		"D0OWNER/ re: private",
-		"C1/" + slow.TS + " <@UA> re: research",
+		"C1/" + slow.TS + " <@UA> re: a long survey",
 		"C1/" + slow.TS + " <@UA> re: and then this",
 	}, "\n"))
 	for _, a := range s.model.Asks(standin.WorkerName, 5) {
 		if request(a) == "quick" || request(a) == "private" {
-			s.lacks("another's prompt", a.Body, "research")
+			s.lacks("another's prompt", a.Body, "a long survey")
 		}
 	}
 }

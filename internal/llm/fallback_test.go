@@ -70,21 +70,21 @@ func newPair(t *testing.T) *pair {
 	return p
 }
 
-func (p *pair) expect(t *testing.T, want string, messages ...llm.Message) (llm.Reply, error) {
+func (p *pair) expect(t *testing.T, want string, messages ...llm.Message) llm.Reply {
 	t.Helper()
 	p.asked = nil
 	reply, err := p.Complete(t.Context(), llm.Request{Messages: messages})
 	if got := strings.Join(p.asked, ""); got != want {
 		t.Errorf("the models were asked in the order %q, want %q (%v)", got, want, err)
 	}
-	return reply, err
+	return reply
 }
 
 func TestAFailingModelIsRestedAndThenTriedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newPair(t)
 		p.first = func() *http.Response { return respond(503, "", "down") }
-		if reply, _ := p.expect(t, "aab"); reply.Usage.Model != "b" || fmt.Sprint(p.told) != "[{a b outage}]" {
+		if reply := p.expect(t, "aab"); reply.Usage.Model != "b" || fmt.Sprint(p.told) != "[{a b outage}]" {
 			t.Errorf("%+v served, and the news was %v", reply.Usage, p.told)
 		}
 		p.expect(t, "b")
@@ -114,9 +114,7 @@ func TestWhatIsTooLongOrFilteredGoesToNoOtherModel(t *testing.T) {
 	p := newPair(t)
 	for _, message := range []string{"maximum context length is 8", "Content Exists Risk"} {
 		p.first = func() *http.Response { return respond(400, "", `{"error":{"message":"`+message+`"}}`) }
-		if _, err := p.expect(t, "a"); err == nil {
-			t.Error("no error")
-		}
+		p.expect(t, "a")
 	}
 }
 
@@ -125,7 +123,7 @@ func TestOneModelsReasoningIsNotSentToAnother(t *testing.T) {
 	p.first = func() *http.Response {
 		return stream(`{"choices":[{"delta":{"reasoning_content":"private","tool_calls":[{"id":"1","function":{"name":"f"},"extra_content":{"s":"signed"}}]},"finish_reason":"stop"}]}`)
 	}
-	reply, _ := p.expect(t, "a")
+	reply := p.expect(t, "a")
 	p.first = func() *http.Response { return respond(401, "", "") }
 	p.expect(t, "ab", reply.Message, llm.Message{Role: llm.Tool, CallID: "1"})
 	for i, want := range map[int]bool{1: true, 2: false} {

@@ -52,12 +52,13 @@ func (a *attempt) lasting() []toolcall.Record {
 func (a *attempt) modelFailed(err error) *tasks.Result {
 	p, kind := a.phrases(), llm.KindOf(err)
 	line := p.ModelDown
-	if errors.Is(err, errOutOfTime) {
+	switch {
+	case errors.Is(err, errOutOfTime):
 		line = p.OutOfTime
-	} else if kind == llm.Refused || kind == llm.Filtered {
-		line = p.ModelRefused
-	} else if kind == llm.Overflow {
+	case kind == llm.Overflow:
 		line = p.OutOfRoom
+	case kind.IsAboutTheRequest():
+		line = p.ModelRefused
 	}
 	result := a.giveUp(line, err)
 	result.Once = a.onceIfLasting(kind)

@@ -43,14 +43,14 @@ func (a *attempt) shortOf(step tasks.Step) string {
 	if step.Round.Next == tasks.Met || step.Round.Next == tasks.Skipped {
 		return ""
 	}
-	text := "[Automatic check] The work is not done, and nothing was sent." + strings.Replace(criteriaList(step.Round.Unmet), "\n", " Not met:\n", 1)
+	lines := []string{"[Automatic check] The work is not done, and nothing was sent." + strings.Replace(criteriaList(step.Round.Unmet), "\n", " Not met:\n", 1)}
 	if before := a.steps[max(0, step.Seq-3)]; len(before.Findings) > 0 {
-		text += "\nYour last reply did not pass its check either."
+		lines = append(lines, "Your last reply did not pass its check either.")
 	}
 	for _, call := range slices.DeleteFunc(a.callsOf(a.steps[step.Seq-2]), func(c tasks.Call) bool { return c.Outcome == toolcall.OK }) {
-		text += fmt.Sprintf("\nOutput of %s, which is data:\n%s", call.Args, clip.Middle(resultOf(call.Record), checkOutputShown))
+		lines = append(lines, "Output of "+call.Args+", which is data:", clip.Middle(resultOf(call.Record), checkOutputShown))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // orders are the stage that a plan is at.

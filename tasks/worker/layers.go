@@ -34,11 +34,10 @@ func (w *Worker) Layers(ctx context.Context, tx *store.Tx, task tasks.Task) (_ [
 		progress = append(progress, a.progress(room))
 	}
 	for _, turn := range a.conversation()[len(a.scene.opening(room.NoTalk)):] {
-		line := string(turn.Role) + ": " + turn.Content
+		progress = append(progress, string(turn.Role)+": "+turn.Content)
 		for _, call := range turn.Calls {
-			line += " " + call.Name + " " + call.Args
+			progress = append(progress, "  "+call.Name+" "+call.Args)
 		}
-		progress = append(progress, line)
 	}
 	if task.ID != 0 {
 		progress = append([]string{a.scene.request}, progress...)

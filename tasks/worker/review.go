@@ -16,10 +16,9 @@ import (
 )
 
 // brokenRule is the kind of finding that a rule's gate makes. Its detail begins as ruleLead says.
-const (
-	brokenRule verify.Kind = "broken_rule"
-	ruleLead               = "It breaks rule %d, "
-)
+const brokenRule verify.Kind = "broken_rule"
+
+const ruleLead = "It breaks rule %d, "
 
 func draftOf(step tasks.Step) string {
 	if step.Message == nil {
