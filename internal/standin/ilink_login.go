@@ -1,0 +1,59 @@
+package standin
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+)
+
+// ILinkVerifyCode is the number that the phone shows.
+const ILinkVerifyCode = "4821"
+
+// Scan sets the statuses that the QR goes through. "need_verifycode" lasts
+// until the right code comes; after the last status the scan is confirmed.
+func (l *ILink) Scan(statuses ...string) { l.update(func() { l.scans = statuses }) }
+
+// Token is the token in force.
+func (l *ILink) Token() (token string) {
+	l.update(func() { token = l.token })
+	return token
+}
+
+func (l *ILink) serveQR(w http.ResponseWriter, r *http.Request) {
+	l.checkHeaders(r)
+	var call struct {
+		Tokens []string `json:"local_token_list"`
+	}
+	if err := json.NewDecoder(r.Body).Decode(&call); err != nil || call.Tokens == nil || r.FormValue("bot_type") != "3" {
+		l.t.Errorf("iLink got a malformed call for a QR: %v", err)
+	}
+	l.update(func() {
+		if slices.Contains(call.Tokens, l.token) {
+			l.scans = []string{"binded_redirect"}
+		}
+		l.logins++
+		writeJSON(w, object{"qrcode": fmt.Sprint("qr+", l.logins), "qrcode_img_content": fmt.Sprint(l.URL, "/q/", l.logins)})
+	})
+}
+
+func (l *ILink) serveScan(w http.ResponseWriter, r *http.Request) {
+	l.checkHeaders(r)
+	l.update(func() {
+		if len(l.scans) > 0 && l.scans[0] == "need_verifycode" && r.FormValue("verify_code") == ILinkVerifyCode {
+			l.scans = l.scans[1:]
+		}
+		switch {
+		case r.FormValue("qrcode") != fmt.Sprint("qr+", l.logins):
+			writeJSON(w, object{"status": "expired"})
+		case len(l.scans) == 0:
+			l.token = fmt.Sprint("ilink-token-", l.logins)
+			writeJSON(w, object{"status": "confirmed", "bot_token": l.token, "ilink_bot_id": ILinkBot, "ilink_user_id": ILinkUser, "baseurl": l.URL + "/"})
+		default:
+			writeJSON(w, object{"status": l.scans[0], "redirect_host": r.Host})
+			if l.scans[0] != "need_verifycode" {
+				l.scans = l.scans[1:]
+			}
+		}
+	})
+}
