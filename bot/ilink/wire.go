@@ -2,6 +2,7 @@ package ilink
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -49,6 +50,12 @@ type refusal struct {
 
 func (r refusal) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("WeChat answered %d %s", r.code, r.message))
+}
+
+// codeOf is 0 unless err is a refusal.
+func codeOf(err error) int {
+	r, _ := errors.AsType[refusal](err)
+	return r.code
 }
 
 // id is the digits of a message's id. It comes as a string, or as a uint64 that a float would round.

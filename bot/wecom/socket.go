@@ -29,6 +29,7 @@ type socket struct {
 	log  *slog.Logger
 	done chan struct{} // closed once nothing more will be read
 
+	calling sync.RWMutex // shared by the calls in progress
 	writing sync.Mutex
 	mu      sync.Mutex
 	waiting map[string]chan frame
@@ -83,6 +84,8 @@ func (s *socket) ask(ctx context.Context, cmd string, body any) error {
 // call sends a frame and waits for its answer. Unless the error is a refusal or
 // a *bot.NotSentError, the frame may have had its effect.
 func (s *socket) call(ctx context.Context, cmd, id string, body any) error {
+	s.calling.RLock()
+	defer s.calling.RUnlock()
 	answer := make(chan frame, 1)
 	s.mu.Lock()
 	s.waiting[id] = answer
@@ -106,6 +109,11 @@ func (s *socket) call(ctx context.Context, cmd, id string, body any) error {
 		return refusal{f.Code, f.Message}
 	}
 	return nil
+}
+
+func (s *socket) awaitCalls() {
+	s.calling.Lock()
+	defer s.calling.Unlock()
 }
 
 func (s *socket) write(cmd, id string, body any) (err error) {

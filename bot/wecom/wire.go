@@ -2,6 +2,7 @@ package wecom
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 )
 
@@ -22,8 +23,7 @@ const (
 const (
 	codeBusy          = -1
 	codeOverQuota     = 45009
-	codeBadRequestID  = 846605
-	codeStreamExpired = 846608
+	codeBadChat = 93006
 	codeBadSecret     = 853000
 )
 
@@ -57,6 +57,12 @@ type refusal struct {
 }
 
 func (r refusal) Error() string { return fmt.Sprintf("WeCom answered %d: %s", r.code, r.message) }
+
+// codeOf is 0 unless err is a refusal.
+func codeOf(err error) int {
+	r, _ := errors.AsType[refusal](err)
+	return r.code
+}
 
 // callback is the body of a message or an event.
 type callback struct {

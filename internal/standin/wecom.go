@@ -19,7 +19,7 @@ const (
 )
 
 // WeCom is the AI bot's long connection. It refuses what the service is known
-// to refuse, with its error codes, and keeps nothing for a bot that is away.
+// to refuse, with its error codes.
 type WeCom struct {
 	watched
 	URL     string
@@ -85,7 +85,7 @@ func (w *WeCom) SetDeaf(deaf bool) { w.update(func() { w.deaf = deaf }) }
 func (w *WeCom) Evict() { w.update(w.evict) }
 
 func (w *WeCom) evict() {
-	w.push("aibot_event_callback", &WeComEvent{body: object{"msgtype": "event", "event": object{"eventtype": "disconnected_event"}}})
+	w.publish("aibot_event_callback", &WeComEvent{read: true, body: object{"msgtype": "event", "event": object{"eventtype": "disconnected_event"}}})
 	w.hangUp()
 }
 
@@ -124,6 +124,10 @@ func (w *WeCom) serveSocket(rw http.ResponseWriter, r *http.Request) {
 			w.conn = nil
 		}
 	})
+	conn.SetPongHandler(func(requestID string) error {
+		w.update(func() { w.callback(requestID).read = true })
+		return nil
+	})
 	for {
 		_, data, err := conn.ReadMessage()
 		if err != nil {
@@ -148,6 +152,7 @@ func (w *WeCom) answer(conn *websocket.Conn, f weComFrame) {
 		w.evict()
 		w.conn = conn
 		w.subscriptions++
+		defer w.transmitUnread()
 	case conn != w.conn:
 		code = WeComBadSecret
 	case f.Cmd == "ping":
@@ -160,4 +165,12 @@ func (w *WeCom) answer(conn *websocket.Conn, f weComFrame) {
 		w.refusals, message = append(w.refusals, code), "refused"
 	}
 	_ = conn.WriteJSON(object{"headers": object{"req_id": f.Headers.ID}, "errcode": code, "errmsg": message}) // a test may have killed the client
+}
+
+func (w *WeCom) transmitUnread() {
+	for _, e := range w.callbacks {
+		if !e.read {
+			w.transmit(e)
+		}
+	}
 }

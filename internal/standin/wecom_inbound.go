@@ -11,7 +11,10 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
+
+	"github.com/gorilla/websocket"
 )
 
 // WeComEvent is a callback as it was sent to the bot.
@@ -19,7 +22,8 @@ type WeComEvent struct {
 	cmd, requestID string
 	body           object
 	chat           string
-	at             time.Time
+	at time.Time
+	read bool
 }
 
 type weComMedia struct {
@@ -66,15 +70,14 @@ func (w *WeCom) serveMedia(rw http.ResponseWriter, r *http.Request) {
 	_, _ = rw.Write(file.sealed) // the client may stop at its limit
 }
 
-// Say sends a message once the bot is connected. With no group it is a DM.
+// Say sends a message. With no group it is a DM. The real service keeps nothing
+// for a bot that is away; this is a person who waits until it is there.
 func (w *WeCom) Say(group, user string, content map[string]any) *WeComEvent {
-	w.t.Helper()
 	return w.deliver("aibot_msg_callback", group, user, content)
 }
 
 // Click presses a card's button as user. Live bots get the event nested, and the SDK's types have it flat.
 func (w *WeCom) Click(post WeComPost, button int, user string, nested bool) *WeComEvent {
-	w.t.Helper()
 	event := object{"event_key": post.Card.Buttons[button].Key, "task_id": post.Card.ID}
 	if nested {
 		event = object{"template_card_event": event}
@@ -88,37 +91,45 @@ func (w *WeCom) Click(post WeComPost, button int, user string, nested bool) *WeC
 }
 
 func (w *WeCom) deliver(cmd, group, user string, content object) *WeComEvent {
-	w.t.Helper()
 	e := &WeComEvent{chat: user, body: object{"chattype": "single", "from": object{"userid": user}}}
 	if group != "" {
 		e.chat, e.body["chattype"], e.body["chatid"] = group, "group", group
 	}
 	maps.Copy(e.body, content)
-	w.await("the bot to connect to WeCom", func() bool {
-		if w.conn != nil {
-			w.written[e.chat] = group != ""
-		}
-		return w.push(cmd, e)
+	w.update(func() {
+		w.written[e.chat] = group != ""
+		w.publish(cmd, e)
 	})
 	return e
 }
 
 // Redeliver sends a callback again, under a new request id.
 func (w *WeCom) Redeliver(old *WeComEvent) {
-	w.t.Helper()
-	w.await("the bot to connect to WeCom", func() bool { return w.push(old.cmd, &WeComEvent{body: old.body, chat: old.chat}) })
+	w.update(func() { w.publish(old.cmd, &WeComEvent{body: old.body, chat: old.chat}) })
 }
 
-func (w *WeCom) push(cmd string, e *WeComEvent) bool {
-	if w.conn == nil {
-		return false
-	}
+func (w *WeCom) publish(cmd string, e *WeComEvent) {
 	e.cmd, e.requestID, e.at = cmd, fmt.Sprint("callback-", len(w.callbacks)), time.Now()
 	if e.body["msgid"] == nil {
 		e.body["msgid"], e.body["aibotid"] = fmt.Sprint("msg-", len(w.callbacks)), WeComBot
 	}
 	w.callbacks = append(w.callbacks, e)
-	return w.conn.WriteJSON(object{"cmd": cmd, "headers": object{"req_id": e.requestID}, "body": e.body}) == nil
+	w.transmit(e)
+}
+
+// transmit follows a callback with a WebSocket ping, whose pong shows that a live bot has read it.
+func (w *WeCom) transmit(e *WeComEvent) {
+	if w.conn != nil { // if a write fails, the next connection gets it
+		_ = w.conn.WriteJSON(object{"cmd": e.cmd, "headers": object{"req_id": e.requestID}, "body": e.body})
+		_ = w.conn.WriteMessage(websocket.PingMessage, []byte(e.requestID))
+	}
+}
+
+func (w *WeCom) callback(requestID string) *WeComEvent {
+	if n, err := strconv.Atoi(strings.TrimPrefix(requestID, "callback-")); err == nil && n < len(w.callbacks) {
+		return w.callbacks[n]
+	}
+	return &WeComEvent{}
 }
 
 // Pass ages all that has happened.

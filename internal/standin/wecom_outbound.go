@@ -86,12 +86,10 @@ func (w *WeCom) carryOut(f weComFrame) (code int) {
 	if f.Cmd == "aibot_send_msg" {
 		return w.sendUnprompted(f)
 	}
-	i := slices.IndexFunc(w.callbacks, func(e *WeComEvent) bool { return e.requestID == f.Headers.ID })
-	switch {
-	case i < 0:
-	case f.Cmd == "aibot_respond_msg" && w.callbacks[i].cmd == "aibot_msg_callback":
-		return w.respond(f, w.callbacks[i])
-	case f.Cmd == "aibot_respond_update_msg" && w.callbacks[i].cmd == "aibot_event_callback" && time.Since(w.callbacks[i].at) < 5*time.Second:
+	switch e := w.callback(f.Headers.ID); {
+	case f.Cmd == "aibot_respond_msg" && e.cmd == "aibot_msg_callback":
+		return w.respond(f, e)
+	case f.Cmd == "aibot_respond_update_msg" && e.cmd == "aibot_event_callback" && time.Since(e.at) < 5*time.Second:
 		return w.updateCard(f)
 	}
 	return WeComBadRequestID

@@ -1,0 +1,44 @@
+package ilink
+
+import (
+	"cmp"
+	"context"
+	"crypto/aes"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"io"
+	"net/url"
+	"slices"
+
+	"reins/bot/sealed"
+)
+
+// key is given as base64 of its bytes or of their hex, and an image's may stand in plain hex too.
+func (a attachment) key() ([]byte, error) {
+	key, err := base64.StdEncoding.DecodeString(a.Media.Key)
+	if a.HexKey != "" || len(key) == hex.EncodedLen(aes.BlockSize) {
+		key, err = hex.DecodeString(cmp.Or(a.HexKey, string(key)))
+	}
+	if err != nil || len(key) != aes.BlockSize {
+		return nil, errors.New("WeChat gave no valid key for the file")
+	}
+	return key, nil
+}
+
+func (c *Channel) opener(a attachment) func(context.Context) (io.ReadCloser, error) {
+	return func(ctx context.Context) (io.ReadCloser, error) {
+		key, err := a.key()
+		if err != nil {
+			return nil, err
+		}
+		block, _ := aes.NewCipher(key) // the size is right
+		address := cmp.Or(a.Media.URL, c.settings.CDNURL+"/download?encrypted_query_param="+url.QueryEscape(a.Media.Query))
+		body, _, err := sealed.Get(ctx, c.http, address, func(blocks []byte) {
+			for one := range slices.Chunk(blocks, aes.BlockSize) { // ECB, which the standard library leaves out
+				block.Decrypt(one, one)
+			}
+		})
+		return body, err
+	}
+}
