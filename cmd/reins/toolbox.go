@@ -8,17 +8,12 @@ import (
 	"strings"
 
 	"reins/bot/slack"
-	"reins/bot/terminal"
 	"reins/configs"
 	"reins/gates"
 	"reins/gates/egress"
 	"reins/internal/chat"
 	"reins/tasks/tools"
 )
-
-func newDirectory() chat.Directory {
-	return chat.Directory{slack.Name: slack.Naming(), terminal.Name: terminal.Naming()}
-}
 
 func (a *app) workspaces() tools.Workspaces {
 	return tools.NewWorkspaces(filepath.Join(a.db.Dir(), "workspaces"))
@@ -37,6 +32,7 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	}
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
 	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(), workspaces.WriteFile(), messenger.SendMessage()}
+	offered = append(offered, e.memoryTools()...)
 	switch s.Search.Provider {
 	case "searxng":
 		offered = append(offered, tools.WebSearch(tools.SearXNG(e.http, s.Search.BaseURL)))
