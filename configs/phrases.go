@@ -14,6 +14,7 @@ type Phrases struct {
 	ApprovalPhrases
 	BudgetPhrases
 	CommandPhrases
+	OfficialPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -31,6 +32,7 @@ func PhrasesIn(language chat.Language) *Phrases {
 		Space: t(" ", ""), Comma: t(", ", "、"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t),
+		OfficialPhrases: officialPhrases(t),
 	}
 }
 

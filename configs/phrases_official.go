@@ -19,8 +19,8 @@ func officialPhrases(t either) OfficialPhrases {
 		CardDeny:      t("Deny", "拒绝"),
 		Reconnecting:  t("Trying to connect again.", "正在重新连接。"),
 		NotAway:       t("That channel is connected, or is already trying to.", "这个渠道已经连上，或正在连接。"),
-		WindowSpent: t("(WeChat limits how many messages I may send in a row. Write anything to get the rest.)",
-			"（微信限制了连续发送的条数。随便回一句，就能收到其余消息。）"),
+		WindowSpent: t("(WeChat lets me send no more until you write again. Anything further is kept.)",
+			"（微信限制了连发条数。你再发一句，我才能接着发；后面的消息会先存着。）"),
 		CodeTaken:      t("Passing that number on to WeChat.", "正在把这个数字交给微信。"),
 		NoCodeIsWanted: t("WeChat is not asking for a number now.", "微信现在没有要求输入数字。"),
 	}

@@ -25,6 +25,7 @@ type WeChat struct {
 type WeCom struct {
 	BotID, Secret string
 	Owner         string // a userid; empty if the owner pairs by code
+	Name          string // as it stands in a mention; empty if not known
 	URL           string // of the long connection
 }
 
@@ -60,7 +61,8 @@ func readChannels(r *reader, needed bool) Channels {
 func readWeCom(t table) WeCom {
 	w := WeCom{
 		BotID: t.text("bot_id", ""), Secret: t.text("secret", ""), Owner: t.text("owner", ""),
-		URL: t.address("url", "wss://openws.work.weixin.qq.com", "wss", "ws"),
+		Name: strings.TrimPrefix(t.text("name", ""), "@"),
+		URL:  t.address("url", "wss://openws.work.weixin.qq.com", "wss", "ws"),
 	}
 	for _, required := range [][2]string{{"bot_id", w.BotID}, {"secret", w.Secret}} {
 		if t.needed && t.filled && required[1] == "" {

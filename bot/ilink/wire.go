@@ -14,7 +14,6 @@ const (
 )
 
 const (
-	fromUser = 1
 	fromBot  = 2
 	finished = 2
 
@@ -97,6 +96,7 @@ type words struct {
 
 type attachment struct {
 	Name   string `json:"file_name"`
+	Size   id     `json:"len"` // digits, like an id
 	HexKey string `json:"aeskey"`
 	Media  struct {
 		URL   string `json:"full_url"`

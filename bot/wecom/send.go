@@ -7,8 +7,17 @@ import (
 	"strings"
 
 	"reins/bot"
+	"reins/bot/render"
 	"reins/internal/chat"
 )
+
+// longestText is in bytes, of WeCom's 20,480, which leaves room for a name.
+const longestText = 20000
+
+// Render implements bot.Channel.
+func (c *Channel) Render(markdown string) []string {
+	return render.Markdown(markdown, render.Limit{Most: longestText, Unit: render.Bytes})
+}
 
 // Send implements bot.Channel.
 func (c *Channel) Send(ctx context.Context, part bot.Part) error {

@@ -40,9 +40,9 @@ type Channel struct {
 	log      *slog.Logger
 	timing   timing
 
-	socket  atomic.Pointer[socket] // nil unless subscribed
-	bubbles bubbles
-	cardTag string // set before socket is
+	socket   atomic.Pointer[socket] // nil unless subscribed
+	bubbles  bubbles
+	cardTag  string // set before socket is
 	comeBack bot.Nudge
 }
 

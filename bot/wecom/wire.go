@@ -21,10 +21,10 @@ const (
 
 // The error codes that are acted on.
 const (
-	codeBusy          = -1
-	codeOverQuota     = 45009
-	codeBadChat = 93006
-	codeBadSecret     = 853000
+	codeBusy      = -1
+	codeOverQuota = 45009
+	codeBadChat   = 93006
+	codeBadSecret = 853000
 )
 
 // frame is one WebSocket message. An answer has no Cmd.

@@ -31,6 +31,8 @@ func adapters() []adapter {
 				return slack.New(e.settings.Slack, host, e.http.Transport, e.log)
 			},
 		},
+		wecomAdapter(),
+		ilinkAdapter(),
 	}
 }
 

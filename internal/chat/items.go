@@ -7,6 +7,7 @@ import (
 
 // Quote is an earlier message, as its quoter's client shows it.
 type Quote struct {
+	Key string // if the platform gives it; what is stored under it stands in for an empty Text
 	Name  string // of whoever said it, if known
 	Text  string // plain text, which may be cut short
 	Items []Item

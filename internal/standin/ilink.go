@@ -29,10 +29,11 @@ type ILink struct {
 	watched
 	URL string
 
-	token  string // empty while it is stale
-	logins int
-	scans  []string
-	down   bool
+	token   string // empty while it is stale
+	logins  int
+	scans   []string
+	scanner string
+	down    bool
 
 	lastID  uint64
 	inbox   []object

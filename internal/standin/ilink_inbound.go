@@ -84,19 +84,18 @@ func iLinkPlace(cursor string) (n int) {
 	return n
 }
 
-// holdPoll returns once there is something to say, or false if the client has left.
 func (l *ILink) holdPoll(r *http.Request, token, cursor string) bool {
-	defer context.AfterFunc(r.Context(), func() { l.update(func() {}) })()
 	defer l.update(func() { l.polling-- })
 	l.update(func() { l.read, l.polling = iLinkPlace(cursor), l.polling+1 })
+	return l.hold(r, func() bool { return l.down || token != l.token || l.resend >= 0 || iLinkPlace(cursor) < len(l.inbox) })
+}
+
+// hold returns once there is news, or false if the client has left.
+func (l *ILink) hold(r *http.Request, news func() bool) bool {
+	defer context.AfterFunc(r.Context(), func() { l.update(func() {}) })()
 	for {
-		l.mu.Lock()
-		if l.changed == nil {
-			l.changed = make(chan struct{})
-		}
-		news, changed := l.down || token != l.token || l.resend >= 0 || iLinkPlace(cursor) < len(l.inbox), l.changed
-		l.mu.Unlock()
-		if news || r.Context().Err() != nil {
+		met, changed := l.look(news)
+		if met || r.Context().Err() != nil {
 			return r.Context().Err() == nil
 		}
 		<-changed

@@ -74,16 +74,21 @@ func (w *watched) update(change func()) {
 	}
 }
 
+// look also returns what the next update closes.
+func (w *watched) look(holds func() bool) (bool, <-chan struct{}) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.changed == nil {
+		w.changed = make(chan struct{})
+	}
+	return holds(), w.changed
+}
+
 func (w *watched) await(what string, holds func() bool) {
 	w.t.Helper()
 	deadline := time.After(patience)
 	for {
-		w.mu.Lock()
-		if w.changed == nil {
-			w.changed = make(chan struct{})
-		}
-		met, changed := holds(), w.changed
-		w.mu.Unlock()
+		met, changed := w.look(holds)
 		if met {
 			return
 		}

@@ -22,8 +22,8 @@ type WeComEvent struct {
 	cmd, requestID string
 	body           object
 	chat           string
-	at time.Time
-	read bool
+	at             time.Time
+	read           bool
 }
 
 type weComMedia struct {
