@@ -21,7 +21,7 @@ func envelope(body callback) (chat.Message, bool) {
 	if body.ChatType == "group" || body.ChatType != "single" && body.ChatID != "" {
 		m.Chat, m.Direct = chat.NewID(Name, groupMark+body.ChatID), false
 	}
-	return m, body.ID != "" && body.From.User != "" && m.Direct != strings.HasPrefix(m.Chat.Address(), groupMark) && m.Chat.Address() != groupMark
+	return m, body.ID != "" && body.From.User != "" && !strings.HasPrefix(body.From.User, groupMark) && (m.Direct || body.ChatID != "")
 }
 
 // message returns what a person said, or false if the callback holds nothing that is known.
@@ -64,8 +64,10 @@ func (c *Channel) read(whole content) (text string, items []chat.Item) {
 // does not tell the bot its name, so unless the settings do, that is taken to be
 // the mention that opens the text, or else the one that closes it.
 func withoutMention(text, name string) string {
-	if before, after, found := strings.Cut(text, "@"+name); name != "" && found && strings.IndexFunc(after+" ", unicode.IsSpace) == 0 {
-		return strings.TrimSpace(before + strings.TrimSpace(after))
+	for _, end := range []string{mentionEnd, " ", ""} { // a space tells it from a longer name
+		if before, after, found := strings.Cut(text, "@"+name+end); found && name != "" {
+			return strings.TrimSpace(before + after)
+		}
 	}
 	if strings.HasPrefix(text, "@") {
 		if mention, rest, found := strings.Cut(text, mentionEnd); found && !strings.ContainsAny(mention[1:], "@\n") {
@@ -75,8 +77,8 @@ func withoutMention(text, name string) string {
 			return strings.TrimSpace(text[end:])
 		}
 	}
-	at := strings.LastIndex(text, "@")
-	if at < 0 || strings.Count(text, "@") > 1 || strings.ContainsFunc(text[at:], unicode.IsSpace) {
+	at := strings.LastIndex(text, "@") // at 0, there is no telling where the name ends
+	if at <= 0 || strings.Count(text, "@") > 1 || strings.ContainsFunc(text[at:], unicode.IsSpace) {
 		return text
 	}
 	return strings.TrimSpace(text[:at])
