@@ -62,7 +62,7 @@ func (c *Channel) read(whole content) (text string, items []chat.Item) {
 
 // withoutMention drops the mention that brought a group's message here. WeCom
 // does not tell the bot its name, so unless the settings do, that is taken to be
-// the mention that opens the text, or else the one that closes it.
+// the mention that opens the text.
 func withoutMention(text, name string) string {
 	for _, end := range []string{mentionEnd, " ", ""} { // a space tells it from a longer name
 		if before, after, found := strings.Cut(text, "@"+name+end); found && name != "" {
@@ -77,9 +77,5 @@ func withoutMention(text, name string) string {
 			return strings.TrimSpace(text[end:])
 		}
 	}
-	at := strings.LastIndex(text, "@") // at 0, there is no telling where the name ends
-	if at <= 0 || strings.Count(text, "@") > 1 || strings.ContainsFunc(text[at:], unicode.IsSpace) {
-		return text
-	}
-	return strings.TrimSpace(text[:at])
+	return text
 }
