@@ -1,12 +1,19 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
+	"unicode"
 
+	"reins/bot/render"
+	"reins/configs"
+	"reins/internal/chat"
+	"reins/internal/clip"
 	"reins/internal/store"
 	"reins/tasks"
 )
@@ -20,6 +27,8 @@ const (
 	longestRetry = time.Minute
 	letterLife   = 24 * time.Hour
 	leastTries   = 10 // so that a letter which waited out a long downtime gets a fair chance
+
+	longestAddressee = 40 // characters
 )
 
 // Courier delivers one channel's share of the outbox. It sends a part again
@@ -28,31 +37,58 @@ type Courier struct {
 	Process *tasks.Process
 	Channel Channel
 	Log     *slog.Logger
+
+	pacer *pacer
 }
 
 // Run delivers until ctx ends.
 func (c Courier) Run(ctx context.Context) error {
+	traits := c.Channel.Traits()
+	c.pacer = newPacer(traits)
 	sender := tasks.Sender{
-		Process: c.Process, Channel: c.Channel.Name(), AtOnce: sendsAtOnce,
-		NotBefore: newPacer(c.Channel).notBefore, Deliver: c.deliver,
+		Process: c.Process, Channel: c.Channel.Name(), AtOnce: sendsAtOnce, Brief: traits.Brief,
+		NotBefore: c.pacer.notBefore, Deliver: c.deliver,
 	}
 	return sender.Run(ctx)
+}
+
+// partsOf is a letter as its channel shows it.
+func partsOf(channel Channel, letter tasks.Letter) []string {
+	text, rest := render.Brief(letter.Text, letter.Brief)
+	if rest != "" {
+		language, _ := chat.LanguageOf(letter.Text)
+		text += "\n\n" + configs.PhrasesIn(language).HasMore
+	}
+	return channel.Render(text)
+}
+
+// nameToShow keeps a name from pinging, or from passing for markup.
+func nameToShow(name string) string {
+	return clip.Line(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || strings.ContainsRune("@<>[]`", r) {
+			return ' '
+		}
+		return r
+	}, name), longestAddressee)
 }
 
 // deliver makes one call to the platform: a send, or the look-up that must
 // come first after a send whose fate is unknown.
 func (c Courier) deliver(ctx context.Context, letter tasks.Letter) tasks.Letter {
-	parts := c.Channel.Render(letter.Text)
+	parts := partsOf(c.Channel, letter)
 	if letter.PartsSent >= len(parts) {
 		letter.Status, letter.Cause = tasks.Refused, "there is nothing in it that this channel can show"
 		return c.report(letter)
 	}
 	part := Part{
 		Key:  fmt.Sprintf("%d-%d-%d", letter.CreatedAt.UnixMilli(), letter.ID, letter.PartsSent),
-		Chat: letter.Chat, Thread: letter.Thread, Text: parts[letter.PartsSent],
+		Chat: letter.Chat, Thread: letter.Thread, Text: parts[letter.PartsSent], InReplyTo: letter.InReplyTo,
 	}
 	if letter.PartsSent == 0 {
-		part.Addressee = letter.Addressee
+		part.Addressee, part.AddresseeName = letter.Addressee, nameToShow(letter.AddresseeName)
+	}
+	if letter.PartsSent == len(parts)-1 {
+		part.Approvals = letter.Approvals
 	}
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
@@ -64,7 +100,7 @@ func (c Courier) deliver(ctx context.Context, letter tasks.Letter) tasks.Letter 
 	letter.Status = tasks.Pending
 	landed, err := attempt(ctx, &letter, part)
 	if err != nil {
-		failed(&letter, err)
+		c.failed(&letter, err)
 		return c.report(letter)
 	}
 	if landed {
@@ -77,10 +113,11 @@ func (c Courier) deliver(ctx context.Context, letter tasks.Letter) tasks.Letter 
 }
 
 func (c Courier) send(ctx context.Context, letter *tasks.Letter, part Part) (landed bool, err error) {
-	err = c.Channel.Send(ctx, part)
+	err = guarded(ctx, func(ctx context.Context) error { return c.Channel.Send(ctx, part) })
+	_, closed := errors.AsType[*ClosedError](err)
 	_, refused := errors.AsType[*RefusedError](err)
 	_, notSent := errors.AsType[*NotSentError](err)
-	if err != nil && !refused && !notSent {
+	if err != nil && !closed && !refused && !notSent {
 		letter.UnsureSince = store.Now()
 	}
 	return err == nil, err
@@ -105,10 +142,17 @@ func (c Courier) lookUp(ctx context.Context, letter *tasks.Letter, part Part) (l
 }
 
 // failed decides when to try again, if ever.
-func failed(letter *tasks.Letter, err error) {
+func (c Courier) failed(letter *tasks.Letter, err error) {
+	if _, closed := errors.AsType[*ClosedError](err); closed {
+		c.pacer.refund(letter.Chat)
+		letter.Status, letter.Cause = tasks.Held, err.Error()
+		return
+	}
 	wait := min(firstRetry<<min(letter.Failures, 16), longestRetry)
-	if notSent, ok := errors.AsType[*NotSentError](err); ok && notSent.RetryAfter > 0 {
-		wait = notSent.RetryAfter
+	if notSent, ok := errors.AsType[*NotSentError](err); ok {
+		if wait = cmp.Or(max(notSent.RetryAfter, 0), wait); notSent.WholeChannel {
+			c.pacer.pause(time.Now().Add(wait))
+		}
 	}
 	letter.Failures++
 	letter.Cause, letter.DueAt = err.Error(), store.Time{Time: time.Now().Add(wait)}
@@ -125,8 +169,11 @@ func failed(letter *tasks.Letter, err error) {
 
 func (c Courier) report(letter tasks.Letter) tasks.Letter {
 	level, what := slog.LevelError, "a message was not delivered"
-	if letter.Status == tasks.Pending {
+	switch letter.Status {
+	case tasks.Pending:
 		level, what = slog.LevelWarn, "a delivery failed; retrying"
+	case tasks.Held:
+		level, what = slog.LevelWarn, "a message was not delivered; it is held until its chat opens"
 	}
 	c.Log.Log(context.Background(), level, what, "task", letter.Task, "chat", letter.Chat, "status", letter.Status, "err", letter.Cause)
 	return letter

@@ -40,8 +40,9 @@ type ILink struct {
 
 // Alerts is how the owner hears that a channel is down.
 type Alerts struct {
-	WebhookURL string        // for when no other channel can reach them
-	After      time.Duration // an outage shorter than this is not told
+	WebhookURL    string        // for when no other channel can reach them
+	WebhookFormat string        // "slack", "wecom" or "feishu"
+	After         time.Duration // an outage shorter than this is not told
 }
 
 func readChannels(r *reader, needed bool) Channels {
@@ -73,7 +74,14 @@ func readWeCom(t table) WeCom {
 }
 
 func readAlerts(t table) Alerts {
-	return Alerts{WebhookURL: t.address("webhook_url", "", "https", "http"), After: t.seconds("after_seconds", time.Minute)}
+	a := Alerts{
+		WebhookURL: t.address("webhook_url", "", "https", "http"), WebhookFormat: strings.ToLower(t.text("webhook_format", "slack")),
+		After: t.seconds("after_seconds", time.Minute),
+	}
+	if !slices.Contains([]string{"slack", "wecom", "feishu"}, a.WebhookFormat) {
+		t.refuse("webhook_format", `must be "slack", "wecom" (which DingTalk takes too) or "feishu"`)
+	}
+	return a
 }
 
 // address returns a whole address, query and all, with one of the schemes.

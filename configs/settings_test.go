@@ -56,7 +56,7 @@ func defaultSettings() Settings {
 		Model: modelAt("", "", ""), Judge: modelAt("", "", ""),
 		Slack: Slack{APIURL: "https://slack.com/api/"},
 		Channels: Channels{
-			WeCom: WeCom{URL: "wss://openws.work.weixin.qq.com"}, Alerts: Alerts{After: time.Minute},
+			WeCom: WeCom{URL: "wss://openws.work.weixin.qq.com"}, Alerts: Alerts{WebhookFormat: "slack", After: time.Minute},
 			ILink: ILink{BaseURL: "https://ilinkai.weixin.qq.com", CDNURL: "https://novac2c.cdn.weixin.qq.com/c2c"},
 		},
 		Limits: Limits{
@@ -108,6 +108,7 @@ base_url = "http://127.0.0.1:12"
 cdn_url = "http://127.0.0.1:13/c2c"
 [alerts]
 webhook_url = "https://hooks.example/send?key=${PART}"
+webhook_format = "WeCom"
 after_seconds = 14
 [search]
 provider = "SearXNG"
@@ -163,7 +164,7 @@ func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 			WeChat: WeChat{Enabled: true, BaseURL: "http://127.0.0.1:10"},
 			WeCom:  WeCom{BotID: "bot", Secret: "x", Owner: "ZhangSan", URL: "ws://127.0.0.1:11"},
 			ILink:  ILink{Enabled: true, BaseURL: "http://127.0.0.1:12", CDNURL: "http://127.0.0.1:13/c2c"},
-			Alerts: Alerts{WebhookURL: "https://hooks.example/send?key=x", After: 14 * time.Second},
+			Alerts: Alerts{WebhookURL: "https://hooks.example/send?key=x", WebhookFormat: "wecom", After: 14 * time.Second},
 		},
 		Search: Search{Provider: "searxng", BaseURL: "http://127.0.0.1:8080", APIKey: "search"},
 		Limits: Limits{

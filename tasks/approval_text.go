@@ -51,9 +51,9 @@ func (a Approval) Line(p *configs.Phrases) string {
 	return fmt.Sprintf("%d %s %s %s", a.ID, literal.Span(a.Chat), headline(p, a.Action), literal.Span(clip.Line(shown(a.Action), 40)))
 }
 
-func (o *Office) requestText(p *configs.Phrases, a Approval, t Task) string {
+func (o *Office) requestText(p *configs.Phrases, a Approval, t Task, where string) string {
 	lines := []string{
-		fmt.Sprintf(p.Request, a.ID, literal.Span(clip.Line(t.SenderName, 40)), literal.Span(t.Chat)) + p.Space + headline(p, a.Action),
+		fmt.Sprintf(p.Request, a.ID, PersonLabel(t.Sender, t.SenderName), where) + p.Space + headline(p, a.Action),
 		literal.Block(shown(a.Action)),
 	}
 	if a.Action.Effect == toolcall.Exec {

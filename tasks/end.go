@@ -66,7 +66,7 @@ func Say(tx *store.Tx, t Task, text string) (err error) {
 			return err
 		}
 	}
-	letter := Letter{Task: t.ID, Lane: t.lane(), Chat: t.Chat, Thread: t.Thread, Text: text}
+	letter := Letter{Task: t.ID, Lane: t.lane(), Chat: t.Chat, Thread: t.Thread, Text: text, Priority: AnswerPriority}
 	if crowded {
 		letter.Addressee = t.Sender
 	}

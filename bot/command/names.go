@@ -5,6 +5,8 @@ import (
 	"reins/tasks"
 )
 
+const pairNames = "pair|配对|配對"
+
 // commands are tried in order.
 func commands() []command {
 	return []command{
@@ -18,13 +20,17 @@ func commands() []command {
 		{names: "retry|重试|重試", access: anyone, read: readRetry},
 		{names: "status|状态|狀態", access: anyone, asks: true, read: alone((*call).status)},
 		{names: "help|帮助|幫助", access: anyone, asks: true, read: alone((*call).help)},
-		{names: "pair|配对|配對", access: anyone, read: readPair},
+		{names: pairNames, access: anyone, read: readPair},
+		{names: moreNames, access: anyone, read: readMore},
 
 		{names: "pause|暂停|暫停", access: ownerAnywhere, read: alone((*call).pause)},
 		{names: "resume|unpause|恢复|恢復", access: ownerAnywhere, read: alone((*call).resume)},
 		{names: "groups|群列表|群组", asks: true, read: alone((*call).groups)},
 		{names: "enable|启用|啟用", access: ownerAnywhere, read: disabling(false)},
 		{names: "disable|停用|禁用", access: ownerAnywhere, read: disabling(true)},
+		{names: "announce|告知", access: ownerAnywhere, read: readAnnounce},
+		{names: "allow dms|allow dm|允许私聊", access: ownerAnywhere, read: allowingDMs(true)},
+		{names: "disallow dms|disallow dm|禁止私聊", access: ownerAnywhere, read: allowingDMs(false)},
 		{names: "trust|信任", access: ownerAnywhere, read: flagging(gates.IsTrusted, true)},
 		{names: "untrust|取消信任", access: ownerAnywhere, read: flagging(gates.IsTrusted, false)},
 		{names: "mute|屏蔽|禁言", access: ownerAnywhere, read: flagging(gates.IsMuted, true)},

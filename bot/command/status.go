@@ -30,7 +30,7 @@ func (c *call) listed(title string, items []string) []string {
 
 func (c *call) help() (string, error) {
 	if c.seesAll() {
-		return c.p.Help + "\n\n" + c.p.OwnerHelp, nil
+		return c.p.Help + "\n\n" + c.p.OwnerHelp + "\n" + c.p.ChannelHelp, nil
 	}
 	return c.p.Help, nil
 }
@@ -38,7 +38,7 @@ func (c *call) help() (string, error) {
 func (c *call) status() (string, error) {
 	parts := []func() ([]string, error){c.tasksHere, c.requestsLeft}
 	if c.seesAll() {
-		parts = []func() ([]string, error){c.load, c.spending, c.approvals, c.people}
+		parts = []func() ([]string, error){c.load, c.spending, c.channels, c.approvals, c.people}
 	}
 	var lines []string
 	for _, part := range append(parts, c.switches) {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/text/unicode/norm"
 
+	"reins/bot/slack"
 	"reins/bot/terminal"
 	"reins/internal/chat"
 )
@@ -30,13 +31,13 @@ func chatNamed(name string) (chat.ID, error) {
 	channel, address = strings.ToLower(channel), strings.TrimSpace(address)
 	switch {
 	case isSlackChannel(name):
-		return chat.NewID("slack", name), nil
+		return chat.NewID(slack.Name, name), nil
 	case address == "":
-	case channel == "slack":
+	case channel == slack.Name:
 		return chat.NewID(channel, strings.ToUpper(address)), nil
 	case slices.Contains([]string{"wechat", "wecom", "ilink", "web"}, channel):
 		return chat.NewID(channel, address), nil
-	case channel == terminal.OwnerChat.Channel():
+	case channel == terminal.Name:
 		if address = strings.ToLower(address); strings.HasPrefix(address, "dm/") {
 			return chat.NewID(channel, address), nil
 		}
@@ -57,7 +58,7 @@ func isSlackChannel(name string) bool {
 
 // accountNamed is the account that speaks under a name in a live chat.
 func accountNamed(in chat.ID, name string) chat.UserID {
-	if in.Channel() == terminal.OwnerChat.Channel() {
+	if in.Channel() == terminal.Name {
 		if place, err := terminal.NewPlace(nil, &name); err == nil {
 			return place.Sender
 		}

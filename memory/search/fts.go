@@ -48,8 +48,11 @@ const anyone = "§"
 
 func saidBy(sender chat.UserID) string { return anyone + digest(string(sender)) }
 
-// document is a message's terms, as the index takes them.
-func (s scope) document(sender chat.UserID, text string) string {
+// A document is a message's terms, as the index takes them. The store would
+// search a plain string for secrets, which the text has lost already.
+type document string
+
+func (s scope) document(sender chat.UserID, text string) document {
 	var doc strings.Builder
 	add := func(term string) {
 		doc.WriteString(string(s))
@@ -61,10 +64,10 @@ func (s scope) document(sender chat.UserID, text string) string {
 	for t := range tokens(fold(text)) {
 		add(t.term())
 	}
-	return doc.String()
+	return document(doc.String())
 }
 
-func insertDocument(tx *store.Tx, at place, doc string) error {
+func insertDocument(tx *store.Tx, at place, doc document) error {
 	return tx.Exec(`INSERT INTO search_terms (rowid, terms) VALUES ($1, $2)`, int64(at), doc)
 }
 
@@ -98,13 +101,23 @@ func (s scope) match(terms []string) string {
 // places is a list of messages, oldest first.
 type places []place
 
+// all lists the messages that hold any of the terms.
+func (s scope) all(tx *store.Tx, terms ...string) (places, error) {
+	return readPlaces(tx, `SELECT COALESCE(group_concat(rowid), '') FROM search_terms WHERE search_terms MATCH $1`, s.match(terms))
+}
+
 // newest lists the newest messages of a span that hold any of the terms.
 func (s scope) newest(tx *store.Tx, within span, most int, terms ...string) (places, error) {
-	// One value for the whole list costs far less than a row for each message.
-	joined, _, err := store.One(tx, store.Value[string], `
+	// SQLite would plan the query again for each value of a bare LIMIT $4.
+	return readPlaces(tx, `
 		SELECT COALESCE(group_concat(rowid), '') FROM (
 			SELECT rowid FROM search_terms WHERE search_terms MATCH $1 AND rowid >= $2 AND rowid < $3 ORDER BY rowid DESC LIMIT $4 + 0)`,
 		s.match(terms), int64(within.from), int64(within.to), most)
+}
+
+// list reads places from one value, which costs far less than a row for each.
+func readPlaces(tx *store.Tx, query string, args ...any) (places, error) {
+	joined, _, err := store.One(tx, store.Value[string], query, args...)
 	if err != nil || joined == "" {
 		return nil, err
 	}
@@ -141,7 +154,5 @@ func spanOf(from, to time.Time) span {
 	}
 	return s
 }
-
-func (s span) has(p place) bool { return s.from <= p && p < s.to }
 
 func (s span) overlap(other span) span { return span{max(s.from, other.from), min(s.to, other.to)} }
