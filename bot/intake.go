@@ -16,8 +16,8 @@ import (
 const (
 	// pauseNoticeLasts is how long a chat goes without hearing again that the bot is paused.
 	pauseNoticeLasts = time.Hour
-	acknowledgeTime  = 30 * time.Second
-	longestOverheard = 20 // bytes
+	acknowledgeTime  = 3 * time.Minute // a sign of typing lasts as long
+	longestOverheard = 20              // bytes
 )
 
 // Commander knows the commands that need no model.

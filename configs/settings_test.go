@@ -63,8 +63,9 @@ func defaultSettings() Settings {
 			MemberTasksPerHour: 30, DailyTokens: 5_000_000, Currency: "$", OwnerReserve: 10, Workers: 64,
 			TaskSteps: 20, TaskTime: 10 * time.Minute, CommandTime: 2 * time.Minute, CommandMemoryMB: 2048,
 		},
-		Approvals: Approvals{Life: 2 * time.Hour},
-		Web:       Web{Listen: "127.0.0.1:8765"},
+		Approvals:     Approvals{Life: 2 * time.Hour},
+		ContextTokens: 128_000, Memory: Memory{ReflectAt: 3 * time.Hour, ReportAt: 8 * time.Hour, ReflectionTokens: 200_000},
+		Web: Web{Listen: "127.0.0.1:8765"},
 	}
 }
 
@@ -75,6 +76,7 @@ api_key = "${KEY}"  # ${NOT_SET} in a comment does not count
 name = " big "
 stream = false
 timeout_seconds = 5
+context_tokens = 8000
 input_price = 2
 cached_price = 0.2
 output_price = 8.5
@@ -127,6 +129,11 @@ currency = "¥"
 owner_reserve_percent = 20
 command_seconds = 11
 command_memory_mb = 12
+[memory]
+keep_days = 90
+reflect_at = "2:30"
+report_at = "０９：００"
+reflection_tokens = 5000
 [approvals]
 expire_minutes = 13
 quiet_hours = "２３：３０ ～ 8"
@@ -155,7 +162,8 @@ func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 		Zone:     time.UTC,
 		Model:    Model{BaseURL: "https://models.example/v1", APIKey: `a"b$c${PART}`, Name: "big", Timeout: 5 * time.Second, Prices: llm.Prices{Input: 2, Cached: 0.2, Output: 8.5}},
 		Judge:    Model{BaseURL: "http://127.0.0.1:8081/v1", Name: "小", Stream: true, Timeout: 6 * time.Second, Prices: llm.Prices{Input: 0.1, Cached: 0.1, Output: 0.3}},
-		JudgeOff: true,
+		JudgeOff: true, ContextTokens: 8000,
+		Memory: Memory{KeepDays: 90, ReflectAt: 150 * time.Minute, ReportAt: 9 * time.Hour, ReflectionTokens: 5000},
 		Slack: Slack{
 			BotToken: "bot-$1-xx", AppToken: "app", Owner: "U012AB",
 			APIURL: "http://127.0.0.1:9/api/", AllowedGroups: []string{"C1", "G0AB", "CABCDEFGH"},

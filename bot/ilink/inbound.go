@@ -48,7 +48,7 @@ func (c *Channel) read(all ...item) (text string, items []chat.Item) {
 				items = append(items, chat.Item{Kind: chat.Voice})
 			}
 		case imageItem:
-			items = append(items, chat.Item{Kind: chat.Image, Open: c.opener(i.Image)})
+			items = append(items, chat.Item{Kind: chat.Image})
 		case videoItem:
 			items = append(items, chat.Item{Kind: chat.Video})
 		case fileItem:
@@ -59,7 +59,7 @@ func (c *Channel) read(all ...item) (text string, items []chat.Item) {
 	return strings.TrimSpace(strings.Join(lines, "\n")), items
 }
 
-// quote looks among what the bot has sent. The core knows the owner's own messages by their keys.
+// quote may give only a key, under which the core has the text.
 func (c *Channel) quote(ctx context.Context, ref reference) *chat.Quote {
 	q := &chat.Quote{}
 	if ref.Item != nil {
@@ -77,7 +77,7 @@ func (c *Channel) quote(ctx context.Context, ref reference) *chat.Quote {
 	for _, data := range state {
 		var s sent
 		if json.Unmarshal(data, &s) == nil && s.ID == ref.ID {
-			return &chat.Quote{Name: "reins", Text: s.Text, OfBot: true}
+			return &chat.Quote{Key: s.Part, OfBot: true}
 		}
 	}
 	return q

@@ -19,7 +19,7 @@ import (
 type remembering struct{ bot.Host }
 
 func (remembering) Load(context.Context, string) (bot.State, error) {
-	return bot.State{sentPrefix + "1": encode(sent{"18446744073709551614", "an answer"})}, nil
+	return bot.State{sentPrefix + "1": encode(sent{"18446744073709551614", "part-1"})}, nil
 }
 
 func heard(data string) (chat.Message, bool) {
@@ -43,7 +43,7 @@ func messages() map[string]string {
 		with(`{"type":4,"file_item":{"file_name":"a.pdf","len":"12"}}`): key + `"" [file a.pdf 12]`,
 		with(`{"type":11}`): "",
 
-		quoting(`{"svr_id":18446744073709551614}`):                                            key + `"why" [] quoting "" "an answer" true`,
+		quoting(`{"svr_id":18446744073709551614}`):                                            key + `"why" [] quoting "part-1" "" true`,
 		quoting(`{"svr_id":"18446744073709551613"}`):                                          key + `"why" [] quoting "18446744073709551613" "" false`,
 		quoting(`{"title":"摘要"}`):                                                             key + `"why" [] quoting "" "摘要" false`,
 		quoting(`{"title":"摘要","message_item":{"type":1,"text_item":{"text":"原话"}}}`):         key + `"why" [] quoting "" "原话" false`,
@@ -77,7 +77,7 @@ func FuzzMessage(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data string) {
 		m, ok := heard(data)
-		if ok && (m.Key == "" || !m.Direct || m.Chat.Address() != string(m.Sender) || m.Quote != nil && m.Quote.OfBot && m.Quote.Text != "an answer") {
+		if ok && (m.Key == "" || !m.Direct || m.Chat.Address() != string(m.Sender) || m.Quote != nil && m.Quote.OfBot && m.Quote.Key != "part-1") {
 			t.Errorf("%+v", m)
 		}
 	})
@@ -85,13 +85,11 @@ func FuzzMessage(f *testing.F) {
 
 func TestEachSpellingOfAKey(t *testing.T) {
 	const key, inHex = "0123456789abcdef", "30313233343536373839616263646566"
-	for _, c := range []struct{ plainHex, encoded, want string }{
-		{"", key, key}, {"", inHex, key}, {inHex, strings.ToUpper(key), key}, {"", "short", ""}, {"", "", ""}, {"zz", key, ""},
-	} {
-		a := attachment{HexKey: c.plainHex}
-		a.Media.Key = base64.StdEncoding.EncodeToString([]byte(c.encoded))
-		if got, err := a.key(); string(got) != c.want || (err != nil) != (c.want == "") {
-			t.Errorf("%+v: got %q, %v", c, got, err)
+	for encoded, want := range map[string]string{key: key, inHex: key, strings.Repeat("z", 32): "", "short": "", "": ""} {
+		var a attachment
+		a.Media.Key = base64.StdEncoding.EncodeToString([]byte(encoded))
+		if got, err := a.key(); string(got) != want || (err != nil) != (want == "") {
+			t.Errorf("%q: got %q, %v", encoded, got, err)
 		}
 	}
 }

@@ -52,7 +52,7 @@ func (b *binding) listen(ctx context.Context) (worked bool) {
 		if ctx.Err() != nil || codeOf(err) == codeStaleToken {
 			return worked
 		}
-		b.host.Report(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
+		b.tell(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
 		select {
 		case <-time.After(retries.NextBackOff()):
 		case <-ctx.Done():

@@ -66,7 +66,7 @@ func (c *Channel) bind(ctx context.Context, oldToken, cause string) (scan, error
 		case s.Token == "" || s.User == "":
 			return s, errors.New("WeChat confirmed the scan, but gave no token or no account")
 		case l.owner != "" && l.owner != ownerAccount(s.User).Account:
-			l.cause = "an account other than the owner's scanned, and was refused; to change the owner, run `reins unpair ilink` and restart"
+			l.cause = "an account other than the owner's scanned, and was refused; to change the owner, run “reins unpair ilink” and restart"
 			c.log.Warn("refused a scan by an account that is not the owner's", "account", s.User)
 		default:
 			return s, nil
@@ -94,7 +94,7 @@ func (l login) offerCode(ctx context.Context, oldToken string) (scan, error) {
 	if l.owner != "" {
 		health.Link = qr.Link
 	}
-	l.host.Report(ctx, health)
+	l.tell(ctx, health)
 
 	for query := (url.Values{"qrcode": {qr.ID}}); l.pace.Wait(ctx) == nil; {
 		switch s := l.status(ctx, host, query); s.Status {
@@ -125,12 +125,12 @@ func (l login) status(ctx context.Context, host api, query url.Values) (s scan) 
 }
 
 func (l login) askForNumber(ctx context.Context, query url.Values, health chat.Health) {
-	health.Cause = "type the number that the phone shows into the terminal of `reins run`, or say `ilink code NUMBER` in a DM"
+	health.Cause = "type the number that the phone shows into the terminal, or say “ilink code NUMBER” in a DM"
 	if query.Has("verify_code") {
 		health.Cause = "that number was wrong; " + health.Cause
 	}
 	query.Del("verify_code")
-	if number := l.keypad.await(ctx, func() { l.host.Report(ctx, health) }); number != "" {
+	if number := l.keypad.await(ctx, func() { l.tell(ctx, health) }); number != "" {
 		query.Set("verify_code", number)
 	}
 }

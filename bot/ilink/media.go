@@ -14,11 +14,11 @@ import (
 	"reins/bot/sealed"
 )
 
-// key is given as base64 of its bytes or of their hex, and an image's may stand in plain hex too.
+// key is given as base64 of its bytes or of their hex.
 func (a attachment) key() ([]byte, error) {
 	key, err := base64.StdEncoding.DecodeString(a.Media.Key)
-	if a.HexKey != "" || len(key) == hex.EncodedLen(aes.BlockSize) {
-		key, err = hex.DecodeString(cmp.Or(a.HexKey, string(key)))
+	if len(key) == hex.EncodedLen(aes.BlockSize) {
+		key, err = hex.DecodeString(string(key))
 	}
 	if err != nil || len(key) != aes.BlockSize {
 		return nil, errors.New("WeChat gave no valid key for the file")
@@ -34,11 +34,10 @@ func (c *Channel) opener(a attachment) func(context.Context) (io.ReadCloser, err
 		}
 		block, _ := aes.NewCipher(key) // the size is right
 		address := cmp.Or(a.Media.URL, c.settings.CDNURL+"/download?encrypted_query_param="+url.QueryEscape(a.Media.Query))
-		body, _, err := sealed.Get(ctx, c.http, address, func(blocks []byte) {
+		return sealed.Get(ctx, c.http, address, func(blocks []byte) {
 			for one := range slices.Chunk(blocks, aes.BlockSize) { // ECB, which the standard library leaves out
 				block.Decrypt(one, one)
 			}
 		})
-		return body, err
 	}
 }

@@ -18,7 +18,7 @@ const (
 	longestText = 3800 // of WeChat's 4,000, which leaves room for a last line
 	quota       = 10   // messages for each of the owner's, as users report; WeChat has the last word
 	reserve     = 3    // of those are kept for the answer to that message
-	sentKept    = 200  // for quotes
+	sentKept    = 100  // for quotes
 )
 
 // window is the bot's leave to write. Each message by the owner opens a new one,
@@ -33,10 +33,19 @@ type window struct {
 	Sent int // in all windows
 }
 
+// keepsBack reports whether a part would take the room of the answer that the owner is waiting for.
+func (w window) keepsBack(part bot.Part) bool {
+	kept := reserve
+	if len(part.Approvals) > 0 {
+		kept = 1
+	}
+	return w.Owed && part.InReplyTo != w.Latest && w.Spent >= quota-kept && w.Spent < quota
+}
+
 // sent is a message by the bot, kept because a quote may give only its id.
 type sent struct {
 	ID   id
-	Text string
+	Part string // its key
 }
 
 var (
@@ -66,7 +75,7 @@ func (c *Channel) Send(ctx context.Context, part bot.Part) error {
 		return &bot.RefusedError{Err: errors.New("iLink reaches only the account that scanned")}
 	case w.Shut:
 		return &bot.ClosedError{Err: errShut}
-	case w.Owed && part.InReplyTo != w.Latest && w.Spent >= quota-reserve && w.Spent < quota:
+	case w.keepsBack(part):
 		return &bot.ClosedError{Err: errReserved}
 	}
 	text := part.Text
@@ -126,7 +135,7 @@ func (c *Channel) count(ctx context.Context, used window, part bot.Part, posted 
 		w.Owed, batch.Reopen = false, []chat.ID{part.Chat}
 	}
 	w.Sent++
-	batch.State = bot.State{windowKey: encode(*w), fmt.Sprint(sentPrefix, w.Sent%sentKept): encode(sent{posted, part.Text})}
+	batch.State = bot.State{windowKey: encode(*w), fmt.Sprint(sentPrefix, w.Sent%sentKept): encode(sent{posted, part.Key})}
 	if err := c.host.Commit(ctx, batch); err != nil {
 		c.log.Warn("a message on iLink was sent, but cannot be quoted", "err", err)
 	}

@@ -47,7 +47,7 @@ func (c *Channel) Run(ctx context.Context) error {
 			if err == nil || ctx.Err() != nil {
 				continue
 			}
-			c.host.Report(ctx, chat.Health{State: chat.LoggedOut, Cause: err.Error() + "; for a new code, say `reconnect ilink` or restart reins"})
+			c.tell(ctx, chat.Health{State: chat.LoggedOut, Cause: err.Error() + "; for a new code, say “reconnect ilink” or restart reins"})
 		}
 		showCodes = b.rest(ctx)
 	}
@@ -84,7 +84,7 @@ func (b *binding) logIn(ctx context.Context, cause string) error {
 		}
 		return s, err
 	}, backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) {
-		b.host.Report(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
+		b.tell(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
 	}))
 	if err != nil {
 		return err

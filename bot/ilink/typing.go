@@ -11,8 +11,7 @@ const (
 	typingOn  = 1
 	typingOff = 2
 
-	typingEvery   = 5 * time.Second // as Tencent's plugin repeats it
-	longestTyping = 3 * time.Minute
+	typingEvery = 5 * time.Second // as Tencent's plugin repeats it
 )
 
 // typist is who shows that the bot is at work: only the newest request does.
@@ -30,7 +29,7 @@ func (t *typist) finish(key string) {
 
 // Acknowledge implements bot.Acknowledger. Typing takes nothing from the window.
 func (c *Channel) Acknowledge(ctx context.Context, m chat.Message) error {
-	ctx, stop := context.WithTimeout(ctx, longestTyping)
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s := c.live.Load()
 	c.mu.Lock()

@@ -23,20 +23,20 @@ var errDamaged = errors.New("the file is damaged, or its key is wrong")
 
 // Get starts a download, whose body is the plain file. decrypt is given whole
 // AES blocks, in order, to change in place.
-func Get(ctx context.Context, client *http.Client, address string, decrypt func(blocks []byte)) (io.ReadCloser, http.Header, error) {
+func Get(ctx context.Context, client *http.Client, address string, decrypt func(blocks []byte)) (io.ReadCloser, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return nil, nil, errors.New("the file has no valid address")
+		return nil, errors.New("the file has no valid address")
 	}
 	resp, err := client.Do(req)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return nil, nil, failure.Err // the address is a credential
+		return nil, failure.Err // the address is a credential
 	}
 	if resp.StatusCode != http.StatusOK {
 		_ = resp.Body.Close()
-		return nil, nil, fmt.Errorf("the download was answered with HTTP %d; its link may have expired", resp.StatusCode)
+		return nil, fmt.Errorf("the download was answered with HTTP %d; its link may have expired", resp.StatusCode)
 	}
-	return &reader{Closer: resp.Body, sealed: bufio.NewReaderSize(resp.Body, pieceSize+longestPadding), decrypt: decrypt}, resp.Header, nil
+	return &reader{Closer: resp.Body, sealed: bufio.NewReaderSize(resp.Body, pieceSize+longestPadding), decrypt: decrypt}, nil
 }
 
 type reader struct {

@@ -61,7 +61,7 @@ func TestADamagedFileIsAnError(t *testing.T) {
 func TestAFailureDoesNotShowTheAddress(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	for range 2 {
-		_, _, err := Get(t.Context(), server.Client(), server.URL+"/?sign=private", invert)
+		_, err := Get(t.Context(), server.Client(), server.URL+"/?sign=private", invert)
 		if err == nil || strings.Contains(err.Error(), "private") {
 			t.Errorf("got %v", err)
 		}

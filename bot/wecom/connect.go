@@ -19,8 +19,11 @@ const (
 	steadyAfter   = time.Minute // a connection that lasted this long starts the backoff afresh
 )
 
-var errEvicted = errors.New("another program has connected as this bot, and WeCom allows only one; " +
-	"stop it, then say `reconnect wecom` or restart reins")
+var (
+	errEvicted = errors.New("another program has connected as this bot, and WeCom allows only one; " +
+		"stop it, then say “reconnect wecom” or restart reins")
+	errBadSecret = errors.New("WeCom refused the bot's id or secret (853000); check wecom.bot_id and wecom.secret")
+)
 
 // Run implements bot.Channel.
 func (c *Channel) Run(ctx context.Context) (err error) {
@@ -40,6 +43,10 @@ func (c *Channel) Run(ctx context.Context) (err error) {
 		if time.Since(began) > steadyAfter {
 			retries.Reset()
 		}
+		if codeOf(err) == codeBadSecret {
+			c.host.Report(ctx, chat.Health{State: chat.LoggedOut, Cause: errBadSecret.Error()})
+			return errBadSecret
+		}
 		if ctx.Err() == nil {
 			c.recoverFrom(ctx, err, retries)
 		}
@@ -49,20 +56,18 @@ func (c *Channel) Run(ctx context.Context) (err error) {
 
 // recoverFrom returns when it is time to connect again.
 func (c *Channel) recoverFrom(ctx context.Context, err error, retries backoff.BackOff) {
-	switch {
-	case errors.Is(err, errEvicted):
-		c.host.Report(ctx, chat.Health{State: chat.LoggedOut, Cause: err.Error()})
-		c.comeBack.Await(ctx)
-	case codeOf(err) == codeBadSecret:
-		cause := fmt.Sprintf("WeCom refused the bot's id or secret (%d); check wecom.bot_id and wecom.secret, and restart reins", codeBadSecret)
-		c.host.Report(ctx, chat.Health{State: chat.LoggedOut, Cause: cause})
-		c.comeBack.Await(ctx)
-	default:
+	if errors.Is(err, errEvicted) {
+		c.log.Error("staying away from WeCom", "why", err)
 		c.host.Report(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
-		select {
-		case <-time.After(retries.NextBackOff()):
-		case <-ctx.Done():
-		}
+		c.comeBack.Await(ctx)
+		return
+	}
+	wait := retries.NextBackOff()
+	c.log.Warn("not connected to WeCom; retrying", "in", wait.Round(time.Millisecond), "err", err)
+	c.host.Report(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
 	}
 }
 
@@ -93,6 +98,7 @@ func (c *Channel) serve(ctx context.Context, s *socket) error {
 		return fmt.Errorf("signing in to WeCom: %w", err)
 	}
 	c.socket.Store(s)
+	c.log.Info("connected to WeCom", "bot", c.settings.BotID)
 	c.host.Report(ctx, chat.Health{State: chat.Up})
 	return s.keepAlive(ctx, c.timing.ping)
 }

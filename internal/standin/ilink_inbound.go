@@ -16,18 +16,14 @@ func ILinkText(text string) map[string]any {
 	return object{"type": 1, "text_item": object{"text": text}}
 }
 
-// File encrypts a file, and returns the item that links to it.
-func (l *ILink) File(name string, plain []byte) map[string]any {
+// File encrypts a file, and returns the item that links to it, by a whole address or by a query alone.
+func (l *ILink) File(name string, plain []byte, whole bool) map[string]any {
 	key, query := l.seal(plain)
 	media := object{"encrypt_query_param": query, "aes_key": base64.StdEncoding.EncodeToString([]byte(hex.EncodeToString(key)))}
+	if whole {
+		media["full_url"], media["encrypt_query_param"] = l.URL+"/cdn/download?encrypted_query_param="+query, ""
+	}
 	return object{"type": 4, "file_item": object{"file_name": name, "len": fmt.Sprint(len(plain)), "media": media}}
-}
-
-// Image is like File, with the other forms of address and key.
-func (l *ILink) Image(plain []byte) map[string]any {
-	key, query := l.seal(plain)
-	media := object{"full_url": l.URL + "/cdn/download?encrypted_query_param=" + query, "aes_key": base64.StdEncoding.EncodeToString(make([]byte, len(key)))}
-	return object{"type": 2, "image_item": object{"aeskey": hex.EncodeToString(key), "media": media}}
 }
 
 func (l *ILink) seal(plain []byte) (key []byte, query string) {

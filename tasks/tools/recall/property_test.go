@@ -194,7 +194,7 @@ func (m *machine) Check(t *rapid.T) {
 			for _, h := range hits {
 				found = append(found, h.Text)
 			}
-			shown = slices.Concat(digests, found, []string{resident, catalogue})
+			shown = slices.Concat(digests, found, []string{resident.Text, catalogue})
 			return errors.Join(err, err1, err2, err3, err4, err5)
 		})
 		m.only(t, strings.Join(shown, " "), func(f *fact) bool { return f.chat == in && !f.closed })
