@@ -30,6 +30,7 @@ type ILink struct {
 	URL string
 
 	token   string // empty while it is stale
+	doubted string
 	logins  int
 	scans   []string
 	scanner string
@@ -100,8 +101,18 @@ func (l *ILink) SetDown(down bool) { l.update(func() { l.down = down }) }
 // Expire makes the token stale.
 func (l *ILink) Expire() { l.update(func() { l.token = "" }) }
 
-// Pass ages the user's last message.
-func (l *ILink) Pass(d time.Duration) { l.update(func() { l.heardAt = l.heardAt.Add(-d) }) }
+// Doubt has the token taken for stale until a scan finds it still bound.
+func (l *ILink) Doubt() { l.update(func() { l.doubted, l.token = l.token, "" }) }
+
+// Pass ages the user's messages.
+func (l *ILink) Pass(d time.Duration) {
+	l.update(func() {
+		l.heardAt = l.heardAt.Add(-d)
+		for _, m := range l.inbox {
+			m["create_time_ms"] = m["create_time_ms"].(int64) - d.Milliseconds()
+		}
+	})
+}
 
 // FailNext answers the next messages with an HTTP status each.
 func (l *ILink) FailNext(statuses ...int) { l.update(func() { l.failNext = statuses }) }

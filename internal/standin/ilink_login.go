@@ -33,8 +33,8 @@ func (l *ILink) serveQR(w http.ResponseWriter, r *http.Request) {
 		l.t.Errorf("iLink got a malformed call for a QR: %v", err)
 	}
 	l.update(func() {
-		if slices.Contains(call.Tokens, l.token) {
-			l.scans = []string{"binded_redirect"}
+		if slices.Contains(call.Tokens, l.doubted) {
+			l.token, l.doubted, l.scans = l.doubted, "", []string{"binded_redirect"}
 		}
 		l.logins++
 		writeJSON(w, object{"qrcode": fmt.Sprint("qr+", l.logins), "qrcode_img_content": fmt.Sprint(l.URL, "/q/", l.logins)})
