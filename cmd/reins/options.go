@@ -40,7 +40,7 @@ var errNoData = errors.New("there is no reins data")
 type app struct {
 	settings     configs.Settings
 	settingsPath string
-	dir string
+	dir          string
 	db           *store.DB
 	spaces       tools.Workspaces // one value, since it knows which files are on their way
 	log          *slog.Logger
