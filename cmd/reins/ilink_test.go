@@ -43,7 +43,8 @@ func TestILinkLoginGoesThroughEveryStatus(t *testing.T) {
 	bot := s.start("1111\r\n\n４８ ２１\r\n", "run")
 	l.ask("你好")
 	s.wantOwnerOnILink(1)
-	s.contains("the terminal", bot.log.String(), "█", "/q/3", "too many wrong numbers", "that number was wrong")
+	s.contains("the terminal", bot.log.String(), "/q/3", "too many wrong numbers", "that number was wrong")
+	s.contains("the code", bot.out.String(), "█")
 	s.lacks("the terminal", bot.log.String(), l.Token())
 	s.lacks("what Slack heard of a code that makes an owner", fmt.Sprint(s.settled()), "/q/")
 
@@ -123,18 +124,20 @@ func TestILinkHearsOnlyItsOwnerAndNoOldHistory(t *testing.T) {
 }
 
 func TestILinkQuotesByIDOutlastARestart(t *testing.T) {
-	s, l := newILink(t, echoes)
+	s, l := newILink(t, standin.Always("an answer"))
 	bot := s.run()
 	question := l.Say(standin.ILinkUser, standin.ILinkText("a question"))
-	answer := l.post("re: a question").ID
+	answer := l.post("an answer").ID
 	s.settled()
 	bot.kill()
 	s.run()
-	for id, want := range map[uint64]string{answer: "quoted from reins: re: a question", question: "quoted from someone: a question", 7: "which reins cannot read"} {
-		item := standin.ILinkText("why")
+	asked := 1
+	for id, want := range map[uint64]string{answer: "quoted from reins: an answer", question: "quoted from someone: a question", 7: "which reins cannot read"} {
+		item := standin.ILinkText("go on")
 		item["ref_msg"] = map[string]any{"svr_id": id}
 		l.Say(standin.ILinkUser, item)
-		l.post(want)
+		asked++
+		s.contains("the request", request(s.model.Asks(standin.WorkerName, asked)[asked-1]), want)
 	}
 }
 
@@ -179,7 +182,7 @@ func (s *site) postReports(n int) {
 
 func (s *site) awaitHeld(n int) {
 	s.Helper()
-	s.await(fmt.Sprintf(`SELECT 1 FROM outbox WHERE channel = 'ilink' AND ended_at = 0 HAVING count(*) = %d AND sum(status = 'held') = %[1]d`, n))
+	s.await(fmt.Sprintf(`SELECT count(*) FROM outbox WHERE channel = 'ilink' AND ended_at = 0 HAVING count(*) = %d AND sum(status = 'held') = %[1]d`, n))
 }
 
 func TestILinkHoldsLettersForAClosedWindowAndSpendsTheNextWell(t *testing.T) {

@@ -33,13 +33,14 @@ func (p wecomPlatform) post(text string) (found standin.WeComPost) {
 }
 
 // slackHears waits until the owner has been told something there, and returns how often.
-func (s *site) slackHears(text string) int {
+func (s *site) slackHears(text string) (count int) {
 	s.Helper()
-	for n := 1; ; n++ {
-		if count := strings.Count(fmt.Sprint(s.slack.Posts(n)), text); count > 0 {
-			return count
+	for n := 1; count == 0; n++ {
+		for _, post := range s.slack.Posts(n) {
+			count += strings.Count(post.Text, text)
 		}
 	}
+	return count
 }
 
 // readsItsFile reads the file that the request names, and answers with what it got.
