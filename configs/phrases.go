@@ -21,6 +21,8 @@ type Phrases struct {
 	MemoryPhrases
 	LearningPhrases
 	ReportPhrases
+	LoopPhrases
+	WeChat WeChatPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -46,7 +48,8 @@ func phrases(t either) *Phrases {
 		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
-		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t),
+		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
+		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
 	}
 }

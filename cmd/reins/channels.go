@@ -39,6 +39,7 @@ func adapters() []adapter {
 		},
 		wecomAdapter(),
 		ilinkAdapter(),
+		weChatAdapter(),
 	}
 }
 
