@@ -37,6 +37,8 @@ type Traits struct {
 	// UnmarkedBots means that another bot looks like a person, so exchanges
 	// are capped. The channel itself drops its own messages and known bots'.
 	UnmarkedBots bool
+	// MentionsOnly means that a group's other talk never arrives, which a summary then says.
+	MentionsOnly bool
 	// Brief is about how many characters of an answer a group gets at first.
 	// The rest comes on `more`. Zero sends it all.
 	Brief int

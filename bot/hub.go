@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"reins/internal/chat"
+	"reins/memory"
 )
 
 // Hub gives each channel its Host, and keeps one channel's failure from the rest.
@@ -51,6 +52,9 @@ func (h *Hub) Consult(build func(Host) Channel) {
 // Run runs a channel. If that fails while another is alive, it marks the
 // channel down and waits for ctx.
 func (h *Hub) Run(ctx context.Context, channel Channel) error {
+	if l := h.links[channel.Name()]; l.traits.MentionsOnly {
+		h.errands.Go(func() { memory.Listen(h.life, h.DB, l.name, l.hearing, h.Log) })
+	}
 	err := guarded(ctx, channel.Run)
 	if err == nil || int(h.failed.Add(1)) == len(h.links) {
 		return err

@@ -12,6 +12,7 @@ import (
 	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/store"
+	"reins/memory"
 	"reins/tasks"
 )
 
@@ -105,6 +106,18 @@ func (l *link) Report(ctx context.Context, health chat.Health) {
 	}
 	l.health = health
 	l.Log.Log(ctx, level, "a channel is "+string(health.State), "channel", l.name, "cause", health.Cause)
+}
+
+func (l *link) hearing() memory.Hearing {
+	l.reporting.Lock()
+	defer l.reporting.Unlock()
+	switch {
+	case l.health.State != chat.Up:
+		return memory.HearsNothing
+	case l.traits.MentionsOnly:
+		return memory.HearsMentions
+	}
+	return memory.HearsAll
 }
 
 func (l *link) stateAfterFailure() chat.State {

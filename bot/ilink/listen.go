@@ -1,6 +1,7 @@
 package ilink
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,7 @@ type updates struct {
 func (b *binding) listen(ctx context.Context) (worked bool) {
 	retries, pace, hold := backoff.NewExponentialBackOff(), newPollPace(), longPoll
 	for {
+		before := b.cursor
 		news, err := b.poll(ctx, hold)
 		if err == nil {
 			err = b.take(ctx, news)
@@ -41,7 +43,7 @@ func (b *binding) listen(ctx context.Context) (worked bool) {
 			if news.PollMS > 0 {
 				hold = min(time.Duration(news.PollMS)*time.Millisecond, longestPoll)
 			}
-			if len(news.Messages) == 0 {
+			if len(news.Messages) == 0 || b.cursor == before {
 				_ = pace.Wait(ctx) // the next poll notices a stop
 			}
 			continue
@@ -118,7 +120,7 @@ func (b *binding) take(ctx context.Context, news updates) error {
 	defer b.mu.Unlock()
 	w := b.window
 	if latest != nil && latest.key() != w.Latest {
-		w = window{Context: latest.Context, Latest: latest.key(), Owed: true, Sent: w.Sent}
+		w = window{Context: cmp.Or(latest.Context, w.Context), Latest: latest.key(), Owed: true, Sent: w.Sent}
 		batch.State[windowKey], batch.Reopen = encode(w), []chat.ID{chat.NewID(Name, b.User)}
 	}
 	batch.State[cursorKey] = encode(news.Cursor)

@@ -18,6 +18,7 @@ const (
 	longestText = 3800 // of WeChat's 4,000, which leaves room for a last line
 	quota       = 10   // messages for each of the owner's, as users report; WeChat has the last word
 	reserve     = 3    // of those are kept for the answer to that message
+	shutAfter   = 2    // refusals; one alone may be that message's fault, and must not hold up the rest
 	sentKept    = 100  // for quotes
 )
 
@@ -28,7 +29,7 @@ type window struct {
 	Latest  string // the key of the message that opened it
 	Owed    bool   // that message has had no answer yet
 	Spent   int
-	Shut    bool // WeChat has refused a message
+	Refused int // messages in a row
 
 	Sent int // in all windows
 }
@@ -73,7 +74,7 @@ func (c *Channel) Send(ctx context.Context, part bot.Part) error {
 		return &bot.ClosedError{Err: errors.New("iLink is not connected")}
 	case part.Chat.Address() != s.User:
 		return &bot.RefusedError{Err: errors.New("iLink reaches only the account that scanned")}
-	case w.Shut:
+	case w.Refused >= shutAfter:
 		return &bot.ClosedError{Err: errShut}
 	case w.keepsBack(part):
 		return &bot.ClosedError{Err: errReserved}
@@ -113,14 +114,14 @@ func (c *Channel) post(ctx context.Context, s session, m message) (id, error) {
 	return answer.ID, err
 }
 
-// shut spares WeChat every further try, unless the owner has written meanwhile.
+// shut has a refused message held, unless the owner has written meanwhile.
 func (c *Channel) shut(tried window, err error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.window.Latest != tried.Latest {
 		return err
 	}
-	c.window.Shut = true
+	c.window.Refused++
 	return &bot.ClosedError{Err: fmt.Errorf("%w (%d)", errShut, codeWindowClosed)}
 }
 
@@ -129,7 +130,7 @@ func (c *Channel) count(ctx context.Context, used window, part bot.Part, posted 
 	defer c.mu.Unlock()
 	w, batch := &c.window, bot.Batch{}
 	if w.Latest == used.Latest {
-		w.Spent++
+		w.Spent, w.Refused = w.Spent+1, 0
 	}
 	if w.Owed && part.InReplyTo == w.Latest {
 		w.Owed, batch.Reopen = false, []chat.ID{part.Chat}

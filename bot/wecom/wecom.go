@@ -60,7 +60,7 @@ func (c *Channel) Name() string { return Name }
 
 // Traits implements bot.Channel.
 func (c *Channel) Traits() bot.Traits {
-	return bot.Traits{Brief: briefLength, ChatPace: []bot.Rate{bot.AtMost(30, time.Minute), bot.AtMost(1000, time.Hour)}}
+	return bot.Traits{MentionsOnly: true, Brief: briefLength, ChatPace: []bot.Rate{bot.AtMost(30, time.Minute), bot.AtMost(1000, time.Hour)}}
 }
 
 // Commands implements bot.Commanding.

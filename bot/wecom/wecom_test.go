@@ -56,8 +56,12 @@ func start(t *testing.T, adjust func(*timing)) *rig {
 	return r
 }
 
-func (r *rig) hearText(text string) (m chat.Message) {
+func (r *rig) hearText(text string) chat.Message {
 	r.server.Say("wr1", "wo_1", standin.WeComText("@bot "+text))
+	return r.next()
+}
+
+func (r *rig) next() (m chat.Message) {
 	select {
 	case m = <-r.messages:
 	case <-standin.Context(r.t).Done():
@@ -172,5 +176,20 @@ func TestWhatBecomesOfARefusedSend(t *testing.T) {
 	got := []string{send(group), send("wecom:stranger"), send("wecom:group/gone")}
 	if want := []string{"*bot.NotSentError", "*bot.ClosedError", "*bot.RefusedError"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestABurstIsStoredWholeAndInOrder(t *testing.T) {
+	const burst = 1000
+	r := start(t, nil)
+	go func() {
+		for i := range burst {
+			r.server.Say("wr1", "wo_1", standin.WeComText(fmt.Sprint("@bot ", i)))
+		}
+	}()
+	for i := range burst {
+		if m := r.next(); m.Text != fmt.Sprint(i) {
+			t.Fatalf("message %d is %q", i, m.Text)
+		}
 	}
 }

@@ -200,7 +200,7 @@ func TestILinkHoldsLettersForAClosedWindowAndSpendsTheNextWell(t *testing.T) {
 	s.mention("take a note")
 	s.awaitHeld(13)
 	s.slackHears("Not delivered")
-	s.equal("tries", l.Refusals(1), 1)
+	s.equal("tries", l.Refusals(2), 2)
 	bot.kill()
 	s.run()
 
@@ -220,5 +220,5 @@ func TestILinkHoldsLettersForAClosedWindowAndSpendsTheNextWell(t *testing.T) {
 	l.ask("more please")
 	l.post("report 12")
 	s.equal("letters, each sent once", len(l.Posts(16)), 16)
-	s.equal("tries on a closed window: one for each, and at most one for the restart", l.Refusals(2) <= 3, true)
+	s.equal("tries on a closed window: two for each, and at most two for the restart", l.Refusals(4) <= 6, true)
 }

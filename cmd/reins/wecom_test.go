@@ -146,3 +146,17 @@ func TestWeComNamesABadSecret(t *testing.T) {
 	s.slackHears("wecom.secret")
 	s.equal("tries", w.Refusals(2), []int{standin.WeComBadSecret, standin.WeComBadSecret})
 }
+
+func TestWeComSummariesSayThatOnlyMentionsWereSeen(t *testing.T) {
+	s, w, _ := startWeCom(t, func(a ask) say {
+		if a.Last().Role != "tool" {
+			return say{Uses: []use{{Tool: "read_chat", Args: `{}`}}}
+		}
+		return say{Text: fmt.Sprint("partial: ", strings.Contains(a.Last().Content, "only messages that mention it"))}
+	})
+	s.await(`SELECT 1 FROM listening`)
+	w.say(aMember, theGroup, "sum up today")
+	s.equal("where it is said", w.post("partial: true").Chat, wecomGroup)
+	w.say(theOwner, ownersDM, "sum up today")
+	s.equal("where it is not", w.post("partial: false").Chat, wecomOwner)
+}

@@ -119,6 +119,13 @@ func (t *transcript) findGaps(tx *store.Tx) (err error) {
 		return err
 	}
 	t.gaps, err = memory.Gaps(tx, t.Chat, slices.MaxFunc([]time.Time{t.From, t.firstSeen}, time.Time.Compare), t.To)
+	if err != nil {
+		return err
+	}
+	direct, err := store.Exists(tx, `SELECT 1 FROM bot_tasks WHERE chat = $1 AND direct`, t.Chat)
+	if direct { // all that is said there is for the bot
+		t.gaps = slices.DeleteFunc(t.gaps, func(gap memory.Gap) bool { return gap.Hearing == memory.HearsMentions })
+	}
 	return err
 }
 
