@@ -14,7 +14,7 @@ func officialPhrases(t either) OfficialPhrases {
 	return OfficialPhrases{
 		AnswerFollows: t("Received. Any answer will come in a new message.", "已收到，如有结果会另发一条消息。"),
 		CardTitle:     t("Request %d", "请求 %d"),
-		CardPressed:   t("You pressed %q", "你点了「%s」"),
+		CardPressed:   t("You pressed “%s”", "你点了「%s」"),
 		CardApprove:   t("Approve", "同意"),
 		CardDeny:      t("Deny", "拒绝"),
 		Reconnecting:  t("Trying to connect again.", "正在重新连接。"),

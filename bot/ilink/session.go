@@ -51,7 +51,7 @@ func (c *Channel) Run(ctx context.Context) error {
 		}
 		showCodes = b.rest(ctx)
 	}
-	return nil
+	return nil //nolint:nilerr // a stop is no failure
 }
 
 func (b *binding) restore(ctx context.Context) error {

@@ -70,8 +70,8 @@ func (r *rig) next() (m chat.Message) {
 	return m
 }
 
-func (r *rig) begin(text string) chat.Message {
-	m := r.hearText(text)
+func (r *rig) begin() chat.Message {
+	m := r.hearText("think hard")
 	if err := r.Acknowledge(r.t.Context(), m); err != nil {
 		r.t.Fatal(err)
 	}
@@ -102,7 +102,7 @@ const (
 
 func TestAnAnswerReplacesItsBubble(t *testing.T) {
 	r := start(t, nil)
-	m := r.begin("think hard")
+	m := r.begin()
 	r.wantPosts(1)
 	r.reply(m)
 	r.reply(m)
@@ -121,7 +121,7 @@ func TestAnAnswerThatOvertakesLeavesNoBubble(t *testing.T) {
 
 func TestABubbleIsFinishedBeforeItExpires(t *testing.T) {
 	r := start(t, nil)
-	m := r.begin("think hard")
+	m := r.begin()
 	r.bubbles.mu.Lock()
 	r.bubbles.byKey[m.Key].expiry.Reset(0)
 	r.bubbles.mu.Unlock()
@@ -132,7 +132,7 @@ func TestABubbleIsFinishedBeforeItExpires(t *testing.T) {
 
 func TestAnExpiredBubbleLosesNoAnswer(t *testing.T) {
 	r := start(t, nil)
-	m := r.begin("think hard")
+	m := r.begin()
 	r.server.Pass(7 * time.Minute)
 	r.reply(m)
 	r.wantPosts(1, lateAnswer)
@@ -141,7 +141,7 @@ func TestAnExpiredBubbleLosesNoAnswer(t *testing.T) {
 func TestAPersonKeepsRoomToSayStopAndAShutdownLeavesNoBubble(t *testing.T) {
 	r := start(t, nil)
 	for range 3 {
-		r.begin("think hard")
+		r.begin()
 	}
 	r.wantPosts(2, follows)
 	r.stop()

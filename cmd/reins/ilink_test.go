@@ -27,9 +27,9 @@ func (p ilinkPlatform) post(text string) standin.ILinkPost {
 	}
 }
 
-func (p ilinkPlatform) ask(text string) standin.ILinkPost {
+func (p ilinkPlatform) ask(text string) {
 	p.say(theOwner, ownersDM, text)
-	return p.post("re: " + text)
+	p.post("re: " + text)
 }
 
 func (s *site) wantOwnerOnILink(want int) {
@@ -59,7 +59,7 @@ func TestILinkStopsShowingCodesThatNobodyScans(t *testing.T) {
 	s, l := newILink(t, echoes)
 	l.Scan("expired", "binded_redirect", "expired", "need_verifycode")
 	bot := s.run()
-	s.slackHears("reconnect ilink")
+	bot.log.Await("reconnect ilink")
 	s.contains("the log", bot.log.String(), "already bound")
 	s.wantOwnerOnILink(0)
 	s.tell("D0OWNER", ownerID, "", "reconnect ilink")
@@ -72,6 +72,7 @@ func TestILinkStaleTokenIsToldAndMendedFromAPhone(t *testing.T) {
 	s, l := newILink(t, echoes)
 	bot := s.run()
 	l.ask("before")
+	earlier := s.calm("ilink")
 	l.Scan("wait")
 	l.Expire()
 	s.slackHears(l.URL + "/q/2")
@@ -86,8 +87,8 @@ func TestILinkStaleTokenIsToldAndMendedFromAPhone(t *testing.T) {
 	l.ScanAs(standin.ILinkUser)
 	s.tell("D0OWNER", ownerID, "", "reconnect ilink")
 	l.post("re: meanwhile")
-	s.equal("words of recovery", s.slackHears("ilink is up again"), 1)
-	s.equal("alerts", s.slackHears("no longer accepts"), 1)
+	s.equal("words of recovery", s.slackHearsAfter(earlier, "ilink is up again"), 1)
+	s.equal("alerts", s.slackHearsAfter(earlier, "no longer accepts"), 1)
 }
 
 func TestILinkKeepsATokenThatIsStillBound(t *testing.T) {
@@ -104,11 +105,12 @@ func TestILinkOutageIsToldOnce(t *testing.T) {
 	s, l := newILink(t, echoes)
 	s.run()
 	l.ask("before")
+	earlier := s.calm("ilink")
 	l.SetDown(true)
-	s.slackHears("ilink is down")
+	s.slackHearsAfter(earlier, "ilink is down")
 	l.SetDown(false)
-	s.equal("words of recovery, with no message to prove it", s.slackHears("ilink is up again"), 1)
-	s.equal("alerts", s.slackHears("ilink is down"), 1)
+	s.equal("words of recovery, with no message to prove it", s.slackHearsAfter(earlier, "ilink is up again"), 1)
+	s.equal("alerts", s.slackHearsAfter(earlier, "ilink is down"), 1)
 }
 
 func TestILinkHearsOnlyItsOwnerAndNoOldHistory(t *testing.T) {

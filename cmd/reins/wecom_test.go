@@ -33,10 +33,18 @@ func (p wecomPlatform) post(text string) (found standin.WeComPost) {
 }
 
 // slackHears waits until the owner has been told something there, and returns how often.
-func (s *site) slackHears(text string) (count int) {
+func (s *site) slackHears(text string) int { return s.slackHearsAfter(0, text) }
+
+// calm waits out whatever a slow start had the owner told, and returns how many posts that took.
+func (s *site) calm(channel string) int {
+	s.await(`SELECT 1 FROM channel_health WHERE channel = '` + channel + `' AND state = 'up' AND told_in = ''`)
+	return len(s.settled())
+}
+
+func (s *site) slackHearsAfter(earlier int, text string) (count int) {
 	s.Helper()
-	for n := 1; count == 0; n++ {
-		for _, post := range s.slack.Posts(n) {
+	for n := earlier + 1; count == 0; n++ {
+		for _, post := range s.slack.Posts(n)[earlier:] {
 			count += strings.Count(post.Text, text)
 		}
 	}
@@ -93,7 +101,7 @@ func TestWeComCardsAnswerOnlyToTheOwnerAndOnce(t *testing.T) {
 			s.run()
 
 			click := w.Click(card, 0, wecomOwner, nested)
-			w.post(`You pressed "Approve"`)
+			w.post("You pressed “Approve”")
 			s.equal("the resumed task's answer is a new message", w.post("the tool has returned").Answers == nil, true)
 			w.Redeliver(click)
 			w.Click(card, 1, wecomOwner, nested)
@@ -108,22 +116,22 @@ func TestWeComCardsAnswerOnlyToTheOwnerAndOnce(t *testing.T) {
 func TestWeComOutageIsToldOnceAndLosesNoAnswer(t *testing.T) {
 	release := make(chan struct{})
 	s, w, _ := startWeCom(t, func(a ask) say { return a.After(release, echoes(a)) })
+	earlier := s.calm("wecom")
 	w.say(aMember, theGroup, "slow")
 	s.model.Asks(standin.WorkerName, 1)
 	w.SetDown(true)
-	s.slackHears("wecom is down")
+	s.slackHearsAfter(earlier, "wecom is down")
 	close(release)
 	s.await(`SELECT 1 FROM outbox WHERE status = 'held'`)
 	w.SetDown(false)
 	w.post("re: slow")
-	s.equal("words of recovery", s.slackHears("wecom is up again"), 1)
-	s.equal("alerts", s.slackHears("wecom is down"), 1)
+	s.equal("words of recovery", s.slackHearsAfter(earlier, "wecom is up again"), 1)
+	s.equal("alerts", s.slackHearsAfter(earlier, "wecom is down"), 1)
 }
 
 func TestWeComStaysAwayAfterAnEviction(t *testing.T) {
 	s, w, _ := startWeCom(t, echoes)
-	w.Subscribed(1)
-	s.await(`SELECT 1 FROM channel_health WHERE channel = 'wecom' AND state = 'up'`)
+	s.calm("wecom")
 	w.Evict()
 	s.slackHears("another program has connected") // later than a first retry would come
 	s.equal("subscriptions", w.Subscribed(1), 1)
@@ -143,7 +151,7 @@ func TestWeComNamesABadSecret(t *testing.T) {
 
 	s.configure(besideSlack + wrong)
 	s.run()
-	s.slackHears("wecom.secret")
+	s.await(`SELECT 1 FROM channel_health WHERE told_in LIKE 'slack:%' AND cause LIKE '%wecom.secret%'`)
 	s.equal("tries", w.Refusals(2), []int{standin.WeComBadSecret, standin.WeComBadSecret})
 }
 

@@ -86,7 +86,10 @@ func (w *WeCom) Evict() { w.update(w.evict) }
 
 func (w *WeCom) evict() {
 	w.publish("aibot_event_callback", &WeComEvent{read: true, body: object{"msgtype": "event", "event": object{"eventtype": "disconnected_event"}}})
-	w.hangUp()
+	if w.conn != nil { // a reset could overtake the event
+		_ = w.conn.WriteMessage(websocket.CloseMessage, nil)
+		w.conn = nil
+	}
 }
 
 func (w *WeCom) hangUp() {

@@ -6,7 +6,7 @@ if (!wsUrl.startsWith('ws://127.0.0.1:')) throw new Error('only a stand-in on lo
 
 const silent = () => {};
 const logger = { debug: silent, info: silent, warn: silent, error: silent };
-const connect = (secret) => new WSClient({ wsUrl, botId, secret, logger, heartbeatInterval: 500, maxAuthFailureAttempts: 0 }).connect();
+const connect = (secret) => new WSClient({ wsUrl, botId, secret, logger, heartbeatInterval: 1000, maxAuthFailureAttempts: 0 }).connect();
 const card = (...button_list) => ({ card_type: 'button_interaction', task_id: 'card@1', main_title: { title: 'Request 1' }, button_list });
 
 connect('wrong').on('error', (error) => console.log('error', error.message));
