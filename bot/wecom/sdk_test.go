@@ -31,7 +31,8 @@ func TestTencentsSDKUnderstandsTheStandIn(t *testing.T) {
 	out.Await("(code: 853000)")
 
 	asked := server.Say("wr1", "wo1", standin.WeComText("@bot 你好"))
-	out.Await("text group wr1 wo1 @bot 你好\nrefused 40008")
+	out.Await("text group wr1 wo1 @bot 你好")
+	out.Await("refused 40008")
 	posts := server.Posts(3)
 	if posts[0].Text != "in place" || posts[0].Answers != asked || posts[1].Text != "unprompted" || posts[1].Answers != nil {
 		t.Errorf("the stand-in took the SDK's frames for %+v", posts)
