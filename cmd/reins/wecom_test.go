@@ -33,7 +33,7 @@ func (p wecomPlatform) post(text string) (found standin.WeComPost) {
 }
 
 // slackHears waits until the owner has been told something there, and returns how often.
-func (s *site) slackHears(text string) int { return s.slackHearsAfter(0, text) }
+func (s *site) slackHears(text string) { s.slackHearsAfter(0, text) }
 
 // calm waits out whatever a slow start had the owner told, and returns how many posts that took.
 func (s *site) calm(channel string) int {
