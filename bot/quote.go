@@ -36,6 +36,10 @@ func (l *link) checkQuote(tx *store.Tx, m *chat.Message) error {
 	shown, err := tasks.Shown(tx, m.Chat, quotableLetters)
 	quoted := skeleton(quote.Text)
 	for _, letter := range shown {
+		if quote.Text == "" && quote.Key != "" {
+			quote.Text = l.partUnder(letter, quote.Key)
+			quoted = skeleton(quote.Text)
+		}
 		if l.holds(letter, quoted) {
 			quote.Name, quote.Letter = "reins", letter.ID
 			if m.Audience == chat.ToAnyone {
@@ -46,6 +50,16 @@ func (l *link) checkQuote(tx *store.Tx, m *chat.Message) error {
 	}
 	quote.Name = "someone (not found among what reins said here)"
 	return err
+}
+
+// partUnder returns the part of a letter that had a key, or nothing.
+func (l *link) partUnder(letter tasks.Letter, key string) string {
+	for i, part := range partsOf(l.channel, letter) {
+		if partKey(letter, i) == key {
+			return part
+		}
+	}
+	return ""
 }
 
 func (l *link) holds(letter tasks.Letter, quoted string) bool {
