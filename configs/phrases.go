@@ -19,6 +19,7 @@ type Phrases struct {
 	MemoryPhrases
 	LearningPhrases
 	ReportPhrases
+	ReadingPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -43,6 +44,7 @@ func phrases(t either) *Phrases {
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t),
+		ReadingPhrases: readingPhrases(t),
 	}
 }
 

@@ -7,7 +7,7 @@ type EvidencePhrases struct {
 	Backed, FromTalk, FromEarlier, FromState, NoTools, Log      string
 
 	// Faults name each kind of mistake.
-	Faults                   map[string]string
+	Faults             map[string]string
 	Gap, NoFalseDrafts string
 }
 

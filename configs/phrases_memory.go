@@ -2,7 +2,7 @@ package configs
 
 // MemoryPhrases are what is said of instructions, forgetting and erasing.
 type MemoryPhrases struct {
-	Forgotten, Remembered                                 string
+	Forgotten, Remembered                                  string
 	Instructions, NoInstructions, InstructionsSet, TooLong string
 
 	AsksErasure, ConfirmErasure, WhatToErase, Erasing, Erased, NothingToErase, Echoes string

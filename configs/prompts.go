@@ -28,3 +28,9 @@ var ReflectionPrompt string
 //
 //go:embed prompts/instinct.txt
 var InstinctPrompt string
+
+// ExtractPrompt is for picking the key sentences of a piece of a long text. It
+// holds nothing of the chat.
+//
+//go:embed prompts/extract.txt
+var ExtractPrompt string

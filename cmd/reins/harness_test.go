@@ -16,11 +16,13 @@ import (
 	"reins/internal/standin"
 	"reins/internal/store"
 	"reins/tasks"
+	"reins/tasks/tools/page/pdftext"
 )
 
 // TestMain puts this binary on the PATH as reins, so tests run real processes.
 func TestMain(m *testing.M) {
 	sandbox.Enter()
+	pdftext.Enter()
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0") // or each process would linger for a second
 	testscript.Main(m, map[string]func(){"reins": main})
 }

@@ -11,12 +11,14 @@ import (
 	"syscall"
 
 	"reins/gates/sandbox"
+	"reins/tasks/tools/page/pdftext"
 
 	"github.com/spf13/cobra"
 )
 
 func main() {
 	sandbox.Enter()
+	pdftext.Enter()
 	signal.Ignore(syscall.SIGPIPE) // dying of a closed pipe would leave an answer in doubt
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once, which is safe too

@@ -36,6 +36,7 @@ func (e Eraser) Expire(ctx context.Context, before time.Time) (report Report, er
 		`DELETE FROM task_steps WHERE task_id = $1`,
 		`DELETE FROM tool_use_log WHERE task_id = $1`,
 		`DELETE FROM readings WHERE task_id = $1`,
+		`DELETE FROM texts WHERE task_id = $1`,
 		`DELETE FROM approval_notices WHERE approval_id IN (SELECT id FROM approvals WHERE task_id = $1)`,
 		`DELETE FROM approvals WHERE task_id = $1`,
 		`DELETE FROM bot_tasks WHERE id = $1`)

@@ -68,6 +68,10 @@ func (s *sweep) cleanTask(tx *store.Tx, t tasks.Task) error {
 		}
 		return s.passages.redact(text)
 	})
+	err = cmp.Or(err, memory.DropTexts(tx, t.ID, func(saved memory.Text) bool {
+		all := saved.Address + "\n" + saved.Details + "\n" + saved.Body
+		return blank || s.passages.redactPlain(all) != all
+	}))
 	if blank {
 		err = cmp.Or(err, s.takeAnswers(tx, t), learned.Unlearn(tx, t.ID))
 	}

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -10,8 +11,15 @@ import (
 	"testing"
 
 	"reins/internal/chat"
+	"reins/internal/store"
 	"reins/internal/toolcall"
+	"reins/tasks/tools/page/pdftext"
 )
+
+func TestMain(m *testing.M) {
+	pdftext.Enter()
+	m.Run()
+}
 
 const studyRoom = chat.ID("terminal:room/学习群")
 
@@ -23,9 +31,11 @@ type called struct {
 }
 
 func callIn(t *testing.T, id chat.ID, tool Tool, args any) called {
-	output, err := tool.run(t.Context(), Scope{Chat: id}, string(must(json.Marshal(args))))
+	output, err := tool.run(t.Context(), Scope{Chat: id, Write: withoutStore}, string(must(json.Marshal(args))))
 	return called{t, output, err}
 }
+
+func withoutStore(context.Context, func(*store.Tx) error) error { return nil }
 
 func callTool(t *testing.T, tool Tool, args any) called { return callIn(t, studyRoom, tool, args) }
 

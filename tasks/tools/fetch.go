@@ -3,31 +3,28 @@ package tools
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/net/html/charset"
 
 	"reins/internal/clip"
 	"reins/internal/toolcall"
 	"reins/tasks/tools/page"
+	"reins/tasks/tools/page/pdftext"
 )
 
 const (
 	fetchTimeout  = 20 * time.Second
 	maxFetchBytes = 10 << 20
-	maxTitleChars = 200
-	maxURLChars   = 2000
 )
 
 type fetchArgs struct {
-	URL    string `json:"url"`
-	Offset int    `json:"offset,omitempty"`
+	URL string `json:"url"`
+	portion
 }
 
 // subject is the address as typed, with the scheme that people leave out.
@@ -42,7 +39,7 @@ func (a fetchArgs) subject() string {
 // WebFetch returns the web_fetch tool. The model chooses the URL, so client
 // should be an egress guard's.
 func WebFetch(client *http.Client) Tool {
-	return New("web_fetch", "Read a web page as text.", toolcall.Fetch, fetcher{client, page.NewReader()}.fetch)
+	return New("web_fetch", "Read a web page or PDF; whole to study it.", toolcall.Fetch, fetcher{client, page.NewReader()}.fetch)
 }
 
 type fetcher struct {
@@ -50,42 +47,58 @@ type fetcher struct {
 	pages  page.Reader
 }
 
-func (f fetcher) fetch(ctx context.Context, _ Scope, args fetchArgs) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
-	defer cancel()
+func (f fetcher) fetch(ctx context.Context, scope Scope, args fetchArgs) (string, error) {
 	req, err := pageRequest(ctx, args.subject())
 	if err != nil {
 		return "", err
 	}
-	resp, body, err := download(f.client, req, "the site", maxFetchBytes, acceptPage) //nolint:bodyclose // download closes it
+	d, err := f.open(ctx, req)
+	if err == nil && d.Original != "" {
+		d, err = f.openOriginal(ctx, d)
+	}
+	if err == nil {
+		err = d.archive(ctx, scope, req.URL, args.portion)
+	} else {
+		d, err = savedCopy(ctx, scope, req.URL, err)
+	}
 	if err != nil {
 		return "", err
 	}
-	content, err := f.read(ctx, resp, body)
-	if err != nil {
-		return "", err
-	}
-	if wall := wallAt(resp.Request.URL, content); wall != nil {
-		return "", Fail(toolcall.Unreadable, "%w. Do not work around it, and do not guess from the title: "+
-			"say that the text could not be opened, and ask the member to paste it", wall)
-	}
-	text, err := Excerpt(content.Text, args.Offset)
-	if err != nil {
-		return "", err
-	}
-	heading := "URL: " + clip.Line(resp.Request.URL.Redacted(), maxURLChars)
-	if content.Title != "" {
-		heading = "Title: " + clip.Line(content.Title, maxTitleChars) + "\n" + heading
-	}
-	return heading + "\n\n" + text, nil
+	return d.present(ctx, scope, args.portion)
 }
 
-// wallAt knows the address of WeChat's check, whose words may change.
-func wallAt(location *url.URL, content page.Page) error {
-	if location.Path == "/mp/wappoc_appmsgcaptcha" {
-		return page.ErrCheck
+func (f fetcher) open(ctx context.Context, req *http.Request) (document, error) {
+	limited, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	resp, body, err := download(f.client, req.WithContext(limited), "the site", maxFetchBytes, acceptPage) //nolint:bodyclose // download closes it
+	if err != nil {
+		return document{}, err
 	}
-	return content.Wall()
+	content, err := f.read(limited, resp, body)
+	if err == nil {
+		err = content.Wall()
+	}
+	if errors.Is(err, page.ErrCheck) || errors.Is(err, page.ErrGone) {
+		err = walled(err)
+	}
+	return document{Page: content, address: resp.Request.URL.Redacted()}, err
+}
+
+// openOriginal follows a repost once, as it would a redirect.
+func (f fetcher) openOriginal(ctx context.Context, repost document) (d document, _ error) {
+	req, err := pageRequest(ctx, repost.Original)
+	if err == nil {
+		d, err = f.open(ctx, req)
+	}
+	if req == nil || err == nil && d.Original != "" {
+		err = Fail(toolcall.Unreadable, "the page is a repost, and does not lead to the original")
+	}
+	return d, err
+}
+
+func walled(wall error) error {
+	return Fail(toolcall.Unreadable, "%w. Do not work around it, and do not guess from the title: "+
+		"say that the text could not be opened, and ask the member to paste it", wall)
 }
 
 func pageRequest(ctx context.Context, address string) (*http.Request, error) {
@@ -96,7 +109,7 @@ func pageRequest(ctx context.Context, address string) (*http.Request, error) {
 	case err != nil || req.URL.Hostname() == "":
 		return nil, Fail(toolcall.BadArguments, "not a valid URL; give one like https://example.com/page")
 	}
-	req.URL.RawQuery = escapeLikeABrowser(req.URL.RawQuery)
+	req.URL.RawQuery = escapeLikeABrowser(strings.ReplaceAll(req.URL.RawQuery, "&amp;", "&")) // as copied from markup
 	req.Header.Set("Accept", "text/html,application/xhtml+xml,text/*;q=0.9,*/*;q=0.8")
 	return req, nil
 }
@@ -123,6 +136,9 @@ func escapeLikeABrowser(query string) string {
 }
 
 func acceptPage(resp *http.Response) error {
+	if resp.Request.URL.Path == "/mp/wappoc_appmsgcaptcha" { // WeChat's check, whose words may change
+		return walled(page.ErrCheck)
+	}
 	if code := resp.StatusCode; code/100 != 2 {
 		reason := toolcall.Refused
 		if code == http.StatusNotFound || code == http.StatusGone {
@@ -134,7 +150,7 @@ func acceptPage(resp *http.Response) error {
 	if coding := strings.ToLower(resp.Header.Get("Content-Encoding")); slices.Contains([]string{"br", "zstd", "deflate"}, coding) {
 		return Fail(toolcall.Unreadable, "cannot read content compressed as %s", coding)
 	}
-	if declared := declaredType(resp); declared != "" {
+	if declared := declaredType(resp); declared != "" && !strings.HasSuffix(declared, "pdf") {
 		return requireText(declared)
 	}
 	return nil
@@ -142,7 +158,7 @@ func acceptPage(resp *http.Response) error {
 
 // declaredType is empty if the server does not know what it serves.
 func declaredType(resp *http.Response) string {
-	if declared := mediaType(resp.Header.Get("Content-Type")); declared != "application/octet-stream" {
+	if declared := mediaType(resp.Header.Get("Content-Type")); !strings.HasSuffix(declared, "/octet-stream") && !strings.HasSuffix(declared, "download") {
 		return declared
 	}
 	return ""
@@ -160,11 +176,15 @@ func requireText(mediaType string) error {
 	if kind == "text" || kind == "application" && slices.Contains(textFormats, format) {
 		return nil
 	}
-	return Fail(toolcall.Unreadable, "cannot read %s; only web pages and text", clip.Line(mediaType, 100))
+	return Fail(toolcall.Unreadable, "cannot read %s; only web pages, PDFs and text", clip.Line(mediaType, 100))
 }
 
 func (f fetcher) read(ctx context.Context, resp *http.Response, body []byte) (page.Page, error) {
 	kind := cmp.Or(declaredType(resp), mediaType(http.DetectContentType(body)))
+	if pdftext.Is(body) || strings.HasSuffix(kind, "pdf") {
+		content, err := f.pages.ReadPDF(ctx, body)
+		return content, unreadable(ctx, err)
+	}
 	if err := requireText(kind); err != nil {
 		return page.Page{}, err
 	}
@@ -178,16 +198,12 @@ func (f fetcher) read(ctx context.Context, resp *http.Response, body []byte) (pa
 		return page.Page{Text: text}, nil
 	}
 	content, err := f.pages.Read(ctx, text, resp.Request.URL)
-	if err != nil {
-		return page.Page{}, cmp.Or(contextFailure(ctx), Fail(toolcall.Unreadable, "%w", err))
-	}
-	return content, nil
+	return content, unreadable(ctx, err)
 }
 
-func decodeBody(body []byte, contentType string) (text string, err error) {
-	// The library sees only the first kilobyte, and takes ASCII there for Windows-1252.
-	if encoding, name, certain := charset.DetermineEncoding(body, contentType); certain || name != "windows-1252" || !utf8.Valid(body) {
-		body, err = encoding.NewDecoder().Bytes(body)
+func unreadable(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
 	}
-	return strings.TrimPrefix(strings.ToValidUTF8(string(body), "\ufffd"), "\ufeff"), err
+	return cmp.Or(contextFailure(ctx), Fail(toolcall.Unreadable, "%w", err))
 }

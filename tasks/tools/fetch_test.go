@@ -47,8 +47,8 @@ func TestFetchFailures(t *testing.T) {
 		{answerWith(410, "text/html", "sorry"), toolcall.NotFound, "410"},
 		{answerWith(403, "text/html", "sorry"), toolcall.Refused, "403 Forbidden"},
 		{answerWith(503, "text/html", "sorry"), toolcall.Refused, "503"},
-		{answerWith(200, "application/pdf", "%PDF-1.7"), toolcall.Unreadable, "application/pdf"},
-		{answerWith(200, "application/octet-stream", "%PDF-1.7"), toolcall.Unreadable, "application/pdf"},
+		{answerWith(200, "application/pdf", "%PDF-1.7"), toolcall.Unreadable, "PDF is damaged"},
+		{answerWith(200, "application/octet-stream", "%PDF-1.7"), toolcall.Unreadable, "PDF is damaged"},
 		{answerWith(200, "image/png", "x"), toolcall.Unreadable, "image/png"},
 		{answerWith(200, "text/html", "<p>当前环境异常，完成验证后即可继续访问。"), toolcall.Unreadable, "ask the member to paste it"},
 		{answerWith(200, "text/plain", "This page has been deleted."), toolcall.Unreadable, "deleted or has expired"},
@@ -93,10 +93,10 @@ func TestFetchFollowsRedirectsAndPages(t *testing.T) {
 
 	callTool(t, fetch, fetchArgs{URL: site.URL + "/old"}).
 		gives(fmt.Sprintf("Title: New page\nURL: %s/docs/new\n\n[Next](%[1]s/docs/next)", site.URL))
-	callTool(t, fetch, fetchArgs{URL: site.URL + "/long", Offset: 12_000}).
+	callTool(t, fetch, fetchArgs{URL: site.URL + "/long", portion: portion{Offset: 12_000}}).
 		gives("URL: " + site.URL + "/long\n\nend\n[characters 12000-12003 of 12003; this is the end]")
 	for _, offset := range []int{-1, 12_003} {
-		callTool(t, fetch, fetchArgs{URL: site.URL + "/long", Offset: offset}).fails(toolcall.BadArguments, "12003 characters")
+		callTool(t, fetch, fetchArgs{URL: site.URL + "/long", portion: portion{Offset: offset}}).fails(toolcall.BadArguments, "12003 characters")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"syscall"
@@ -16,67 +17,93 @@ import (
 	"golang.org/x/text/transform"
 
 	"reins/internal/toolcall"
+	"reins/tasks/tools/page"
+	"reins/tasks/tools/page/pdftext"
 )
 
-const maxReadBytes = 10 << 20
+const maxReadBytes, maxPDFBytes = 10 << 20, 20 << 20
 
 type readFileArgs struct {
-	Path   string `json:"path"`
-	Offset int    `json:"offset,omitempty"`
+	Path string `json:"path"`
+	portion
 }
 
 func (a readFileArgs) subject() string { return pathSubject(a.Path) }
 
 // ReadFile returns the read_file tool.
 func (w Workspaces) ReadFile() Tool {
-	return New("read_file", `Read a text file in this chat's workspace, or list a folder (".").`, toolcall.Read, w.read)
+	return New("read_file", `Read a text or PDF in this chat's workspace, or list a folder (".").`, toolcall.Read, fileReader{w, page.NewReader()}.read)
 }
 
-func (w Workspaces) read(ctx context.Context, scope Scope, args readFileArgs) (string, error) {
+type fileReader struct {
+	Workspaces
+	pages page.Reader
+}
+
+func (w fileReader) read(ctx context.Context, scope Scope, args readFileArgs) (string, error) {
 	name, err := workspacePath(args.Path)
 	if err := cmp.Or(contextFailure(ctx), err); err != nil {
 		return "", err
 	}
-	var text string
+	var data []byte
+	var listing string
 	err = w.within(scope.Chat, name, func(root *os.Root) (err error) {
-		text, err = readEntry(root, name)
+		data, listing, err = readEntry(root, name)
 		return err
 	})
 	if name == "." && errors.Is(err, os.ErrNotExist) { // nothing has been written yet
-		text, err = listFolder(nil), nil
+		listing, err = listFolder(nil), nil
+	}
+	var d document
+	switch {
+	case err != nil:
+	case listing != "" || len(data) == 0:
+		return Excerpt(cmp.Or(listing, "(empty file)"), args.Offset)
+	case pdftext.Is(data):
+		d.Page, err = w.pages.ReadPDF(ctx, data)
+		err = unreadable(ctx, err)
+	default:
+		d.Text, err = fileText(name, data)
 	}
 	if err != nil {
 		return "", err
 	}
-	return Excerpt(text, args.Offset)
+	return d.present(ctx, scope, args.portion)
 }
 
-func readEntry(root *os.Root, name string) (string, error) {
+// readEntry returns a file's bytes, or a folder's listing.
+func readEntry(root *os.Root, name string) (data []byte, listing string, _ error) {
 	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe would block
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
 	defer func() { _ = file.Close() }() // only read from
+	limit := int64(maxReadBytes)
+	if strings.EqualFold(path.Ext(name), ".pdf") {
+		limit = maxPDFBytes
+	}
 	info, err := file.Stat()
 	switch {
 	case err != nil:
-		return "", err
+		return nil, "", err
 	case info.IsDir():
 		entries, err := file.ReadDir(0)
-		return listFolder(entries), err
+		return nil, listFolder(entries), err
 	case !info.Mode().IsRegular():
-		return "", Fail(toolcall.Unreadable, "%s is not a regular file", name)
-	case info.Size() > maxReadBytes:
-		return "", Fail(toolcall.TooLarge, "%s has %d bytes; the limit is %d MB", name, info.Size(), maxReadBytes>>20)
+		return nil, "", Fail(toolcall.Unreadable, "%s is not a regular file", name)
+	case info.Size() > limit:
+		return nil, "", Fail(toolcall.TooLarge, "%s has %d bytes; the limit is %d MB", name, info.Size(), limit>>20)
 	}
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxReadBytes), unicode.BOMOverride(transform.Nop)))
-	if err != nil {
-		return "", err
+	data, err = io.ReadAll(io.LimitReader(file, limit))
+	return data, "", err
+}
+
+func fileText(name string, data []byte) (string, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return "", Fail(toolcall.Unreadable, "%s is binary, or text that is not UTF-8 (%d bytes)", name, len(data))
 	}
-	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		return "", Fail(toolcall.Unreadable, "%s is binary, or text that is not UTF-8 (%d bytes)", name, info.Size())
-	}
-	return cmp.Or(strings.ReplaceAll(string(data), "\r\n", "\n"), "(empty file)"), nil
+	return cmp.Or(strings.ReplaceAll(string(text), "\r\n", "\n"), "(empty file)"), nil
 }
 
 func listFolder(entries []os.DirEntry) string {

@@ -42,7 +42,7 @@ func TestFilesAreWrittenListedAndRead(t *testing.T) {
 	callTool(t, write, writeFileArgs{"empty", ""}).gives("wrote empty (bytes: 0, lines: 0)")
 	plantFile(t, w.folder(studyRoom), partialFilePrefix+"left", "half")
 	callTool(t, read, readFileArgs{Path: "笔记/a.md"}).gives("一\n二")
-	callTool(t, read, readFileArgs{Path: "笔记/a.md", Offset: 2}).gives("二\n[characters 2-3 of 3; this is the end]")
+	callTool(t, read, readFileArgs{Path: "笔记/a.md", portion: portion{Offset: 2}}).gives("二\n[characters 2-3 of 3; this is the end]")
 	callTool(t, read, readFileArgs{Path: "empty"}).gives("(empty file)")
 	callTool(t, read, readFileArgs{Path: "."}).gives("empty\n笔记/")
 	callTool(t, read, readFileArgs{Path: "笔记/"}).gives("a.md")

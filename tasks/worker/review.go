@@ -33,7 +33,7 @@ func draftOf(step tasks.Step) string {
 func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
 	step := a.last()
 	draft := draftOf(step)
-	if draft == "" && !step.CutOff && (a.withReceipts("") != "" || a.lease.Brief.MaySkip && step.Message != nil) {
+	if draft == "" && !step.CutOff && (a.hasDeedToReport() || a.lease.Brief.MaySkip && step.Message != nil) {
 		return &tasks.Result{Status: tasks.Done}, nil
 	}
 	verdict := tasks.Step{Kind: tasks.VerdictStep, StepBody: tasks.StepBody{Verdict: verify.Fail, Report: a.audit(step, draft)}}

@@ -57,12 +57,32 @@ func (t *trail) callsOf(step tasks.Step) []tasks.Call {
 
 func (t *trail) withReceipts(reply string) string {
 	var receipts []string
-	for _, call := range t.calls {
-		if call.Receipt != "" {
+	for i, call := range t.calls {
+		if call.Receipt != "" && (!call.Effect.OnlyLooks() || t.stillHolds(i)) {
 			receipts = append(receipts, call.Receipt)
 		}
 	}
 	return joined(reply, strings.Join(slices.Compact(receipts), "\n"))
+}
+
+// stillHolds reports whether what a call says it read is what the model had: its
+// output was not cut before the model's next turn, and it was not made again.
+func (t *trail) stillHolds(i int) bool {
+	call := t.calls[i]
+	if slices.ContainsFunc(t.calls[i+1:], func(c tasks.Call) bool { return c.Tool == call.Tool && c.Args == call.Args && c.Receipt != "" }) {
+		return false
+	}
+	for _, step := range t.steps[call.Step:] {
+		if step.Room == nil || step.Room.CutThrough >= call.Step {
+			return step.Room == nil
+		}
+	}
+	return false
+}
+
+// hasDeedToReport is true if receipts can be all of a reply. That of a reading cannot.
+func (t *trail) hasDeedToReport() bool {
+	return slices.ContainsFunc(t.calls, func(c tasks.Call) bool { return c.Receipt != "" && !c.Effect.OnlyLooks() })
 }
 
 // lastOf is the zero Step if the trail has none of that kind.

@@ -1,4 +1,4 @@
-// Package page turns a web page into text for a model. Anyone can write a
+// Package page turns a web page or a PDF into text for a model. Anyone can write a
 // page, and the libraries that read one are slow on some shapes and cannot be
 // interrupted. So a page is measured before they see it, and one that would
 // cost too much is read as plain text.
@@ -15,6 +15,8 @@ import (
 	readability "codeberg.org/readeck/go-readability/v2"
 	"codeberg.org/readeck/go-readability/v2/render"
 	"golang.org/x/net/html"
+
+	"reins/tasks/tools/page/pdftext"
 )
 
 const (
@@ -35,8 +37,13 @@ var (
 
 // Page is what a reader would see.
 type Page struct {
-	Title string // may be empty
-	Text  string // Markdown, with absolute links
+	Title, Account, Author, Date string // each may be empty
+
+	Text   string `json:"-"` // Markdown, with absolute links
+	Unread Unread
+
+	IsPost   bool   // it is a WeChat post, whose link may not last
+	Original string // if set, the page has no text, and only reposts this address
 }
 
 // Reader reads pages, a few at a time. It is safe for concurrent use.
@@ -75,10 +82,25 @@ func (r Reader) Read(ctx context.Context, source string, location *url.URL) (Pag
 	}
 }
 
+// ReadPDF extracts a PDF's text. The program must have called pdftext.Enter.
+func (r Reader) ReadPDF(ctx context.Context, data []byte) (Page, error) {
+	select {
+	case r.slots <- struct{}{}:
+		defer func() { <-r.slots }()
+	case <-ctx.Done():
+		return Page{}, ctx.Err()
+	}
+	doc, err := pdftext.Read(ctx, data)
+	return Page{Title: doc.Title, Text: doc.Text, Unread: Unread{Images: doc.Images, Pages: doc.UnreadPages}}, err
+}
+
 func extract(ctx context.Context, source string, location *url.URL) (Page, error) {
 	doc, err := parse(ctx, source)
 	if err != nil {
 		return Page{}, err
+	}
+	if p, isPost := asPost(doc); isPost {
+		return p.read(ctx, location)
 	}
 	removeUnseen(doc)
 	page := Page{Title: title(doc)}
@@ -87,11 +109,13 @@ func extract(ctx context.Context, source string, location *url.URL) (Page, error
 		return Page{}, ErrNoText
 	}
 	if affordable(doc) && resolveLinks(doc, location) {
-		if page.Text, err = markdown(mainContent(doc, body)); err != nil {
+		content := mainContent(doc, body)
+		page.Unread.Images = images(content)
+		if page.Text, err = markdown(content); err != nil {
 			return Page{}, err
 		}
 	} else {
-		page.Text = render.InnerText(body)
+		page.Text, page.Unread.Images = render.InnerText(body), images(body)
 	}
 	if page.Text = strings.TrimSpace(page.Text); page.Text == "" {
 		return Page{}, ErrNoText

@@ -49,7 +49,7 @@ var walls = sync.OnceValue(func() wallPatterns {
 // Wall returns ErrCheck or ErrGone if the page is little more than such a
 // notice. An article that has the same words among others is no wall.
 func (p Page) Wall() (wall error) {
-	if len(p.Text) > maxWallBytes {
+	if p.IsPost || len(p.Text) > maxWallBytes {
 		return nil
 	}
 	beside := 0

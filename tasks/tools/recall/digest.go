@@ -8,15 +8,12 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/sync/errgroup"
-
 	"reins/configs"
-	"reins/gates/verify"
 	"reins/internal/clip"
-	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/tasks/tools"
+	"reins/tasks/tools/whole"
 )
 
 // Sizes of talk are in bytes, which follow tokens in Chinese and English alike.
@@ -30,8 +27,7 @@ const (
 	longestMessage = 12_000 // characters
 	longestAnswer  = 400    // the bot's own, which mostly repeat what members said
 
-	piecesAtOnce = 8
-	shrinkage    = 14 // from a piece to its digest
+	shrinkage = 14 // from a piece to its digest
 )
 
 // piece is a run of messages, shown as they are or in digest.
@@ -99,8 +95,7 @@ func (m *Memory) digest(ctx context.Context, scope tools.Scope, period memory.Pe
 		return t, err
 	}
 	who := speakersOf(t.talk)
-	var readers errgroup.Group
-	readers.SetLimit(piecesAtOnce)
+	readers := whole.Readers()
 	for i := range t.pieces {
 		if p := &t.pieces[i]; p.wanted() {
 			script := m.script(who, p.run)
@@ -123,14 +118,7 @@ func (m *Memory) digest(ctx context.Context, scope tools.Scope, period memory.Pe
 
 func digestOf(ctx context.Context, scope tools.Scope, script string) (string, error) {
 	length := max(200, utf8.RuneCountInString(script)/shrinkage)
-	reply, err := scope.Ask(ctx, llm.Request{Messages: []llm.Message{
-		{Role: llm.System, Content: configs.DigestPrompt},
-		{Role: llm.User, Content: fmt.Sprintf("%s\nDigest the above in at most %d characters.", script, length)},
-	}})
-	text := strings.TrimSpace(verify.Clean(reply.Message.Content))
-	if err == nil && (text == "" || reply.CutOff) {
-		err = errors.New("the digest was empty or cut off")
-	}
+	text, err := whole.Model(scope.Ask).Ask(ctx, configs.DigestPrompt, fmt.Sprintf("%s\nDigest the above in at most %d characters.", script, length))
 	return clip.Middle(text, 4*length), err // models count characters loosely
 }
 

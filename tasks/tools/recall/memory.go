@@ -33,7 +33,7 @@ func (m *Memory) Tools() []tools.Tool {
 	return []tools.Tool{
 		tools.New("recall", "Search this chat's past messages and notes.", toolcall.Read, m.recall),
 		tools.New("read_chat", "Read all messages of a period, to summarise. Default: this thread, else today.", toolcall.Read, m.readChat),
-		tools.New("read_entry", "Read one message in full, a note's history, or a day's reflection.", toolcall.Read, m.readEntry),
+		tools.New("read_entry", "Read a message in full, note history, saved text, day's reflection, or asker's next link.", toolcall.Read, m.readEntry),
 		tools.New("remember", "Save a note for this chat. Write dates in full.", toolcall.Remember, m.remember),
 		tools.New("revise_note", "Correct or retire a note.", toolcall.Remember, m.revise),
 	}

@@ -114,7 +114,8 @@ func (m *Memory) findHits(tx *store.Tx, q search.Query, s *shown) (lines []strin
 		beside(h, "before:", before)
 		beside(h, "after:", after)
 	}
-	return lines, nil
+	texts, err := m.findTexts(tx, q, s)
+	return append(lines, texts...), err
 }
 
 // notesAsOf takes what was believed on a date to be about that date too, unless another is given.
@@ -166,22 +167,30 @@ func bestMatches(notes []memory.Note, q search.Query) []memory.Note {
 type entryArgs struct {
 	Message int64  `json:"message,omitempty"`
 	Note    int64  `json:"note,omitempty"`
+	Text    int64  `json:"text,omitempty"`
 	Day     string `json:"day,omitempty"`
+	Next    bool   `json:"next,omitempty"`
 	Offset  int    `json:"offset,omitempty"`
 	Chat    string `json:"chat,omitempty"`
 }
 
 func (m *Memory) readEntry(ctx context.Context, scope tools.Scope, args entryArgs) (string, error) {
+	if args.Next {
+		return m.nextShare(ctx, scope)
+	}
 	day, err := readMoment("day", args.Day, m.now())
 	if err != nil {
 		return "", err
 	}
-	if args.Day == "" && (args.Message == 0) == (args.Note == 0) {
-		return "", tools.Fail(toolcall.BadArguments, "give a message's number, a note's, or a day")
+	if args.Day == "" && args.Text == 0 && (args.Message == 0) == (args.Note == 0) {
+		return "", tools.Fail(toolcall.BadArguments, "give a message's number, a note's, a text's, or a day")
 	}
 	in, err := m.chatFor(ctx, scope, args.Chat)
 	if err != nil {
 		return "", err
+	}
+	if args.Text != 0 {
+		return m.show(ctx, scope, shown{chat: in}, func(tx *store.Tx, s *shown) (string, error) { return savedText(tx, args, s) })
 	}
 	text, err := m.show(ctx, scope, shown{chat: in}, func(tx *store.Tx, s *shown) (string, error) {
 		if args.Day != "" {
