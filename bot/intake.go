@@ -2,24 +2,34 @@ package bot
 
 import (
 	"context"
-	"fmt"
+	"strings"
 	"time"
 
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
+	"reins/internal/goal"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/tasks"
 )
 
-// pauseNoticeLasts is how long a chat goes without hearing again that the bot is paused.
-const pauseNoticeLasts = time.Hour
+const (
+	// pauseNoticeLasts is how long a chat goes without hearing again that the bot is paused.
+	pauseNoticeLasts = time.Hour
+	acknowledgeTime  = 30 * time.Second
+	longestOverheard = 20 // bytes
+)
 
 // Commander knows the commands that need no model.
 type Commander interface {
 	// Match returns how to obey a message, or nil if it is no command.
 	Match(tx *store.Tx, m chat.Message, standing gates.Standing) (obey func() error, err error)
+	// Overhear is Match for what the bot would otherwise pass over: a stranger's
+	// DM, or a group's talk. Only a pairing code and `more` count there.
+	Overhear(tx *store.Tx, m chat.Message, standing gates.Standing) (obey func() error, err error)
+	// Adopt takes on the commands of a Commanding, and tells a Pairer of pairings.
+	Adopt(channel Channel, carryOut func(*store.Tx, Outcome) error)
 }
 
 // Intake stores what people say, obeys commands, and makes a task of each other request.
@@ -29,74 +39,86 @@ type Intake struct {
 	Commands Commander
 }
 
-// Receive is a Receiver. Messages commit together with what they cause.
-func (in Intake) Receive(ctx context.Context, messages ...chat.Message) error {
-	err := in.DB.Write(ctx, func(tx *store.Tx) error {
-		for _, m := range messages {
-			if err := in.take(tx, m); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("storing a message: %w", err)
-	}
-	return nil
-}
-
-func (in Intake) take(tx *store.Tx, m chat.Message) error {
+func (l *link) take(tx *store.Tx, m chat.Message) error {
 	if m.Change == chat.Deleted {
-		return memory.Withdraw(tx, m.Chat, m.Key)
+		return l.withdraw(tx, m)
 	}
-	standing, err := in.Office.Standing(tx, m.Chat, m.Sender)
-	if err != nil || standing.Disabled && standing.Role != gates.Owner {
+	standing, err := l.standingOf(tx, m)
+	if err != nil {
 		return err
 	}
-	if m.Change == chat.Edited {
-		return memory.Edit(tx, m.Chat, m.Key, m.Text)
+	if standing.Disabled {
+		return l.takeWhileDisabled(tx, m, standing)
 	}
-	if !m.Direct {
-		if err := gates.NoteGroup(tx, m.Chat); err != nil {
+	if m.Quote != nil {
+		if err := l.checkQuote(tx, &m); err != nil {
 			return err
 		}
 	}
-	role, err := roleOf(tx, m)
-	switch {
-	case err != nil:
-		return err
-	case role == memory.Request && !standing.Muted:
-		return in.takeRequest(tx, m, standing)
-	case !standing.Disabled:
-		_, _, err = memory.Record(tx, m, memory.Talk)
+	if m.Change == chat.Edited {
+		text, _ := l.worded(m)
+		return memory.Edit(tx, m.Chat, m.Key, text)
 	}
-	return err
-}
-
-func (in Intake) takeRequest(tx *store.Tx, m chat.Message, standing gates.Standing) error {
-	obey, err := in.Commands.Match(tx, m, standing)
+	role, obey, err := l.read(tx, m, standing)
 	if err != nil {
 		return err
 	}
-	if obey == nil && standing.Disabled {
-		language, _ := chat.LanguageOf(m.Text)
-		obey = func() error { return tasks.Respond(tx, m, configs.PhrasesIn(language).DisabledHere) }
-	}
-	role, kept := memory.Request, m
 	if obey != nil {
-		role, kept.Text = memory.Command, ""
+		return obeyOnce(tx, m, func() error { return l.unlessBot(tx, m, standing, obey) })
 	}
+	text, files := l.worded(m)
+	kept := m
+	kept.Text = text
 	id, fresh, err := memory.Record(tx, kept, role)
-	switch {
-	case err != nil || !fresh:
+	if err != nil || !fresh {
 		return err
-	case obey != nil:
-		return obey()
 	}
-	return in.enqueue(tx, m, id, standing)
+	if l.fetch(tx, m.Chat, files); role == memory.Talk {
+		return nil
+	}
+	return l.unlessBot(tx, m, standing, func() error { return l.enqueue(tx, m, kept.Text, id, standing) })
 }
 
-func (in Intake) enqueue(tx *store.Tx, m chat.Message, id int64, standing gates.Standing) error {
+// read tells talk from a request, and a request from a command. It goes by the sender's own words alone.
+func (l *link) read(tx *store.Tx, m chat.Message, standing gates.Standing) (role memory.Role, obey func() error, err error) {
+	if standing.Muted {
+		return memory.Talk, nil, nil
+	}
+	switch role, err = roleOf(tx, m); {
+	case err != nil:
+	case role == memory.Request:
+		obey, err = l.Commands.Match(tx, m, standing)
+	case m.Audience == chat.ToAnyone && len(m.Text) <= longestOverheard:
+		obey, err = l.Commands.Overhear(tx, m, standing)
+	}
+	return role, obey, err
+}
+
+func obeyOnce(tx *store.Tx, m chat.Message, obey func() error) error {
+	m.Text = ""
+	if _, fresh, err := memory.Record(tx, m, memory.Command); err != nil || !fresh {
+		return err
+	}
+	return obey()
+}
+
+func (l *link) withdraw(tx *store.Tx, m chat.Message) error {
+	if l.traits.OptIn { // or a chat that was never enabled would leave a trace
+		if heard, err := store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1`, m.Chat); !heard {
+			return err
+		}
+	}
+	if l.Inbox != nil {
+		tx.AfterCommit(func() {
+			l.later("a recalled file was not removed", m.Chat, downloadTime, func(context.Context) error {
+				return l.Inbox.Discard(m.Chat, chat.InboxPrefix(m.Key))
+			})
+		})
+	}
+	return memory.Withdraw(tx, m.Chat, m.Key)
+}
+
+func (l *link) enqueue(tx *store.Tx, m chat.Message, request string, id int64, standing gates.Standing) error {
 	language, err := languageOf(tx, m, id)
 	if err == nil && standing.Role == gates.Owner {
 		err = gates.NoteOwnerLanguage(tx, language)
@@ -104,18 +126,26 @@ func (in Intake) enqueue(tx *store.Tx, m chat.Message, id int64, standing gates.
 	if err != nil {
 		return err
 	}
-	_, refusal, err := in.Office.Admit(tx, tasks.Task{
+	_, refusal, err := l.Office.Admit(tx, tasks.Task{
 		Kind: tasks.Answer, Chat: m.Chat, Direct: m.Direct, Thread: m.Thread, Sender: m.Sender, SenderName: m.SenderName,
-		Message: id, Request: m.Text, Language: language,
+		Message: id, Request: request, Language: language, Brief: tasks.Brief{Criteria: goal.Read(m.Text)},
 	}, standing)
 	if refusal == nil && standing.Paused && standing.Role != gates.Owner {
 		once := tasks.Once{Name: "paused in " + string(m.Chat), Until: time.Now().Add(pauseNoticeLasts)}
 		refusal = &tasks.Refusal{Reply: configs.PhrasesIn(language).PausedNotice, Once: once}
 	}
-	if err != nil || refusal == nil {
+	if err != nil {
 		return err
 	}
-	return refusal.Answer(tx, m)
+	if refusal != nil {
+		return refusal.Answer(tx, m)
+	}
+	if channel, ok := l.channel.(Acknowledger); ok {
+		tx.AfterCommit(func() {
+			l.later("a request was not acknowledged", m.Chat, acknowledgeTime, func(ctx context.Context) error { return channel.Acknowledge(ctx, m) })
+		})
+	}
+	return nil
 }
 
 func roleOf(tx *store.Tx, m chat.Message) (memory.Role, error) {
@@ -132,16 +162,20 @@ func roleOf(tx *store.Tx, m chat.Message) (memory.Role, error) {
 	return memory.Talk, err
 }
 
-// languageOf falls back on the talk before a request that has no words, such
-// as a bare link.
+// languageOf falls back, for a request that has no words, on what came with
+// it, and then on the talk before it.
 func languageOf(tx *store.Tx, m chat.Message, id int64) (chat.Language, error) {
 	language, sure := chat.LanguageOf(m.Text)
 	if sure {
 		return language, nil
 	}
+	if language, sure := chat.LanguageOf(broughtWords(m)); sure {
+		return language, nil
+	}
 	talk, err := memory.Recent(tx, m.Chat, m.Thread, id)
 	for i := len(talk) - 1; i >= 0 && !sure; i-- {
-		language, sure = chat.LanguageOf(talk[i].Text)
+		own, _, _ := strings.Cut(talk[i].Text, chat.Forwarded)
+		language, sure = chat.LanguageOf(own)
 	}
 	return language, err
 }

@@ -55,6 +55,11 @@ func defaultSettings() Settings {
 		Zone:  time.Local,
 		Model: modelAt("", "", ""), Judge: modelAt("", "", ""),
 		Slack: Slack{APIURL: "https://slack.com/api/"},
+		Channels: Channels{
+			WeChat: WeChat{SendsPerMinute: 20},
+			WeCom:  WeCom{URL: "wss://openws.work.weixin.qq.com"}, Alerts: Alerts{WebhookFormat: "slack", After: time.Minute},
+			ILink: ILink{BaseURL: "https://ilinkai.weixin.qq.com", CDNURL: "https://novac2c.cdn.weixin.qq.com/c2c"},
+		},
 		Limits: Limits{
 			MemberTasksPerHour: 30, DailyTokens: 5_000_000, Currency: "$", OwnerReserve: 10, Workers: 64,
 			TaskSteps: 20, TaskTime: 10 * time.Minute, CommandTime: 2 * time.Minute, CommandMemoryMB: 2048,
@@ -92,6 +97,23 @@ app_token = "app"
 owner = "u012ab"
 allowed_groups = ["C1", " g0ab ", "CABCDEFGH"]
 api_url = "http://127.0.0.1:9/api"
+[wechat]
+enabled = true
+base_url = "http://127.0.0.1:10/"
+sends_per_minute = 15
+[wecom]
+bot_id = "bot"
+secret = "${PART}"
+owner = "ZhangSan"
+url = "ws://127.0.0.1:11"
+[ilink]
+enabled = true
+base_url = "http://127.0.0.1:12"
+cdn_url = "http://127.0.0.1:13/c2c"
+[alerts]
+webhook_url = "https://hooks.example/send?key=${PART}"
+webhook_format = "WeCom"
+after_seconds = 14
 [search]
 provider = "SearXNG"
 base_url = "http://127.0.0.1:8080/"
@@ -147,6 +169,12 @@ func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 		Slack: Slack{
 			BotToken: "bot-$1-xx", AppToken: "app", Owner: "U012AB",
 			APIURL: "http://127.0.0.1:9/api/", AllowedGroups: []string{"C1", "G0AB", "CABCDEFGH"},
+		},
+		Channels: Channels{
+			WeChat: WeChat{Enabled: true, BaseURL: "http://127.0.0.1:10", SendsPerMinute: 15},
+			WeCom:  WeCom{BotID: "bot", Secret: "x", Owner: "ZhangSan", URL: "ws://127.0.0.1:11"},
+			ILink:  ILink{Enabled: true, BaseURL: "http://127.0.0.1:12", CDNURL: "http://127.0.0.1:13/c2c"},
+			Alerts: Alerts{WebhookURL: "https://hooks.example/send?key=x", WebhookFormat: "wecom", After: 14 * time.Second},
 		},
 		Search: Search{Provider: "searxng", BaseURL: "http://127.0.0.1:8080", APIKey: "search"},
 		Limits: Limits{

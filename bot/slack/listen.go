@@ -3,6 +3,7 @@ package slack
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"sync"
 
 	"github.com/slack-go/slack"
@@ -29,15 +30,14 @@ type listener struct {
 	*Channel
 	socket  *socketmode.Client
 	self    *slack.AuthTestResponse
-	receive bot.Receiver
 	members members
 
 	toVet, toStore chan arrival
 }
 
-func newListener(c *Channel, socket *socketmode.Client, self *slack.AuthTestResponse, receive bot.Receiver) *listener {
+func newListener(c *Channel, socket *socketmode.Client, self *slack.AuthTestResponse) *listener {
 	return &listener{
-		Channel: c, socket: socket, self: self, receive: receive, members: members{api: c.api, team: self.TeamID},
+		Channel: c, socket: socket, self: self, members: members{api: c.api, team: self.TeamID},
 		toVet: make(chan arrival, waitingDMs), toStore: make(chan arrival, largestBatch),
 	}
 }
@@ -70,12 +70,17 @@ func (l *listener) read(ctx context.Context, event socketmode.Event) {
 			l.route(ctx, arrival{event.Request.EnvelopeID, message})
 			return
 		}
-	case *slack.ConnectingEvent:
-		l.connected.Store(false)
 	case *socketmode.ConnectedEvent:
 		l.connected.Store(true)
 		l.log.Info("connected to Slack", "team", l.self.Team, "as", l.self.User)
+		l.host.Report(ctx, chat.Health{State: chat.Up})
+	case *slack.ConnectingEvent: // also after Slack's pings have stopped
+		l.connected.Store(false)
+		if data.Attempt <= 1 && data.ConnectionCount > 0 {
+			l.host.Report(ctx, chat.Health{State: chat.Down, Cause: "the connection was lost"})
+		}
 	case *slack.ConnectionErrorEvent:
+		l.host.Report(ctx, chat.Health{State: chat.Down, Cause: fmt.Sprint(data.ErrorObj)})
 		l.log.Warn("cannot connect to Slack; retrying", "in", data.Backoff, "err", data.ErrorObj)
 	case *socketmode.ErrorBadMessage:
 		l.log.Warn("skipping a Slack event that cannot be read", "err", data.Cause)
@@ -129,7 +134,7 @@ func (l *listener) store(ctx context.Context, first arrival) {
 		next := <-l.toStore
 		envelopes, messages = append(envelopes, next.envelope), append(messages, next.message)
 	}
-	if err := l.receive(ctx, messages...); err != nil {
+	if err := l.host.Commit(ctx, bot.Batch{Messages: messages}); err != nil {
 		if ctx.Err() == nil {
 			l.log.Error("not acknowledging; Slack will send these again", "messages", len(messages), "err", err)
 		}

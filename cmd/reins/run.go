@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 
 	"github.com/spf13/cobra"
 
 	"reins/bot"
-	"reins/bot/slack"
 	"reins/configs"
 	"reins/internal/store"
 )
@@ -20,12 +20,12 @@ func newRun(opts *options) *cobra.Command {
 		Short: "Serve every configured channel, in the foreground",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return opts.with(cmd, configs.NeedModel|configs.NeedSlack, slog.LevelInfo, func(a *app) error { return a.run(cmd.Context()) })
+			return opts.with(cmd, configs.NeedModel|configs.NeedSlack, slog.LevelInfo, func(a *app) error { return a.run(cmd.Context(), cmd.OutOrStdout()) })
 		},
 	}
 }
 
-func (a *app) run(ctx context.Context) error {
+func (a *app) run(ctx context.Context, out io.Writer) error {
 	// A second one would take a share of Slack's events.
 	release, err := a.db.Lock("run")
 	if errors.Is(err, store.ErrLocked) {
@@ -34,22 +34,21 @@ func (a *app) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(a.withEngine(ctx, "", func(e *engine) error { return e.serveChannels(ctx) }), release())
+	return errors.Join(a.withEngine(ctx, "", func(e *engine) error { return e.serveChannels(ctx, out) }), release())
 }
 
-func (e *engine) serveChannels(ctx context.Context) error {
-	var channels []bot.Channel
-	if e.settings.Slack.Configured() {
-		channels = append(channels, slack.New(e.settings.Slack, e.http.Transport, e.log))
-	} else {
-		e.log.Warn("no channel is configured; add a [slack] table to the settings, or use `reins chat`")
+func (e *engine) serveChannels(ctx context.Context, out io.Writer) error {
+	e.hub.ShowQR = e.drawQR(out)
+	channels := e.openChannels()
+	if len(channels) == 0 {
+		e.log.Warn("no channel is configured; add a [slack], [wechat], [wecom] or [ilink] table to the settings, or use `reins chat`")
 	}
 	if err := e.db.Read(ctx, func(tx *store.Tx) error { return e.warnOfNoOwner(tx, channels) }); err != nil {
 		return err
 	}
 	e.log.Info("started", "data", e.db.Dir(), "model", e.settings.Model.Name, "judge", e.settings.Judge.Name, "tools", e.worker.Tools.Names())
 	defer e.log.Info("stopped")
-	return e.serve(ctx, channels...)
+	return e.serve(ctx, e.withWebhook(channels)...)
 }
 
 func (e *engine) warnOfNoOwner(tx *store.Tx, channels []bot.Channel) error {

@@ -39,7 +39,7 @@ type sendArgs struct {
 
 // SendMessage returns the send_message tool.
 func (m Messenger) SendMessage() Tool {
-	return newPlanned("send_message", "Send a message to another chat or person. Not for your reply.", toolcall.Send, m.send, m.plan)
+	return NewPlanned("send_message", "Send a message to another chat or person. Not for your reply.", toolcall.Send, m.send, m.plan)
 }
 
 func (m Messenger) plan(ctx context.Context, scope Scope, args sendArgs) (action toolcall.Action, err error) {
@@ -103,7 +103,7 @@ func (m Messenger) awaitDelivery(ctx context.Context, letter tasks.Letter) tasks
 	id := letter.ID
 	_ = m.DB.Await(ctx, func(tx *store.Tx) (_ bool, err error) { // it is in the outbox, however this ends
 		letter, err = tasks.LetterByID(tx, id)
-		return !letter.EndedAt.IsZero() || letter.Failures > 0, err
+		return !letter.EndedAt.IsZero() || letter.Failures > 0 || letter.Status == tasks.Held, err
 	})
 	return letter
 }

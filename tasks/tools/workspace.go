@@ -19,10 +19,13 @@ import (
 const maxPathBytes = 1024
 
 // Workspaces gives each chat a folder of its own, which its file tools cannot leave.
-type Workspaces struct{ dir string }
+type Workspaces struct {
+	dir      string
+	arrivals *arrivals
+}
 
 // NewWorkspaces keeps the folders under dir. Nothing is created before a write.
-func NewWorkspaces(dir string) Workspaces { return Workspaces{dir: dir} }
+func NewWorkspaces(dir string) Workspaces { return Workspaces{dir: dir, arrivals: &arrivals{}} }
 
 // Exists reports whether path names a file or a folder in the chat's workspace.
 func (w Workspaces) Exists(chat chat.ID, path string) bool {

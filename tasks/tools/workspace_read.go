@@ -45,9 +45,12 @@ func (w fileReader) read(ctx context.Context, scope Scope, args readFileArgs) (s
 	if err := cmp.Or(contextFailure(ctx), err); err != nil {
 		return "", err
 	}
+	if err := w.AwaitFile(ctx, scope.Chat, name); err != nil {
+		return "", err
+	}
 	var data []byte
 	var listing string
-	err = w.within(scope.Chat, name, func(root *os.Root) (err error) {
+	err = w.within(scope.files(), name, func(root *os.Root) (err error) {
 		data, listing, err = readEntry(root, name)
 		return err
 	})

@@ -43,7 +43,9 @@ func extract(data []byte) (doc Document, _ error) {
 			doc.Images += s.images
 			fmt.Fprintf(&text, "[page %d]\n%s\n\n", number, words)
 		}
-		if broken == pages || text.Len() > maxTextBytes {
+		if broken == pages && !file.Trailer().Key("Encrypt").IsNull() { // in a way that the parser gets wrong
+			return doc, ErrEncrypted
+		} else if broken == pages || text.Len() > maxTextBytes {
 			return doc, ErrBroken
 		}
 	}

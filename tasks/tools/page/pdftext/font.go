@@ -139,7 +139,7 @@ func unicodeTable(v pdf.Value) map[int]string {
 	}
 	pdf.Interpret(stream, func(stack *pdf.Stack, op string) {
 		args, _ := operands(stack)
-		if op == "findresource" { // "begin" follows, and takes any dictionary
+		if op == "findresource" || op == "dup" { // "begin" follows, and takes any dictionary
 			stack.Push(v)
 		}
 		for ; op == "endbfchar" && len(args) >= 2; args = args[2:] {

@@ -1,0 +1,92 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"reins/internal/chat"
+)
+
+// Hub gives each channel its Host, and keeps one channel's failure from the rest.
+type Hub struct {
+	Intake
+	Log    *slog.Logger
+	Inbox  Inbox                      // if nil, shared files are noted as unreadable
+	ShowQR func(channel, text string) // if set, it is given each new code
+
+	links  map[string]*link
+	failed atomic.Int32
+
+	errands sync.WaitGroup
+	life    context.Context // of the errands
+	end     context.CancelFunc
+}
+
+// Open makes a channel. All are opened before any runs.
+func (h *Hub) Open(build func(Host) Channel) Channel {
+	if h.links == nil {
+		h.links = map[string]*link{}
+		h.life, h.end = context.WithCancel(context.Background())
+	}
+	l := &link{Hub: h}
+	l.channel = build(l)
+	l.name, l.traits = l.channel.Name(), l.channel.Traits()
+	h.links[l.name] = l
+	if h.Commands != nil {
+		h.Commands.Adopt(l.channel, l.carryOut)
+	}
+	return l.channel
+}
+
+// Consult makes a channel only for its commands, while another process runs it.
+func (h *Hub) Consult(build func(Host) Channel) {
+	delete(h.links, h.Open(build).Name())
+}
+
+// Run runs a channel. If that fails while another is alive, it marks the
+// channel down and waits for ctx.
+func (h *Hub) Run(ctx context.Context, channel Channel) error {
+	err := guarded(ctx, channel.Run)
+	if err == nil || int(h.failed.Add(1)) == len(h.links) {
+		return err
+	}
+	h.Log.Error("a channel has stopped until reins is restarted; the others go on", "channel", channel.Name(), "err", err)
+	l := h.links[channel.Name()]
+	l.Report(ctx, chat.Health{State: l.stateAfterFailure(), Cause: err.Error()})
+	<-ctx.Done()
+	return nil
+}
+
+// Close ends the downloads and acknowledgements in progress, once the channels have returned.
+func (h *Hub) Close() {
+	if h.end != nil {
+		h.end()
+	}
+	h.errands.Wait()
+}
+
+// later does in the background what no message should wait for.
+func (h *Hub) later(failure string, in chat.ID, limit time.Duration, do func(context.Context) error) {
+	h.errands.Go(func() {
+		ctx, cancel := context.WithTimeout(h.life, limit)
+		defer cancel()
+		if err := guarded(ctx, do); err != nil {
+			h.Log.Warn(failure, "chat", in, "err", err)
+		}
+	})
+}
+
+// guarded contains a panic, as a client library may raise on a reply that it did not expect.
+func guarded(ctx context.Context, do func(context.Context) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return do(ctx)
+}
