@@ -110,6 +110,7 @@ func TestExpiryTakesOldMessagesAndEndedTasksButNoNotes(t *testing.T) {
 		for i := range 2 * tasksAtOnce {
 			task := tasks.Task{Kind: tasks.Answer, Chat: "t:0", Sender: chat.UserID(fmt.Sprint(i)), Request: fmt.Sprint("request ", i)}
 			task.ID, _ = tasks.Enqueue(tx, task)
+			err = cmp.Or(err, memory.SaveText(tx, memory.Text{Chat: task.Chat, Body: fmt.Sprint("text ", i), Task: task.ID}))
 			if i > 0 {
 				_, failed := tasks.Stop(tx, task, configs.PhrasesIn(task.Language), "")
 				err = cmp.Or(err, failed)
@@ -124,8 +125,8 @@ func TestExpiryTakesOldMessagesAndEndedTasksButNoNotes(t *testing.T) {
 	})
 	report, err := e.Expire(t.Context(), hundredAgo.Time)
 	got := fmt.Sprint(report, err, e.column(t, `SELECT request FROM bot_tasks ORDER BY id`), e.column(t, `SELECT count(*) FROM search_terms`),
-		e.column(t, `SELECT text FROM messages WHERE role = 'note'`))
-	if want := "{2899 97 0} <nil> [request 0 request 98 request 99] [102] [an old note]"; got != want {
+		e.column(t, `SELECT text FROM messages WHERE role = 'note'`), e.column(t, `SELECT body FROM texts ORDER BY id`))
+	if want := "{2899 97 0} <nil> [request 0 request 98 request 99] [102] [an old note] [text 0 text 98 text 99]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -107,8 +107,8 @@ func (d document) readWhole(ctx context.Context, scope Scope) (string, coverage,
 	var text strings.Builder
 	text.WriteString(lead + " It was read in pieces. The key sentences of each follow word for word; an offset gives what stands around them.]")
 	covered.pieces = len(pieces)
-	for i, piece := range pieces {
-		fmt.Fprintf(&text, "\n\n[piece %d of %d, from offset %d", i+1, len(pieces), piece.From)
+	for _, piece := range pieces { // unnumbered, or the verifier would take each number for a figure of the text
+		fmt.Fprintf(&text, "\n\n[piece from offset %d", piece.From)
 		if piece.Err != nil {
 			covered.failed, covered.missed = covered.failed+1, covered.missed+whole.Words(piece.Text)
 			text.WriteString(": NOT READ, because the model failed on it. " + sectionsOf(piece.Text) + "Do not guess what it says.]")

@@ -58,6 +58,8 @@ func flatten(content *html.Node) {
 				Type: html.TextNode, Data: attribute(node, "alt"),
 				Parent: node.Parent, PrevSibling: node.PrevSibling, NextSibling: node.NextSibling,
 			}
+		case is(node, "sup") && node.FirstChild != nil && strings.IndexAny(node.FirstChild.Data, "0123456789-−") == 0:
+			node.FirstChild.Data = "^" + node.FirstChild.Data // or ten cubed would read as 103
 		case is(node, "td", "th"):
 			node.AppendChild(&html.Node{Type: html.TextNode, Data: "\u00a0"}) // a plain space would be trimmed
 		}
