@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -55,7 +56,7 @@ func studies(answer string) standin.Script {
 		switch link := sharedLink.FindString(last); {
 		case len(a.Tools) == 0:
 			return say{Text: "<1> 误报完成降到 6.5% " + strings.Join(keySentence.FindAllString(last, -1), " ")}
-		case strings.Contains(last, finding):
+		case slices.ContainsFunc(a.Messages, func(m standin.Turn) bool { return m.Role == "tool" && strings.Contains(m.Content, finding) }):
 			return say{Text: answer}
 		case link != "":
 			return say{Uses: []use{{Tool: "web_fetch", Args: fmt.Sprintf(`{"url":%q,"whole":true}`, link)}}}
