@@ -13,9 +13,9 @@ func PDFStream(entries, content string) string {
 // PDFOf is a file of the objects, numbered from 1. The first is its catalogue.
 func PDFOf(trailer string, objects ...string) []byte {
 	file := []byte("%PDF-1.7\n")
-	table := fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
+	table := fmt.Appendf(nil, "xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
 	for i, object := range objects {
-		table += fmt.Sprintf("%010d 00000 n \n", len(file))
+		table = fmt.Appendf(table, "%010d 00000 n \n", len(file))
 		file = fmt.Appendf(file, "%d 0 obj\n%s\nendobj\n", i+1, object)
 	}
 	return fmt.Appendf(file, "%strailer\n<< /Size %d /Root 1 0 R %s >>\nstartxref\n%d\n%%%%EOF\n", table, len(objects)+1, trailer, len(file))

@@ -106,7 +106,7 @@ func fileText(name string, data []byte) (string, error) {
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 		return "", Fail(toolcall.Unreadable, "%s is binary, or text that is not UTF-8 (%d bytes)", name, len(data))
 	}
-	return cmp.Or(strings.ReplaceAll(string(text), "\r\n", "\n"), "(empty file)"), nil
+	return cmp.Or(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "(empty file)"), nil
 }
 
 func listFolder(entries []os.DirEntry) string {
