@@ -11,7 +11,7 @@ type LearningPhrases struct {
 	// A proposal.
 	Proposes                                            map[string]string // by kind; each takes a number, a text and a scope
 	Everywhere, Only, Date, OnDay, Earlier              string
-	Evidence, InChats, Recurs                           string
+	Evidence, InChats, Replaces, Recurs                 string
 	Sources                                             map[string]string
 	Conflicts, Duplicates, NoRoom                       string
 	Gate, Enforced, Backtest, AllMistakes, SomeMistakes string
@@ -22,7 +22,7 @@ type LearningPhrases struct {
 	// Answers to the owner.
 	InForce, Retired, RuleUndone, Revived, AlreadyARule, RoomFull string
 	Rules, NoRules, RulesHelp, Lessons, NoLessons, LessonsHelp    string
-	LessonAdded, LessonRemoved, NoWording                         string
+	LessonAdded, LessonRemoved, NoWording, MoreRules              string
 }
 
 func learningPhrases(t either) LearningPhrases {
@@ -57,6 +57,7 @@ func learningPhrases(t either) LearningPhrases {
 		Earlier:    t("%d earlier", "更早 %d 次"),
 		Evidence:   t("Evidence: %s, %s.", "依据：%s，%s。"),
 		InChats:    t("Evidence: it is already in force as %d rules of different chats (%s).", "依据：不同会话里已有 %d 条这样的规则（%s）。"),
+		Replaces:   t("It would replace %s.", "通过后将取代规则 %s。"),
 		Recurs:     t("Rule %d has not worked: %d mistakes before it, %d since.", "规则 %d 没见效：之前出错 %d 次，之后 %d 次。"),
 		Sources: map[string]string{
 			"verifier": t("stopped by the verifier", "被核对拦下"), "judge": t("rejected by the judge", "被核对模型退回"),
@@ -81,13 +82,14 @@ func learningPhrases(t either) LearningPhrases {
 		HowToAnswer:   t("Reply `approve %[1]d` or `deny %[1]d`.", "回「同意 %[1]d」或「拒绝 %[1]d」。"),
 		MoreProposals: t("%d more wait; say `proposals`.", "另有 %d 件，回「提议」查看。"),
 
-		InForce:      t("Rule %[1]d is in force %[2]s: %[3]s To take it back, say `undo %[1]d`.", "规则 %[1]d 已生效，%[2]s：%[3]s想撤回就回「撤销 %[1]d」。"),
+		InForce:      t("Rule %[1]d is in force %[2]s: %[3]s\nTo take it back, say `undo %[1]d`.", "规则 %[1]d 已生效，%[2]s：%[3]s\n想撤回就回「撤销 %[1]d」。"),
 		Retired:      t("Approved %d: the rule is retired.", "已同意 %d，该规则已停用。"),
 		RuleUndone:   t("Rule %d is no longer in force.", "规则 %d 已撤销。"),
 		Revived:      t("Back in force: %s.", "恢复生效：%s。"),
 		AlreadyARule: t("That is already rule %d.", "这已经是规则 %d 了。"),
 		RoomFull:     t("There is no room: a chat's rules may have %d characters in all. Say `rules`, and undo one first.", "放不下了：一个会话的规则总共最多 %d 字。请先回「规则」并撤销一条。"),
 		Rules:        t("Rules in force:", "生效中的规则："),
+		MoreRules:    t("There are %d more. `rules GROUP` lists all of one group's.", "另有 %d 条。回「规则 群号」查看某个群的全部规则。"),
 		NoRules:      t("There are no rules.", "还没有规则。"),
 		RulesHelp:    t("To add one: `rule GROUP: text`, or `rule all: text`. To end one: `undo N`.", "添加：「规则 群号：内容」或「规则 全部：内容」；撤销：「撤销 N」。"),
 		Lessons:      t("The latest lessons:", "最近的教训："),

@@ -5,7 +5,10 @@ import (
 	"reins/tasks"
 )
 
-const pairNames = "pair|配对|配對"
+const (
+	pairNames = "pair|配对|配對"
+	stopNames = "stop|cancel|停|停止|停下|停一下|停下来|快停|先停|别做了|别说了|别发了|全部停止|取消"
+)
 
 // commands are tried in order.
 func commands() []command {
@@ -16,7 +19,7 @@ func commands() []command {
 		{names: "ok|okay|yes|y|no|sure|go ahead|好|好的|可以|行|不行|是|准", access: ownerAnywhere, read: readBareAnswer},
 		{names: "undo|撤销|撤銷", access: ownerAnywhere, read: readUndo},
 
-		{names: "stop|stop it|stop now|cancel|停|停止|停下|停一下|停下来|别做了|取消", access: anyone, read: readStop},
+		{names: stopNames, access: anyone, read: readStop},
 		{names: "retry|重试|重試", access: anyone, read: readRetry},
 		{names: "answer|回答", access: anyone, read: readAnswer},
 		{names: "status|状态|狀態", access: anyone, asks: true, read: alone((*call).status)},
@@ -44,7 +47,7 @@ func commands() []command {
 		{names: "report|日报|日報", read: readReport},
 		{names: "proposals|提议|提議", asks: true, read: alone((*call).proposals)},
 		{names: "reword|改写|改寫", access: ownerAnywhere, read: readReword},
-		{names: "rules|规则|規則", access: anyone, read: alone((*call).rules)},
+		{names: "rules|规则|規則", access: anyone, read: readRules},
 		{names: "rule|add rule|规则|添加规则|規則", access: ownerAnywhere, read: dictating(true, (*call).addRule)},
 		{names: "lessons|教训|教訓", asks: true, read: alone((*call).lessons)},
 		{names: "lesson|教训|教訓", access: ownerAnywhere, read: dictating(false, (*call).addLesson)},

@@ -58,7 +58,10 @@ func (m *Memory) findTexts(tx *store.Tx, q search.Query, s *shown) (lines []stri
 // bestPassage counts the terms in each stretch of a text, with those in its
 // title. It looks for them as they are, since most are stems.
 func bestPassage(t memory.Text, terms []string) (best string, offset, score int) {
-	title, body := strings.ToLower(t.Title), strings.ToLower(t.Body)
+	title, body := strings.ToLower(t.Title), t.Body
+	if slices.ContainsFunc(terms, func(term string) bool { return term != strings.ToUpper(term) }) { // Chinese has no case, and is slow to fold
+		body = strings.ToLower(body)
+	}
 	var inBody []string
 	inTitle := 0
 	for _, term := range terms {
