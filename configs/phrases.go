@@ -21,6 +21,7 @@ type Phrases struct {
 	MemoryPhrases
 	LearningPhrases
 	ReportPhrases
+	ReadingPhrases
 	LoopPhrases
 	WeChat WeChatPhrases
 }
@@ -51,6 +52,7 @@ func phrases(t either) *Phrases {
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
+		ReadingPhrases: readingPhrases(t),
 	}
 }
 
