@@ -10,6 +10,7 @@ import (
 // Phrases are the bot's own words in one language. Those with % are formats.
 type Phrases struct {
 	Space, Comma, Period string // between sentences, between the items of a list, and at the end
+	OfficialPhrases
 	TaskPhrases
 	LogPhrases
 	ApprovalPhrases
@@ -21,6 +22,7 @@ type Phrases struct {
 	SchedulePhrases
 	LearningPhrases
 	ReportPhrases
+	ReadingPhrases
 	LoopPhrases
 	WeChat WeChatPhrases
 }
@@ -43,14 +45,15 @@ func PhrasesIn(language chat.Language) *Phrases {
 
 func phrases(t either) *Phrases {
 	return &Phrases{
+		OfficialPhrases: officialPhrases(t),
+
 		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
-
-		SchedulePhrases: schedulePhrases(t),
+		ReadingPhrases: readingPhrases(t), SchedulePhrases: schedulePhrases(t),
 	}
 }
 

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +16,8 @@ import (
 	"reins/tasks"
 	"reins/tasks/proposal"
 )
+
+const mostRules = 30 // in a list of every chat's
 
 // dictated splits "WHERE: text". The text is taken from the message as it was
 // typed, since tidying would change its width and cut its last full stop.
@@ -106,16 +109,21 @@ func (c *call) addLesson(in chat.ID, text string) (string, error) {
 	return fmt.Sprintf(c.p.LessonAdded, id), err
 }
 
-func readReword(c *call, _ string) (action, error) {
-	where, text, dictated := c.dictated()
-	n, ok := number(where)
-	if !ok || !dictated || !c.byOwner() {
-		return nil, nil
+// readReword shows how it is done if the colon is missing.
+func readReword(c *call, typed string) (action, error) {
+	where, text, _ := c.dictated()
+	n, whole := number(where)
+	if !whole {
+		n, _, _ = cutNumber(typed)
+		text = ""
+	}
+	p, _, err := proposal.ByID(c.tx, n)
+	if err != nil || !c.byOwner() || !whole && p.Status != tasks.Undecided {
+		return nil, err
 	}
 	return func() (string, error) {
-		p, _, err := proposal.ByID(c.tx, n)
-		if err != nil || p.Status != tasks.Undecided || !p.Kind.Enacts() {
-			return fmt.Sprintf(c.p.NoWording, n), err
+		if p.Status != tasks.Undecided || !p.Kind.Enacts() {
+			return fmt.Sprintf(c.p.NoWording, n), nil
 		}
 		line, refusal := c.oneLine(text, fmt.Sprintf(c.p.HowToRule, n))
 		if refusal != "" {
@@ -125,14 +133,27 @@ func readReword(c *call, _ string) (action, error) {
 	}, nil
 }
 
-func (c *call) rules() (string, error) {
-	rules, err := learned.RulesFor(c.tx, c.m.Chat)
-	if c.seesAll() {
+// readRules takes a group only from the owner, in a DM.
+func readRules(c *call, typed string) (action, error) {
+	in, found, err := c.scope(typed)
+	if !found || typed != "" && !c.seesAll() {
+		return nil, err
+	}
+	return func() (string, error) { return c.rules(in) }, nil
+}
+
+func (c *call) rules(in chat.ID) (string, error) {
+	rules, err := learned.RulesFor(c.tx, in)
+	shown := len(rules)
+	if in == c.m.Chat && c.seesAll() {
 		rules, err = learned.AllRules(c.tx)
+		shown = min(len(rules), mostRules)
 	}
 	lines := []string{c.p.Rules}
-	for _, r := range rules {
-		line := fmt.Sprintf("- %d %s, %s", r.ID, literal.Span(r.Text), proposal.Scope(c.p, r.Chat))
+	for _, r := range rules[:shown] {
+		scope, failed := proposal.Scope(c.tx, c.p, r.Chat)
+		err = cmp.Or(err, failed)
+		line := fmt.Sprintf("- %d %s %s", r.ID, literal.Span(r.Text), scope)
 		if gate := proposal.GateText(c.p, r.Gate); gate != "" {
 			line += c.p.Period + c.p.Space + fmt.Sprintf(c.p.Enforced, gate)
 		}
@@ -140,6 +161,8 @@ func (c *call) rules() (string, error) {
 	}
 	if len(rules) == 0 {
 		lines = []string{c.p.NoRules}
+	} else if shown < len(rules) {
+		lines = append(lines, "", fmt.Sprintf(c.p.MoreRules, len(rules)-shown))
 	}
 	if c.byOwner() {
 		lines = append(lines, "", c.p.RulesHelp)

@@ -9,7 +9,7 @@ import (
 
 // Quote is an earlier message, as its quoter's client shows it.
 type Quote struct {
-	Key   string // if the platform gives it; what is stored under it stands in for an empty Text
+	Key   string // if the platform gives it; what is stored under it stands in for an empty Text. With OfBot, it is a part's key
 	Name  string // of whoever said it, if known
 	Text  string // plain text, which may be cut short
 	Items []Item

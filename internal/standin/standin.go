@@ -74,17 +74,22 @@ func (w *watched) update(change func()) {
 	}
 }
 
+// look also returns what the next update closes.
+func (w *watched) look(holds func() bool) (bool, <-chan struct{}) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	met := holds()
+	if !met && w.changed == nil { // one made on a fake clock could not be closed from outside it
+		w.changed = make(chan struct{})
+	}
+	return met, w.changed
+}
+
 func (w *watched) await(what string, holds func() bool) {
 	w.t.Helper()
 	deadline := time.After(patience)
 	for {
-		w.mu.Lock()
-		met := holds()
-		if !met && w.changed == nil { // one made on a fake clock could not be closed from outside it
-			w.changed = make(chan struct{})
-		}
-		changed := w.changed
-		w.mu.Unlock()
+		met, changed := w.look(holds)
 		if met {
 			return
 		}

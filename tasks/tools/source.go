@@ -1,7 +1,9 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/http"
 
 	"reins/internal/toolcall"
@@ -27,8 +29,8 @@ func NewSource(client *http.Client) Source {
 			limited, cancel := context.WithTimeout(ctx, fetchTimeout)
 			defer cancel()
 			content, err := f.read(limited, resp, body)
-			if wall := wallAt(resp.Request.URL, content); err == nil && wall != nil {
-				err = Fail(toolcall.Unreadable, "%w", wall)
+			if err = cmp.Or(err, content.Wall()); errors.Is(err, page.ErrCheck) || errors.Is(err, page.ErrGone) {
+				err = Fail(toolcall.Unreadable, "%w", err)
 			}
 			return content.Text, err
 		}, err

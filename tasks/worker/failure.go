@@ -52,12 +52,13 @@ func (a *attempt) lasting() []toolcall.Record {
 func (a *attempt) modelFailed(err error) *tasks.Result {
 	p, kind := a.phrases(), llm.KindOf(err)
 	line := p.ModelDown
-	if errors.Is(err, errOutOfTime) {
+	switch {
+	case errors.Is(err, errOutOfTime):
 		line = p.OutOfTime
-	} else if kind == llm.Refused {
-		line = p.ModelRefused
-	} else if kind == llm.Overflow {
+	case kind == llm.Overflow:
 		line = p.OutOfRoom
+	case kind.IsAboutTheRequest():
+		line = p.ModelRefused
 	}
 	result := a.giveUp(line, err)
 	result.Once = a.onceIfLasting(kind)
@@ -69,7 +70,7 @@ func (a *attempt) modelFailed(err error) *tasks.Result {
 
 // onceIfLasting spares a group the same notice for each asker, while only the owner can mend the cause.
 func (a *attempt) onceIfLasting(kind llm.Kind) tasks.Once {
-	if a.lease.Direct || len(a.calls) > 0 || kind != llm.NoBalance && kind != llm.BadKey {
+	if a.lease.Direct || len(a.calls) > 0 || kind != llm.NoBalance && kind != llm.BadKey && kind != llm.NoModel {
 		return tasks.Once{}
 	}
 	return tasks.Once{Name: "no model in " + string(a.lease.Chat), Until: time.Now().Add(noticeLasts)}
