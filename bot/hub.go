@@ -16,9 +16,11 @@ import (
 // Hub gives each channel its Host, and keeps one channel's failure from the rest.
 type Hub struct {
 	Intake
-	Log    *slog.Logger
-	Inbox  Inbox                      // if nil, shared files are noted as unreadable
-	ShowQR func(channel, text string) // if set, it is given each new code
+	Log   *slog.Logger
+	Inbox Inbox // if nil, shared files are noted as unreadable
+	// Perceives, if set, reports whether an image or a voice message is worth fetching in a chat.
+	Perceives func(chat.ID, chat.ItemKind) bool
+	ShowQR    func(channel, text string) // if set, it is given each new code
 
 	links  map[string]*link
 	failed atomic.Int32

@@ -35,7 +35,8 @@ func (h *Hub) worded(m chat.Message) (string, []download) {
 	var files []download
 	for i, item := range items {
 		path := ""
-		if item.Kind == chat.File && item.Open != nil && item.Size <= LargestFile && h.Inbox != nil {
+		readable := item.Kind == chat.File || h.Perceives != nil && h.Perceives(m.Chat, item.Kind)
+		if readable && item.Open != nil && item.Size <= LargestFile && h.Inbox != nil {
 			path = inboxPath(m.Key, len(files), item.Title)
 			files = append(files, download{path, item.Open})
 		}
@@ -58,7 +59,7 @@ func describe(item chat.Item, path string) string {
 	case item.Kind == chat.Card:
 		return fmt.Sprintf(sharedPage+"%s “%s”", strings.Join(strings.Fields(item.Link), "%20"), title)
 	case path != "":
-		return fmt.Sprintf("file %s in the workspace", path)
+		return fmt.Sprintf("%s %s in the workspace", item.Kind, path)
 	case item.Kind == chat.File && item.Size > LargestFile:
 		return fmt.Sprintf("file “%s”, which reins cannot open: it is over %d MB", title, LargestFile>>20)
 	case item.Kind == chat.File:

@@ -63,7 +63,7 @@ func configuredOwners(s configs.Settings) map[string]gates.OwnerAccount {
 }
 
 func (e *engine) newHub() *bot.Hub {
-	return &bot.Hub{Intake: e.newIntake(), Log: e.log, Inbox: e.workspaces()}
+	return &bot.Hub{Intake: e.newIntake(), Log: e.log, Inbox: e.workspaces(), Perceives: e.models.perceives}
 }
 
 // drawQR draws a login code as blocks.

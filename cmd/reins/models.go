@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"reins/internal/literal"
 	"reins/internal/llm"
 	"reins/internal/store"
+	"reins/tasks/tools"
 )
 
 // failoverIsNews is how long the owner goes without hearing of the same failure again.
@@ -20,7 +22,7 @@ const failoverIsNews = 24 * time.Hour
 type models struct {
 	worker, judge, reflection *llm.Client
 	byChat                    map[chat.ID]*llm.Client
-	transcriber               *llm.Client // nil if there is none
+	ears                      tools.Transcriber // nil if there is none
 }
 
 func (e *engine) newModels() (m models, err error) {
@@ -39,7 +41,7 @@ func (e *engine) newModels() (m models, err error) {
 	role := func(endpoint configs.Model) *llm.Client { return plain(endpoint).Or(fallbacks, e.tellOfFailover) }
 	m = models{worker: role(s.Model), judge: role(s.Judge), reflection: role(s.Reflection), byChat: map[chat.ID]*llm.Client{}}
 	if s.Transcription.Name != "" {
-		m.transcriber = plain(s.Transcription)
+		m.ears = plain(s.Transcription).Transcribe
 	}
 	for i, forChat := range s.ChatModels {
 		in, err := configuredChat(forChat.Chat)
@@ -51,13 +53,9 @@ func (e *engine) newModels() (m models, err error) {
 	return m, nil
 }
 
-func (m models) takeImages() bool {
-	for _, client := range m.byChat {
-		if client.TakesImages() {
-			return true
-		}
-	}
-	return m.worker.TakesImages()
+// perceives reports whether an item of a kind could be read in a chat.
+func (m models) perceives(in chat.ID, kind chat.ItemKind) bool {
+	return kind == chat.Image && cmp.Or(m.byChat[in], m.worker).TakesImages() || kind == chat.Voice && m.ears != nil
 }
 
 func (e *engine) tellOfFailover(ctx context.Context, f llm.Failover) {

@@ -35,7 +35,7 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 		return nil, err
 	}
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
-	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(), workspaces.WriteFile(), messenger.SendMessage()}
+	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(e.models.ears), workspaces.WriteFile(), messenger.SendMessage()}
 	offered = slices.Concat(offered, e.memoryTools(), loops.Tools())
 	if s.Search.Provider != "" {
 		offered = append(offered, tools.WebSearch(tools.NewSearchEngine(e.http, s.Search)))

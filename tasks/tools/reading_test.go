@@ -60,9 +60,9 @@ func TestReadFileReadsAPDF(t *testing.T) {
 	file := standin.PDF("/Subtype /Type0 /Encoding /UniGB-UCS2-H", "null", "BT /F 10 Tf <4f60597d> Tj ET")
 	callTool(t, w.WriteFile(), map[string]any{"path": "a.pdf", "content": string(file)})
 	callTool(t, w.WriteFile(), map[string]any{"path": "b.pdf", "content": string(file[:200])})
-	callTool(t, w.ReadFile(), readFileArgs{Path: "a.pdf"}).gives("[page 1]\n你好")
-	callTool(t, w.ReadFile(), readFileArgs{Path: "b.pdf"}).fails(toolcall.Unreadable, "damaged")
-	if _, receipt := study(t, w.ReadFile(), map[string]any{"path": "a.pdf"}); receipt != "Read the whole text, 2 words." {
+	callTool(t, w.ReadFile(nil), readFileArgs{Path: "a.pdf"}).gives("[page 1]\n你好")
+	callTool(t, w.ReadFile(nil), readFileArgs{Path: "b.pdf"}).fails(toolcall.Unreadable, "damaged")
+	if _, receipt := study(t, w.ReadFile(nil), map[string]any{"path": "a.pdf"}); receipt != "Read the whole text, 2 words." {
 		t.Errorf("got %q", receipt)
 	}
 }

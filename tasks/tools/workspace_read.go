@@ -30,14 +30,15 @@ type readFileArgs struct {
 
 func (a readFileArgs) subject() string { return pathSubject(a.Path) }
 
-// ReadFile returns the read_file tool.
-func (w Workspaces) ReadFile() Tool {
-	return New("read_file", `Read a text or PDF in this chat's workspace, or list a folder (".").`, toolcall.Read, fileReader{w, page.NewReader()}.read)
+// ReadFile returns the read_file tool. ears may be nil.
+func (w Workspaces) ReadFile(ears Transcriber) Tool {
+	return New("read_file", `Read a text, PDF, image or recording in this chat's workspace, or list a folder (".").`, toolcall.Read, fileReader{w, page.NewReader(), ears}.read)
 }
 
 type fileReader struct {
 	Workspaces
 	pages page.Reader
+	ears  Transcriber
 }
 
 func (w fileReader) read(ctx context.Context, scope Scope, args readFileArgs) (string, error) {
@@ -58,10 +59,16 @@ func (w fileReader) read(ctx context.Context, scope Scope, args readFileArgs) (s
 		listing, err = listFolder(nil), nil
 	}
 	var d document
+	mime, isImage := imageType(data)
+	ending := audioEnding(name, data)
 	switch {
 	case err != nil:
 	case listing != "" || len(data) == 0:
 		return Excerpt(cmp.Or(listing, "(empty file)"), args.Offset)
+	case isImage && !utf8.Valid(data):
+		return look(ctx, scope, mime, data)
+	case ending != "" && (!utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0): // a text may begin as these do
+		d.Text, err = w.ears.listen(ctx, ending, data)
 	case pdftext.Is(data):
 		d.Page, err = w.pages.ReadPDF(ctx, data)
 		err = unreadable(ctx, err)

@@ -30,7 +30,7 @@ func plantFile(t *testing.T, folder, name, content string) {
 
 func TestFilesAreWrittenListedAndRead(t *testing.T) {
 	w := NewWorkspaces(filepath.Join(t.TempDir(), "workspaces"))
-	read, write := w.ReadFile(), w.WriteFile()
+	read, write := w.ReadFile(nil), w.WriteFile()
 	callTool(t, read, readFileArgs{Path: "."}).gives("(empty folder)")
 	callTool(t, read, readFileArgs{Path: "a.md"}).fails(toolcall.NotFound, "a.md").hides(w.dir)
 	if _, err := os.Stat(w.dir); !errors.Is(err, fs.ErrNotExist) {
@@ -62,7 +62,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	w := NewWorkspaces(t.TempDir())
 	read := func(content string) called {
 		plantFile(t, w.folder(studyRoom), "file", content)
-		return callTool(t, w.ReadFile(), readFileArgs{Path: "file"})
+		return callTool(t, w.ReadFile(nil), readFileArgs{Path: "file"})
 	}
 	read("\ufeff学\r\na").gives("学\na")
 	read("\xff\xfe\x66\x5b\r\x00\n\x00a\x00").gives("学\na")
@@ -86,7 +86,7 @@ func TestWritesThatMakeNoSense(t *testing.T) {
 	if _, err := write.run(ctx, Scope{Chat: studyRoom}, `{"path":"folder/file","content":"new"}`); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want a cancellation", err)
 	}
-	callTool(t, w.ReadFile(), readFileArgs{Path: "folder/file"}).gives("old")
+	callTool(t, w.ReadFile(nil), readFileArgs{Path: "folder/file"}).gives("old")
 }
 
 func TestAFullDiskLeavesTheOldFile(t *testing.T) {
@@ -97,7 +97,7 @@ func TestAFullDiskLeavesTheOldFile(t *testing.T) {
 		err := w.within(studyRoom, "notes.md", func(root *os.Root) error { return replaceFile(root, "notes.md", content) })
 		called{t: t, err: err}.fails(toolcall.DiskFull, "disk is full").hides(w.dir)
 	}
-	callTool(t, w.ReadFile(), readFileArgs{Path: "notes.md"}).gives("old")
+	callTool(t, w.ReadFile(nil), readFileArgs{Path: "notes.md"}).gives("old")
 	if entries := must(os.ReadDir(w.folder(studyRoom))); len(entries) != 1 {
 		t.Errorf("left %v", entries)
 	}
@@ -117,19 +117,19 @@ func TestFileToolsStayInTheWorkspace(t *testing.T) {
 		"..", "../other/secret", `..\other\secret`, "a/../../other/secret", filepath.Join(other, "secret"), "~/notes", `C:\notes`,
 		"file", "folder/secret", "folder/new/file", "absolute/secret", "dangling",
 	} {
-		callTool(t, w.ReadFile(), readFileArgs{Path: path}).fails(toolcall.NotAllowed, "relative path").hides(w.dir)
+		callTool(t, w.ReadFile(nil), readFileArgs{Path: path}).fails(toolcall.NotAllowed, "relative path").hides(w.dir)
 		callTool(t, w.WriteFile(), writeFileArgs{path, "x"}).fails(toolcall.NotAllowed, "relative path").hides(w.dir)
 		if w.Exists(studyRoom, path) {
 			t.Errorf("%s exists", path)
 		}
 	}
-	callIn(t, "terminal:other", w.ReadFile(), readFileArgs{Path: "."}).gives("secret")
-	callIn(t, "terminal:other", w.ReadFile(), readFileArgs{Path: "secret"}).gives("private")
+	callIn(t, "terminal:other", w.ReadFile(nil), readFileArgs{Path: "."}).gives("secret")
+	callIn(t, "terminal:other", w.ReadFile(nil), readFileArgs{Path: "secret"}).gives("private")
 }
 
 func TestAnyPathIsWrittenInsideOrRefused(t *testing.T) {
 	w := NewWorkspaces(t.TempDir())
-	read, write := w.ReadFile(), w.WriteFile()
+	read, write := w.ReadFile(nil), w.WriteFile()
 	piece := rapid.SampledFrom([]string{"a", "b.md", "学", "..", ".", "/", "/", `\`, " ", "~", "C:"})
 	standin.Property(t, 100, func(property *rapid.T) {
 		path := strings.Join(rapid.SliceOfN(piece, 0, 6).Draw(property, "path"), "")

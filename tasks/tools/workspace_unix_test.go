@@ -17,8 +17,8 @@ func TestANamedPipeDoesNotBlockReading(t *testing.T) {
 	if err := syscall.Mkfifo(filepath.Join(w.folder(studyRoom), "pipe"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	callTool(t, w.ReadFile(), readFileArgs{Path: "pipe"}).fails(toolcall.Unreadable, "not a regular file")
-	callTool(t, w.ReadFile(), readFileArgs{Path: "pipe/x"}).fails(toolcall.BadArguments, "not a folder")
+	callTool(t, w.ReadFile(nil), readFileArgs{Path: "pipe"}).fails(toolcall.Unreadable, "not a regular file")
+	callTool(t, w.ReadFile(nil), readFileArgs{Path: "pipe/x"}).fails(toolcall.BadArguments, "not a folder")
 	callTool(t, w.WriteFile(), writeFileArgs{"pipe/x", "x"}).fails(toolcall.BadArguments, "not a folder")
 }
 
