@@ -10,6 +10,7 @@ import (
 // Phrases are the bot's own words in one language. Those with % are formats.
 type Phrases struct {
 	Space, Comma, Period string // between sentences, between the items of a list, and at the end
+	OfficialPhrases
 	TaskPhrases
 	LogPhrases
 	ApprovalPhrases
@@ -43,6 +44,8 @@ func PhrasesIn(language chat.Language) *Phrases {
 
 func phrases(t either) *Phrases {
 	return &Phrases{
+		OfficialPhrases: officialPhrases(t),
+
 		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
