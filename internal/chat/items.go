@@ -23,7 +23,7 @@ type Quote struct {
 // ItemKind is what an Item is.
 type ItemKind string
 
-// The kinds of item. An Image, a Voice and a Video are noted as unreadable. A voice
+// The kinds of item. What cannot be fetched or read is noted as such. A voice
 // message that comes with a transcript is no item, but the message's Text.
 const (
 	Card    ItemKind = "card"    // a shared article or page
@@ -41,7 +41,7 @@ type Item struct {
 	Link  string // of a Card, if known
 	Size  int64  // of a File, in bytes, if known
 
-	// Open fetches a File, or is nil if it cannot be had. It is called at most
+	// Open fetches a File, an Image or a Voice, or is nil if it cannot be had. It is called at most
 	// once, in a goroutine of its own, soon after the message is stored. A
 	// message from a chat that is not enabled is never stored.
 	Open func(context.Context) (io.ReadCloser, error)

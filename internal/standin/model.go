@@ -23,12 +23,32 @@ const (
 type Turn struct {
 	Role       string  `json:"role"`
 	Content    string  `json:"content"`
+	Image      string  `json:"-"`
 	Reasoning  *string `json:"reasoning_content"`
 	ToolCallID string  `json:"tool_call_id"`
 	ToolCalls  []struct {
 		ID       string `json:"id"`
 		Function struct{ Name, Arguments string }
 	} `json:"tool_calls"`
+}
+
+// UnmarshalJSON also reads content that comes in parts.
+func (t *Turn) UnmarshalJSON(text []byte) error {
+	type plain Turn
+	var parts struct {
+		Content []struct {
+			Text  string
+			Image struct{ URL string } `json:"image_url"`
+		}
+	}
+	err := json.Unmarshal(text, (*plain)(t))
+	if err == nil || json.Unmarshal(text, &parts) != nil {
+		return err
+	}
+	for _, part := range parts.Content {
+		t.Content, t.Image = t.Content+part.Text, t.Image+part.Image.URL
+	}
+	return nil
 }
 
 // Ask is a request to the model.
