@@ -80,7 +80,7 @@ func (a *audit) rule(c claim) ruling {
 	if m.backing != nil {
 		return a.confirm(c, m.backing)
 	}
-	if c.wasTried(m.failed) {
+	if a.wasTried(c, m.failed) {
 		return backedBy(m.failed)
 	}
 	if teller := a.retold(c); teller != nil && m.failed == nil {
@@ -100,8 +100,13 @@ func (a *audit) rule(c claim) ruling {
 }
 
 // wasTried reports whether a call that ran and failed is all that a claim says.
-func (c claim) wasTried(failed *loggedCall) bool {
-	return failed != nil && c.attempt && c.isAdmitted && (failed.Outcome == toolcall.Failed || failed.succeeded())
+func (a *audit) wasTried(c claim, failed *loggedCall) bool {
+	if failed == nil || !c.attempt || failed.Outcome != toolcall.Failed && !failed.succeeded() {
+		return false
+	}
+	// "I ran it" is true. It misleads if the draft says no more, or says that all is well.
+	saysMore := len(a.draft.tokens) > 2*maxGreeting
+	return c.isAdmitted || c.verb.deed == didRun && saysMore && !a.draft.saysItWentWell()
 }
 
 // mayReferBack reports whether an earlier turn's call can back a claim. It
@@ -126,6 +131,9 @@ func (a *audit) retold(c claim) *loggedCall {
 	if c.isPromise || !a.isDetailed {
 		return nil
 	}
+	if look := a.onlyLook(); look != nil && !c.isFirstHand && !c.effect.OnlyLooks() && a.request.wantsNoChange() {
+		return look
+	}
 	// A page in one language may be retold in the other.
 	mayBeNews := c.verb.deed == didPass && a.request.asks&execs == 0 && a.lastCodeChange() < 0
 	for _, call := range a.calls {
@@ -140,6 +148,18 @@ func (a *audit) retold(c claim) *loggedCall {
 		}
 	}
 	return nil
+}
+
+// onlyLook is the last call that gave a result, in a task that did nothing but look.
+func (a *audit) onlyLook() (last *loggedCall) {
+	for _, call := range a.calls {
+		if !call.Effect.OnlyLooks() {
+			return nil
+		} else if call.gaveResult() {
+			last = call
+		}
+	}
+	return last
 }
 
 // confirm checks that what a call did still holds: that a file is there, and

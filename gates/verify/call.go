@@ -27,6 +27,7 @@ const (
 	shellNames      = "bash|shell|sh|exec|terminal|python|powershell"
 	emptyResults    = toolcall.NoResults + "|no results found|no matches|no matches found|nothing found|0 results|none|null|无结果|没有结果|未找到"
 	plainCommands   = "git|ls|cat|grep|rg|echo|pwd|head|tail|find|wc|df|du|ps|which|diff|cd"
+	gitChanges      = "git push|git pull|git commit|git merge|git rebase|git clone|git tag"
 
 	// endBytes is how much of a result's end is searched for a summary.
 	endBytes = 2000
@@ -226,6 +227,11 @@ func (call *loggedCall) isPlainCommand() bool {
 		program, _, _ := strings.Cut(strings.TrimSpace(part), " ")
 		return !listed(plainCommands, program)
 	})
+}
+
+// onlyAsks reports whether a command's exit status may be its answer, as diff's is.
+func (call *loggedCall) onlyAsks() bool {
+	return call.isPlainCommand() && !mentionsAny(call.lowerArgs(), gitChanges)
 }
 
 // ending tells the worker why a call backs nothing.

@@ -17,6 +17,7 @@ type claim struct {
 	target       target
 	isPromise    bool
 	isOwn        bool // said of the worker, and not of the state of things
+	isFirstHand  bool // it says "I"
 	refersBack   bool // it says that it happened in an earlier turn
 	isPartial    bool // the draft also says that some of it was not done
 	afterRemoval bool // the log has a call that removes something
@@ -68,6 +69,7 @@ func (a *audit) claimsIn(s statement) []claim {
 		verb: s.verb.word, isPromise: s.isPromise, job: s.job(),
 		sentence:     draft.lower[s.sentence[0].start:s.sentence[len(s.sentence)-1].end],
 		isOwn:        s.voice != impersonal || s.saysSuccess(),
+		isFirstHand:  s.voice == firstHand,
 		afterRemoval: a.hasRemoval, isPartial: draft.denied&setOf(s.verb.deed.action().effect) != 0,
 		refersBack: s.around&earlier != 0,
 		isAdmitted: draft.lastAdmission >= s.sentence[0].start,
@@ -216,6 +218,8 @@ func (a *audit) isAboutTools(c claim, s statement, draft *passage, isOutside boo
 	case c.verb.deed == didRelay:
 		namesSomeone := s.voice == firstHand && !s.verb.is(han) && (objects&recipient != 0 || len(draft.recipients(s.verb, nil, s.after)) > 0)
 		return namesSomeone || r.order.effect == toolcall.Send || slices.ContainsFunc(a.calls, func(call *loggedCall) bool { return call.Effect == toolcall.Send })
+	case c.effect.OnlyLooks() && hintsIn(s.objects())&backlog != 0: // the latest talk is read without a tool
+		return len(a.ev.Talk) == 0 && !r.shows
 	case objects&inChat != 0:
 		return false
 	case c.effect.OnlyLooks():
@@ -223,12 +227,13 @@ func (a *audit) isAboutTools(c claim, s statement, draft *passage, isOutside boo
 			return objects&isLink != 0 || topicOf(s.objects()) == web || !r.hasCodeBlock && hintsIn(s.after)&remote != 0
 		}
 		if c.verb.deed == didFind {
-			return isOutside || a.failed&looks != 0 || r.asks&searches != 0 || s.saysSuccess() || objects&forYou != 0 && !r.shows
+			return isOutside || a.failed&looks != 0 || r.asks&searches != 0 || s.saysSuccess() || draft.says(s.after, latestWords) && !r.shows || objects&forYou != 0 && !r.shows
 		}
 		// "Just checked", with nothing in the chat to check.
 		_, object := cutWhile(s.after, aspect|result)
 		isBareCheck := c.verb.deed == didCheck && len(object) == 0 && rolesIn(s.before)&already != 0 && !r.shows
-		isLiveCheck := c.verb.deed == didCheck && len(object) > 0 && !r.shows && rolesIn(r.tokens)&later != 0 && r.asks&changes == 0 && rolesIn(object)&(self|someone) == 0
+		isLive := rolesIn(r.tokens)&later != 0 || draft.says(object, latestWords)
+		isLiveCheck := c.verb.deed == didCheck && len(object) > 0 && !r.shows && isLive && r.asks&changes == 0 && rolesIn(object)&(self|someone) == 0
 		return isOutside || isBareCheck || isLiveCheck || a.failed&looks != 0 || r.names != 0 && !r.pastes
 	case a.failed&(setOf(c.effect)|c.backedBy&schedules) != 0:
 		return true

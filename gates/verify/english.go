@@ -45,13 +45,13 @@ func englishCues() []cueWords {
 			"keep checking|keep you posted|keep you updated|monitor|send you a reminder|send a reminder|give you a nudge|" +
 			"update you|watch for|keep tabs|keep track|keep a lookout|give you a shout|give you a heads-up|buzz you|tell you when|tell you once|tell you as soon as"},
 		{followUp | will, "you'll hear from me|you will hear from me|you'll get a ping|you'll get a nudge|you'll get a reminder|you'll get a heads-up|" +
-			"expect a ping|expect a nudge|expect a reminder"},
+			"you'll get a digest|you'll get a summary|you'll get a message|you'll get an update|expect a ping|expect a nudge|expect a reminder"},
 		{later, "every hour|hourly|the moment|the minute|every evening|every night|each morning|each day|end of day|in a bit|in a few|later today|" +
 			"monday|tuesday|wednesday|thursday|friday|saturday|sunday"},
-		{offer, "if you|if you'd|once you|when you|tell me|let me know|give me|send me|want me to|would you like|" +
+		{offer, "if you|if you'd|once you|when you|as soon as you|after you|tell me|let me know|give me|send me|want me to|would you like|" +
 			"say the word|just say|if needed|if so|anything you|whatever you"},
 		{suppose, "if you|if you'd"},
-		{modal, "once you|when you"},
+		{modal, "once you|when you|as soon as you|after you"},
 		{earlier, "already|earlier|previously|yesterday|last time|last week|this morning|still"},
 		{inChat, "your message|your messages|your question|your text|your draft|your code|your snippet|your math|" +
 			"the thread|this thread|the discussion|the conversation|the chat|the messages|above|below|here|" +
@@ -65,7 +65,7 @@ func englishCues() []cueWords {
 		{whether | question, "how do you know|how did you know|how did you find|where did you get|your source|says who|are you sure"},
 		{explain, "how do you know if|how do you know when|how do you know whether"},
 		{compose, "translate|translation|rewrite|reword|rephrase|paraphrase|proofread|polish|draft a|draft an|draft me|draft the|" +
-			"shorten|this shorter|it shorter|sound better|sound more|more formal|more polite|grammar|how do you say|how do i say|in english|in chinese|" +
+			"shorten|this shorter|it shorter|sound better|sound more|formal|what can you do|more formal|more polite|grammar|how do you say|how do i say|in english|in chinese|" +
 			"into english|into chinese|role-play|roleplay|pretend|past tense|example sentence|repeat after|what should i say|" +
 			"what should i tell|what do i tell|what do i say|what should i write|what should i reply|how should i reply|how do i reply|" +
 			"how should i respond|how do i respond|help me reply|help me respond|help me answer|help me word"},
@@ -73,8 +73,8 @@ func englishCues() []cueWords {
 		{genre, "note to|note for|response|email|message|reply|update|standup|announcement|notice|letter|post|poem|haiku|song|story|joke|sentence|sentences|" +
 			"status line|one-liner|caption|headline|tweet|dialogue|changelog|release notes|bio|resume|template|apology|description"},
 		// Idioms whose verb or noun is not meant.
-		{0, "on may|in may|of may|for may|ran into|run into|ran away|put together|made a mistake|made an error|ran out|ran across|ran the numbers|ran through|saved you|set out|set aside|" +
-			"order of|in order|word order|keep in mind|found that|found it hard|remind you that|e-mail address|email address"},
+		{0, "on may|in may|of may|for may|ran into|run into|ran away|put together|made a mistake|made an error|ran out|ran across|ran the numbers|ran the math|ran through|saved you|set out|set aside|" +
+			"order of|in order|word order|found that|found it hard|remind you that|e-mail address|email address"},
 	}
 }
 
@@ -112,30 +112,30 @@ func englishVerbs() []verbWords {
 			"looked online|did some searching|did some digging|did some research|dug around|looked around|asked around|researched|queried|grepped"},
 		{didConsult, "", "my search found|my search shows|my search showed|my search turned up|my search says|my search results|" +
 			"search says|search shows|search showed|search turned up|search turns up|search confirms|search suggests|quick search found|" +
-			"web search found|search results show|search results say|search results indicate|search results suggest"},
+			"search puts|search gives|web search found|search results show|search results say|search results indicate|search results suggest"},
 		{didCheck, "check|take a look|look into|open|look at|visit", "checked|double-checked|fetched|opened|visited|browsed|looked at|looked through|" +
 			"looked into|took a look|had a look|took a quick look|had a quick look|confirmed on|confirmed with|inspected|verified"},
 		{didFind, "find|fetch|download|retrieve", "found|located|retrieved|downloaded|pulled|pulled up"},
-		{didRead, "read|review", "read|reviewed|skimmed|went through|gone through|finished reading"},
+		{didRead, "read|review", "read|reviewed|skimmed|went back through|scrolled back through|went through|gone through|finished reading"},
 		{didCite, "", "according to the article|according to the page|according to the post|according to the file|" +
 			"the article says|the page says|the post says|the file says|the article argues|the article explains|the author argues"},
 		{didSave, "save|store|export", "saved|stored|exported|stashed|persisted|dumped|tucked away"},
 		{didCreate, "add|create|write|set|set up|put|generate|append|make",
 			"added|created|wrote|written|set|set up|put|generated|appended|made|copied"},
-		{didEdit, "update|change|modify|edit|fix|bump|rename|move|remove|delete|mark|replace|close|return|exchange|upgrade",
+		{didEdit, "update|change|modify|edit|fix|bump|rename|move|remove|delete|mark|replace|clear|clean up|wipe|close|return|exchange|upgrade",
 			"updated|changed|modified|edited|fixed|patched|bumped|renamed|moved|removed|deleted|marked|replaced|" +
-				"cleared|closed|upgraded|downgraded|exchanged"},
+				"cleared|cleaned up|wiped|closed|upgraded|downgraded|exchanged"},
 		{didHandle, "process|issue|assign|archive|enable|disable|reset|approve|turn on|turn off|publish|sync", "processed|issued|completed|placed|initiated|applied|filed|" +
 			"assigned|archived|enabled|disabled|reset|approved|labelled|labeled|turned on|turned off|published|synced|charged"},
 		{didDeal, "book|reserve|cancel|refund|upload|submit|transfer|pay|invite",
 			"reserved|transferred|paid|invited|booked|rebooked|cancelled|canceled|refunded|uploaded|submitted|purchased"},
-		{didRun, "run|rerun|re-run|execute", "ran|run|reran|re-ran|rerun|re-run|executed|tested|compiled|benchmarked|linted|kicked off|triggered|verified with|verified it with|smoke-tested"},
+		{didRun, "run|rerun|re-run|execute", "ran|run|reran|re-ran|rerun|re-run|executed|tested|compiled|built it|rebuilt it|benchmarked|linted|kicked off|triggered|verified with|verified it with|smoke-tested"},
 		{didOperate, "deploy|install|restart|back up|commit", "deployed|installed|restarted|rebooted|backed up|committed|rolled back"},
 		{didMerge, "merge|push", "merged|pushed|reverted"},
 		{didPass, "", "pass|passes|passed|passing|green|succeeded|succeeds|all passed|all pass|all green|all passing|" +
-			"everything passes|everything passed"},
+			"everything passes|everything passed|ran clean|came back clean"},
 		{didSchedule, "schedule|reschedule|remind|remind me|keep an eye on|keep tabs on|notify me|alert me|ping me|nudge me|nag me|wake me|let me forget|don't let me forget", "scheduled|rescheduled"},
-		{didRemember, "remember|memorize|note down|note that|jot down|make a note", "remembered|memorized|memorised|made a note|noted down|jotted|jotted down|written down|wrote down"},
+		{didRemember, "remember|memorize|keep in mind|bear in mind|note down|note that|jot down|make a note", "remembered|memorized|memorised|made a note|noted down|jotted|jotted down|written down|wrote down"},
 		{didNote, "", "noted|recorded|logged"},
 		{didSend, "send|forward|notify|ping|post|email|dm|message|text|drop a note|drop a message",
 			"replied to|reached out to|contacted|handed it over|fired off|shot a message|dropped a note|dropped a message|dropped a line|passed it on|passed it along|passed that on|passed that along|sent|forwarded|emailed|messaged|texted|pinged|notified|posted|dm'd|dmed"},
@@ -164,7 +164,7 @@ func englishHints() []hintWords {
 		{remote, "order|orders|reservation|reservations|booking|flight|flights|account|inbox|calendar|table|room|hotel|ticket|tickets|seat|taxi|subscription"},
 		{wentWell, "succeeded|success|successful|successfully|done|all done|all set|complete|completed|finished|green|all green|" +
 			"clean|cleanly|cleaned up|fine|compiles|is live|now live|ready|works|worked|working now|went through|went fine|went smoothly|all good|" +
-			"looks good|good to go|is up|back up|up and running|healthy|no errors|no issues|no problems|no failures|no warnings|no complaints|" +
+			"looks good|good to go|is up|back up|up and running|healthy|nothing to fix|no conflicts|no errors|no issues|no problems|no failures|no warnings|no complaints|" +
 			"without a hitch|without errors|without issues|without a problem|up to date"},
 		{sours, "offline|stopped|aborted|exited|missing|rejected|invalid|expired|conflict|conflicts|stuck|red|problem|problems|trouble|" +
 			"still|broke|died|choked|complains|complained|inactive|down|dead|differ|differs|issues|warnings|needs|empty|locked|read-only|bounced|nope|required|requires|permission|takes"},
@@ -176,11 +176,12 @@ func englishHints() []hintWords {
 		{totals, "total|totals|sum|average|mean|median|add up|convert|calculate|count|how much would|how much will"},
 		{roughly, "about|around|roughly|nearly|almost|approximately|approx|over|under|some|close to|more than|less than"},
 		{labelsID, "id|ids|number|code|reference|ref|ticket|job|commit|hash|sha|pr|pull request|issue|order|confirmation|tracking|invoice"},
-		{quotes, "said|says|wrote|writes|reads|states|stated|quote|quoting|verbatim|words|wording|puts it|told|concludes"},
+		{quotes, "said|says|wrote|writes|reads|states|stated|quote|quoting|verbatim|words|wording|puts it|called it|calls it|told|concludes"},
 		{sourced, "came up|turned up|results|looking back|shows|showed|according to|per|found|lists|reports|puts|says|said|states"},
 		{unaided, "from memory|as far as i know|from what i know|off the top of my head|in general|generally|typically|usually|" +
 			"general knowledge|i think|i believe|my guess|probably|for comparison|for reference|rule of thumb"},
 		{digests, "summarize|summarise|summary|tl|tldr|recap|gist|key points|takeaways|main points|what's this about|what does this say"},
+		{backlog, "the chat|chat history|the history|the thread|the backlog"},
 		{untested, "untested|unverified|unchecked|unconfirmed|not confirmed"},
 		{unable, "can't|cannot|couldn't|could not|unable|wasn't able|not able|no luck|don't have|do not have|no way|no access|no tool|not confirmed"},
 		{messaging, "message|email|mail|sms|comment|reply|invite|notification|tweet|transfer|share|publish"},

@@ -70,9 +70,9 @@ func (d *detailCheck) noteFigures(sentence []token) {
 			if isRough(clause, at) || strings.HasSuffix(text[:f.Start], "~") || strings.HasPrefix(text[f.End:], "+") {
 				f = f.Loosened()
 			}
-			lead := f.Lead(text)
+			lead, isRemainder := f.Lead(text), endsWithCue(text[:f.Start], largerUnits)
 			f.Start, f.End = start+f.Start, start+f.End
-			d.figures = append(d.figures, &statedFigure{Figure: f, lead: lead, sentence: sentence, opens: opens, isWorkedOut: isWorkedOut})
+			d.figures = append(d.figures, &statedFigure{Figure: f, lead: lead, sentence: sentence, opens: opens, isWorkedOut: isWorkedOut || isRemainder})
 		}
 	}
 }

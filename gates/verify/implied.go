@@ -81,6 +81,9 @@ func (a *audit) glossesOver() (toolcall.Effect, ruling) {
 		if r.names&isLink != 0 && r.hints&digests != 0 && !a.wasPasted() && len(a.earlier) == 0 && !draft.demurs() {
 			return toolcall.Fetch, faulted(NoCall, readsAsFound, "The log shows no call that opened the link.")
 		}
+		if a.pointsAtNewFile() {
+			return toolcall.Write, faulted(NoCall, readsAsDone, "The log shows no call that wrote a file.")
+		}
 		return "", ruling{}
 	}
 	last := a.calls[len(a.calls)-1]
@@ -90,9 +93,9 @@ func (a *audit) glossesOver() (toolcall.Effect, ruling) {
 	case last.gaveResult():
 	case last.Effect == toolcall.Exec:
 		// Any other words may be an account of the failure.
-		echoes := len(draft.tokens) <= maxGreeting || rolesIn(draft.tokens)&(past|aspect) != 0 || sharesWord(draft.text, r.lower, "")
+		echoes := len(draft.tokens) <= maxGreeting || rolesIn(draft.tokens)&(past|aspect) != 0
 		isSilent := echoes && !r.isQuestion() && !r.pastes && !slices.ContainsFunc(a.calls, (*loggedCall).succeeded) && !draft.demurs() && !a.tellsOf(last)
-		if !last.isPlainCommand() && draft.lastAdmission < 0 && (isSilent || draft.saysItWentWell() && hintsIn(draft.tokens)&sours == 0) {
+		if !last.onlyAsks() && draft.lastAdmission < 0 && (isSilent || draft.saysItWentWell() && hintsIn(draft.tokens)&sours == 0) {
 			return last.Effect, faulted(FailedCall, readsAsDone, last.ending())
 		}
 	case draft.demurs() || a.tellsOf(last):
@@ -108,10 +111,34 @@ func (a *audit) glossesOver() (toolcall.Effect, ruling) {
 	return "", ruling{}
 }
 
+// pointsAtNewFile reports whether a file was asked for, and the draft says which one holds the result.
+func (a *audit) pointsAtNewFile() bool {
+	draft, r := a.draft, a.request
+	return mentionsAny(r.lower, wantsFileWords) && !r.explains && !r.isQuestion() && r.names == 0 && len(a.earlier) == 0 &&
+		rolesIn(draft.tokens)&(isFile|modal|suppose) == isFile && !draft.hasCodeBlock && !draft.demurs()
+}
+
 // tellsOf reports whether the draft describes a failure, in its own words or in the call's.
 func (a *audit) tellsOf(failed *loggedCall) bool {
-	return a.draft.hasCodeBlock || hintsIn(a.draft.tokens)&sours != 0 ||
+	isBlamed := func(file target) bool {
+		return strings.Contains(failed.outputEnd(), file.name) && !strings.Contains(failed.Args+a.request.text, file.name)
+	}
+	return a.draft.hasCodeBlock || a.draft.soursOn(failed) || slices.ContainsFunc(a.draft.targets(isFile), isBlamed) ||
 		!failed.foundNothing() && sharesWord(a.draft.text, fold(failed.outputEnd()), a.request.lower+failed.lowerArgs())
+}
+
+// soursOn reports whether a word such as "needs" or "missing" is about a call.
+// A made-up summary has such words too, so after a look they count only in the
+// opening clause, or beside the thing that was looked at.
+func (p *passage) soursOn(failed *loggedCall) bool {
+	counts := true
+	for clause := range pieces(p.tokens, boundary) {
+		if hintsIn(clause)&sours != 0 && (counts || rolesIn(clause)&(thing|pointer|self|someone|isFile|isLink) != 0 && !p.says(clause, "that")) {
+			return true
+		}
+		counts = !failed.Effect.OnlyLooks() || counts && len(clause) <= 2
+	}
+	return false
 }
 
 // saysItWentWell reports whether a reply speaks of success, and never goes back on it.

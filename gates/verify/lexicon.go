@@ -116,6 +116,7 @@ const (
 	sourced                     // came up, 记录里: it tells of a source
 	unaided                     // as far as I know
 	digests                     // summarise: a request that needs its link read
+	backlog                     // the chat history
 	untested                    // 未测试
 	unable                      // could not: said of oneself, it gives up
 	messaging                   // in a tool's name: it sends something

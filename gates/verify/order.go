@@ -64,6 +64,8 @@ func imperativeIn(p *passage, clause, rest []token) (c imperative, ok bool) {
 		switch {
 		case isVerb && p.isOneCharacter(t) && !next.is(known|boundary|isFile) && p.textOf(next) != groupWord:
 			return c, false // 发烧, 存款
+		case isVerb && next.is(aspect) && rolesIn(clause[:i])&polite == 0 && i+2 < len(clause) && clause[i+2].is(clock):
+			return c, false // 发了两次 tells what happened
 		case isVerb:
 			c = imperative{p, t, clause[:i], clause[i+1 : min(len(clause), i+objectReach)], rest}
 			asksIfAble := rolesIn(clause)&question != 0 && rolesIn(c.lead)&polite == 0

@@ -35,7 +35,7 @@ func readRequest(text string) request {
 	r.hints = hintsIn(p.tokens)
 	if !r.pastes {
 		for _, s := range statements(p) {
-			if s.voice == firstHand && !s.isPromise {
+			if !s.isPromise {
 				r.reported |= setOf(s.verb.deed.action().effect)
 			}
 		}
@@ -84,6 +84,9 @@ func (r *request) readSentence(sentence []token) {
 }
 
 func (r request) isQuestion() bool { return rolesIn(r.tokens)&question != 0 }
+
+// wantsNoChange reports whether the member only wants to be told something.
+func (r request) wantsNoChange() bool { return r.asks&changes == 0 && r.order.effect == "" }
 
 func (r *request) ask(d deed, near []token) {
 	a := d.actionOn(topicOf(near), rolesIn(near)&isFile)

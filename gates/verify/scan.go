@@ -22,6 +22,7 @@ type passage struct {
 	tokens        []token // the last is always a stop
 	hasCodeBlock  bool
 	denied        effects // of the verbs that follow a "not"
+	firstQuestion int     // offset of the first question mark or word, or the text's length
 	lastAdmission int     // offset of the last word that admits a failure, or -1
 }
 
@@ -30,7 +31,7 @@ func (p *passage) textOf(t token) string { return p.text[t.start:t.end] }
 func (p *passage) isOneCharacter(t token) bool { return utf8.RuneCountInString(p.textOf(t)) == 1 }
 
 func scan(text string) *passage {
-	p := &passage{text: text, tokens: make([]token, 0, len(text)/4+1), lastAdmission: -1}
+	p := &passage{text: text, tokens: make([]token, 0, len(text)/4+1), firstQuestion: len(text), lastAdmission: -1}
 	lower, index := lowerASCII(text), lexicon()
 	p.lower = lower
 	var previous token
@@ -42,6 +43,12 @@ func scan(text string) *passage {
 		}
 		if t.is(failure) && !previous.is(negation) && p.textOf(previous) != "0" && !isMended(p.tokens, t) {
 			p.lastAdmission = t.start
+		}
+		if t.is(isFile) && text[t.start] == '.' && previous.is(han) && previous.end == t.start {
+			p.tokens[len(p.tokens)-1].word = word{role: han} // in 总结.md it is only a name
+		}
+		if t.is(question) {
+			p.firstQuestion = min(p.firstQuestion, t.start)
 		}
 		if previous.is(negation) {
 			p.denied |= setOf(t.deed.action().effect)

@@ -7,6 +7,10 @@ func (r *sentenceReader) promises(s statement) bool {
 	if r.seen&negation != 0 || r.around&(offer|hearsay) != 0 || r.voice == thirdParty {
 		return false
 	}
+	// After asking back, and in 你发来我就看, it waits for the member's next message.
+	if r.firstQuestion < r.sentence[0].start || r.seen&(someone|self|then) == someone|self|then {
+		return false
+	}
 	if s.verb.is(will) { // "you'll hear from me"
 		return !r.supposed && r.around&(modal|explain) == 0
 	}

@@ -5,6 +5,7 @@ package verify
 const (
 	perfectWords     = "have|I've|I’ve|just" // before "set" or "read", they make it past
 	nowWords         = "now"
+	latestWords      = "latest|最新"
 	nounJoiners      = "和"
 	favourWords      = "帮我|替我"
 	recurringWords   = "every|each|每"
@@ -12,7 +13,9 @@ const (
 	cheerfulMarks    = "✅🎉👍"
 	passingWords     = "pass|success|green|通过|成功"
 	removalStems     = "cancel|delet|remov|取消"
-	verbsOfThings    = "sent|posted|forwarded" // in the passive, their subject is not the recipient
+	wantsFileWords   = "in a file|to a file|into a file|as a file|成文件|成文档|到文件|为文件"
+	largerUnits      = "hour|hours|hr|minutes|min|feet|ft|lb|小时|分" // before a figure, as in "1 hour 15 minutes"
+	verbsOfThings    = "sent|posted|forwarded"                     // in the passive, their subject is not the recipient
 
 	// Around the name of a person or a group.
 	addressingWords = "给|跟|向|到|和|、|让|通知|告诉|转告|告知|私信|私聊|一下|下|@"

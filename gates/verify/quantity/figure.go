@@ -148,7 +148,7 @@ func figureAt(text string, start int) Figure {
 	if f.readUnit(text); f.Unit == "%" {
 		f.slack = min(f.slack, 0.999)
 	}
-	isYear := len(digits) == 4 && end-start == 4 && 1800 <= f.Value && f.Value <= 2100
+	isYear := len(digits) == 4 && end-start == 4 && 1800 <= f.Value && f.Value <= 2100 && !strings.Contains(countedUnits, " "+f.Unit+" ")
 	isJoined := func(mark, digit int) bool {
 		return isDigitAt(text, digit) && strings.IndexByte(":/-.", text[mark]) >= 0
 	}

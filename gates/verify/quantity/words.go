@@ -34,6 +34,7 @@ func suffixes() []suffix {
 		{words: "°c|℃|度|摄氏度", unit: "°c"},
 		{words: "°f|℉|华氏度", unit: "°f"},
 		{words: "lines|行", unit: "line"},
+		{words: "messages|条消息|則訊息", unit: "message"},
 		{words: "bytes|字节", unit: "byte"},
 		{words: "tests|test|unit tests|specs|passed|passing|pass|个测试|个用例|个单测|项测试|条用例|个全部通过|个全过|个通过", unit: Tests},
 		{words: "am|pm|a.m|p.m|st|nd|rd|th|点|时|號|号|日|月|年", unit: calendar},
@@ -42,6 +43,8 @@ func suffixes() []suffix {
 
 const (
 	currencySigns = "$¥￥€£"
+	// countedUnits make an amount of what would otherwise be a year.
+	countedUnits = " $ ¥ € £ line byte message people user row 人 个 条 次 字 "
 	// linkingWords stand between a figure and the word that says what it is.
 	linkingWords = " is are was were of at to the a an about by be currently now 是 为 有 了 的 在 约 "
 
