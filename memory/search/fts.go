@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
 	"math"
@@ -79,10 +80,34 @@ func deleteDocument(tx *store.Tx, at place) error {
 	return tx.Exec(`DELETE FROM search_terms WHERE rowid = $1`, int64(at))
 }
 
-// Compact rewrites the index without the terms of dropped messages. It takes
-// time in proportion to the whole index.
-func Compact(tx *store.Tx) error {
-	return tx.Exec(`INSERT INTO search_terms (search_terms) VALUES ('optimize')`)
+// pagesAtOnce is how much of the index one step of a compaction writes.
+const pagesAtOnce = 200
+
+// Compaction rewrites the index without the terms of dropped messages. Call the
+// step that it returns until that is done. Other writes may come in between.
+func Compaction() func(*store.Tx) (done bool, err error) { return compaction(pagesAtOnce) }
+
+func compaction(pages int) func(*store.Tx) (bool, error) {
+	begun := false
+	return func(tx *store.Tx) (bool, error) {
+		if begun {
+			before, _, err := store.One(tx, store.Value[int64], `SELECT total_changes()`)
+			err = cmp.Or(err, merge(tx, pages))
+			after, _, failed := store.One(tx, store.Value[int64], `SELECT total_changes()`)
+			return after-before < 2, cmp.Or(err, failed) // the command itself counts as one
+		}
+		tx.AfterCommit(func() { begun = true })
+		// FTS5 leaves a merge unfinished if newer segments outnumber its inputs and
+		// are too few to be merged themselves. So any two are merged, and a row that
+		// is no message's makes sure of two inputs.
+		return false, cmp.Or(tx.Exec(`INSERT INTO search_terms (search_terms, rank) VALUES ('usermerge', 2)`),
+			insertDocument(tx, 0, anyone), merge(tx, -pages), deleteDocument(tx, 0))
+	}
+}
+
+// merge begins to merge all segments if pages is negative, and otherwise goes on.
+func merge(tx *store.Tx, pages int) error {
+	return tx.Exec(`INSERT INTO search_terms (search_terms, rank) VALUES ('merge', $1)`, pages)
 }
 
 // match is the expression for any of the terms. A term holds no ASCII

@@ -34,7 +34,7 @@ func entryColumns(e *entry) []any {
 }
 
 // Drop takes messages out of the index. Call it before a row is deleted, and
-// before its text, role, sender or time changes. The terms stay on disk until Compact.
+// before its text, role, sender or time changes. The terms stay on disk until a Compaction.
 func Drop(tx *store.Tx, ids ...int64) error {
 	entries, err := passed(tx, ids)
 	if err != nil {

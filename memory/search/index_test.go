@@ -35,6 +35,46 @@ func (f fixture) indexHolds(text string) (holds bool) {
 	return holds
 }
 
+func (f fixture) compact(step func(*store.Tx) (bool, error), between func()) (steps int) {
+	for done := false; !done; steps++ {
+		between()
+		f.write(func(tx *store.Tx) (err error) {
+			done, err = step(tx)
+			return err
+		})
+	}
+	return steps
+}
+
+func TestCompactionGoesInStepsBesideOtherWrites(t *testing.T) {
+	f := open(t)
+	var talk []string
+	for i := range 3000 {
+		talk = append(talk, fmt.Sprintf("a%d b%[1]d c%[1]d", i))
+	}
+	f.say(talk...)
+	for talksAfter := range 5 { // from the second on, the index begins as one segment
+		id := f.store(here, Hit{Text: "zzxylophonist"})
+		f.wantAll(Query{Text: "zzxylophonist"}, "zzxylophonist")
+		f.compact(Compaction(), func() {})
+		f.erase(id)
+		if !f.indexHolds("ylophon") {
+			t.Fatal("the check cannot see into the index")
+		}
+		step := 0
+		steps := f.compact(compaction(2), func() {
+			if step++; step > 1 && step <= 1+talksAfter {
+				f.say("meanwhile")
+				f.write(Advance)
+			}
+		})
+		if steps < 5 || f.indexHolds("ylophon") {
+			t.Errorf("beside %d writes, after %d steps, a trace is left: %v", talksAfter, steps, f.indexHolds("ylophon"))
+		}
+	}
+	f.wantAll(Query{Text: "b2999", Limit: 1}, talk[2999])
+}
+
 func TestDropThenCompactLeavesNothing(t *testing.T) {
 	for _, others := range []int{0, 30} {
 		f := open(t)
@@ -45,7 +85,7 @@ func TestDropThenCompactLeavesNothing(t *testing.T) {
 			t.Fatal("the check cannot see into the index")
 		}
 		f.erase(id)
-		f.write(Compact)
+		f.compact(Compaction(), func() {})
 		if f.indexHolds("ylophon") || f.indexHolds("Quentin") {
 			t.Errorf("beside %d others, the index kept a trace", others)
 		}

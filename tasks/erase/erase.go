@@ -112,9 +112,9 @@ func (e Eraser) erase(ctx context.Context, find func(*store.Tx) (target, error))
 }
 
 // Scrub clears what was deleted or has expired out of the index and the
-// database's files. Writes wait meanwhile, for a time that grows with the store.
+// database's files. Writes wait for the second, for a time that grows with the store.
 func (e Eraser) Scrub(ctx context.Context) error {
-	if err := e.DB.Write(ctx, search.Compact); err != nil {
+	if err := e.until(ctx, search.Compaction()); err != nil {
 		return err
 	}
 	return e.DB.Scrub(ctx)
