@@ -2,6 +2,7 @@ package memory_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -85,12 +86,48 @@ func TestAThreadKeepsTheTalkThatLedToIt(t *testing.T) {
 	})
 }
 
+func TestRecentMovesItsStartInSteps(t *testing.T) {
+	for _, c := range []struct{ elsewhere, length, mostMoves int }{{0, 0, 14}, {7, 0, 16}, {0, 900, 30}} {
+		inRoom(t, func(r room) {
+			start, moves := "", 0
+			for turn := range 100 {
+				for i := range turn % (c.elsewhere + 1) {
+					r.say("t:b", "", fmt.Sprint(turn, " ", i), memory.Talk)
+				}
+				request := r.say("t:a", "", fmt.Sprint("ask ", turn), memory.Request)
+				if talk := r.recent("", request); len(talk) > 0 && talk[0] != start {
+					start, moves = talk[0], moves+1
+				}
+				r.answer(request, fmt.Sprint("answer ", turn, strings.Repeat(".", c.length)))
+			}
+			if moves > c.mostMoves || moves < 4 {
+				t.Errorf("%+v: the start moved %d times in 100 turns", c, moves)
+			}
+		})
+	}
+}
+
+func TestAThreadThatFitsIsShownWhole(t *testing.T) {
+	inRoom(t, func(r room) {
+		for i := range 60 {
+			r.say("t:a", "", fmt.Sprint("before ", i), memory.Talk)
+		}
+		r.say("t:a", "root", "root", memory.Talk)
+		for i := range 47 {
+			r.say("t:a", "root", fmt.Sprint("reply ", i), memory.Talk)
+			if got := r.recent("root", memory.NextRequest); i > 0 && !slices.Contains(got, "root") {
+				t.Errorf("after %d replies: %q", i+1, got)
+			}
+		}
+	})
+}
+
 func TestRecentKeepsTheNewestWithinItsBudget(t *testing.T) {
 	inRoom(t, func(r room) {
 		for i := range 100 {
 			r.say("t:a", "", fmt.Sprint("line ", i), memory.Talk)
 		}
-		if got := r.recent("", r.say("t:a", "", "ask", memory.Request)); len(got) != 40 || got[39] != "line 99" {
+		if got := r.recent("", r.say("t:a", "", "ask", memory.Request)); len(got) < 30 || len(got) > 50 || got[len(got)-1] != "line 99" {
 			t.Errorf("got %q", got)
 		}
 		for _, letter := range []string{"甲", "乙", "丙"} {

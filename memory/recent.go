@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 
@@ -13,7 +14,8 @@ import (
 
 // How much earlier talk a task is shown. Lengths are in characters.
 const (
-	recentCount    = 40
+	recentCount    = 50
+	neverFewer     = 10 // of those that fit, for the sake of a steady start
 	recentLength   = 12_000
 	longestMessage = 6_000
 )
@@ -23,9 +25,9 @@ const (
 // || keeps SQLite from an index that would have to be sorted.
 const (
 	people       = selectMessages + `WHERE chat = $1 AND role IN ('talk', 'request') AND (sent_at, id) < ($2, $3) `
-	newestByTime = ` ORDER BY sent_at DESC, id DESC LIMIT 40`
+	newestByTime = ` ORDER BY sent_at DESC, id DESC LIMIT 50`
 	allAnswers   = selectMessages + `WHERE chat = $1 AND role = 'answer' `
-	newestByID   = ` ORDER BY id DESC LIMIT 40`
+	newestByID   = ` ORDER BY id DESC LIMIT 50`
 
 	peopleInChat          = people + newestByTime
 	peopleInThread        = people + `AND thread = $4 AND thread <> ''` + newestByTime
@@ -55,8 +57,9 @@ func Recent(tx *store.Tx, in chat.ID, thread string, request int64) ([]Message, 
 	}
 	said, err := store.All(tx, messageColumns, ofPeople, in, asked.SentAt, asked.ID, thread)
 	answers, failed := store.All(tx, messageColumns, ofBot, in, thread)
-	talk := woven(said, answers)
+	talk, ownThread := woven(said, answers), 0
 	if err = cmp.Or(err, failed); err == nil && thread != "" && len(talk) < recentCount {
+		ownThread = len(withoutOpenRequests(slices.Clone(talk), thread))
 		began := asked
 		if len(said) > 0 {
 			began = said[len(said)-1]
@@ -65,7 +68,11 @@ func Recent(tx *store.Tx, in chat.ID, thread string, request int64) ([]Message, 
 		answers, failed = store.All(tx, messageColumns, answersInChat, in, began.ID, thread)
 		talk, err = append(talk, woven(said, answers)...), cmp.Or(err, failed)
 	}
-	talk = withinBudget(withoutOpenRequests(talk, thread))
+	isFull := len(talk) >= recentCount
+	settled := withoutOpenRequests(talk, thread)
+	if talk = withinBudget(settled); isFull || len(talk) < len(settled) {
+		talk = fromSteadyStart(talk, ownThread)
+	}
 	slices.Reverse(talk)
 	return talk, err
 }
@@ -90,6 +97,20 @@ func withoutOpenRequests(talk []Message, thread string) []Message {
 		answered[m.ReplyTo] = true
 	}
 	return slices.DeleteFunc(talk, func(m Message) bool { return m.Role == Request && !answered[m.ID] && m.Key != thread })
+}
+
+// fromSteadyStart drops up to two fifths of the talk, so that the next requests
+// begin with the same message and hit the provider's prefix cache. That message
+// is the first after the roundest binary number that the ids pass, which stays
+// so until it is too old, or a rounder one is old enough.
+func fromSteadyStart(newestFirst []Message, atLeast int) []Message {
+	keep, roundest := len(newestFirst), 0
+	for n := max(atLeast, neverFewer, len(newestFirst)*3/5); n < len(newestFirst); n++ {
+		if roundness := bits.Len64(uint64(newestFirst[n-1].ID ^ newestFirst[n].ID)); roundness > roundest {
+			keep, roundest = n, roundness
+		}
+	}
+	return newestFirst[:keep]
 }
 
 func withinBudget(newestFirst []Message) []Message {
