@@ -33,7 +33,7 @@ func newMemorySearch(opts *options) *cobra.Command {
 	flags.StringVar(&f.chat, "chat", "", "a room's name, or a chat's id such as slack:C0123ABCD")
 	flags.StringVar(&f.person, "person", "", "only what this name or id said")
 	flags.StringVar(&f.from, "from", "", "only from this day or time on")
-	flags.StringVar(&f.to, "to", "", "only up to the end of this day, or before this time")
+	flags.StringVar(&f.to, "to", "", "only up to the end of this day or time")
 	flags.IntVar(&f.limit, "limit", 10, "the most hits")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object a line")
 	flags.BoolVar(&f.batch, "batch", false, "read lines of {id, chat, query}, and print lines of {id, hits}")
@@ -75,19 +75,11 @@ func (f *searchFlags) query(zone *time.Location) (q search.Query, err error) {
 	return q, nil
 }
 
-// bounds is the start and the end of a day or a longer period, or a moment twice.
 func bounds(typed string, now time.Time) (from, to time.Time, err error) {
 	if typed == "" {
 		return from, to, nil
 	}
-	if from, to, ok := search.Period(typed, now); ok {
-		return from, to, nil
-	}
-	from, err = history.ParseTime(typed, now.Location())
-	if from.Format(time.TimeOnly) == "00:00:00" && !strings.ContainsAny(typed, ":：") {
-		return from, from.AddDate(0, 0, 1), err
-	}
-	return from, from, err
+	return history.ParsePeriod(typed, now)
 }
 
 func findIn(ctx context.Context, db *store.DB, name string, q search.Query) (hits []search.Hit, err error) {

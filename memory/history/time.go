@@ -13,11 +13,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"reins/internal/clip"
+	"reins/memory/search"
 )
 
 var (
 	unixTime  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d{9,10})(?:\.(\d+))?$`) })
 	hanClock  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([上下])午 ?([\d:]+)`) })
+	clockTime = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d{1,2}:\d\d(:\d\d)?`) })
 	errNoTime = errors.New("is not a time; write it like 2026-09-17 14:30 or 2026-09-17T14:30:00+08:00")
 )
 
@@ -35,6 +37,32 @@ func ParseTime(text string, zone *time.Location) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("%q %w", clip.Line(text, 60), err)
 	}
 	return at, nil
+}
+
+// ParsePeriod reads a date as the period that it lasts, from a second to a year:
+// what ParseTime and search.Period read, "now", or a time of today.
+func ParsePeriod(typed string, now time.Time) (from, to time.Time, err error) {
+	text := strings.ToUpper(strings.Join(strings.Fields(norm.NFKC.String(typed)), " "))
+	if text == "NOW" {
+		return now, now.Add(time.Second), nil
+	}
+	if from, to, ok := search.Period(text, now); ok {
+		return from, to, nil
+	}
+	clock := clockTime().FindStringSubmatch(text)
+	if clock != nil && clock[0] == text {
+		text = now.Format(time.DateOnly+" ") + text
+	}
+	from, err = ParseTime(strings.Replace(text, " 24:00", " 23:59", 1), now.Location()) // as the end of a day
+	switch {
+	case err != nil:
+		return from, from, err
+	case clock == nil && from.Format(time.TimeOnly) == "00:00:00":
+		return from, from.AddDate(0, 0, 1), nil
+	case clock != nil && clock[1] == "":
+		return from, from.Add(time.Minute), nil
+	}
+	return from, from.Add(time.Second), nil
 }
 
 func parseLoosely(text string, zone *time.Location) (time.Time, error) {

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
-
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
@@ -217,20 +215,12 @@ func (r reporter) costs() (string, error) {
 
 // Day reads the day that somebody named. With none, it is today.
 func Day(typed string, now time.Time) (time.Time, error) {
-	switch typed = strings.ToLower(strings.TrimSpace(norm.NFKC.String(typed))); typed {
-	case "", "today", "今天":
+	if strings.TrimSpace(typed) == "" {
 		return at(now, 0), nil
-	case "yesterday", "昨天":
-		return at(now.AddDate(0, 0, -1), 0), nil
 	}
-	for _, layout := range []string{"1月2日", "1月2号", "Jan 2", "January 2"} { // the latest such day
-		if day, err := time.Parse(layout, typed); err == nil {
-			if day = time.Date(now.Year(), day.Month(), day.Day(), 0, 0, 0, 0, now.Location()); day.After(now) {
-				day = day.AddDate(-1, 0, 0)
-			}
-			return day, nil
-		}
+	day, end, err := history.ParsePeriod(typed, now)
+	if err == nil && end.After(day.AddDate(0, 0, 1)) {
+		err = fmt.Errorf("%q is more than one day", typed)
 	}
-	day, err := history.ParseTime(typed, now.Location())
 	return at(day.In(now.Location()), 0), err
 }

@@ -7,12 +7,13 @@ import (
 	"golang.org/x/text/width"
 
 	"reins/internal/toolcall"
+	"reins/memory/history"
 	"reins/tasks/tools"
 )
 
 const minuteLayout = "2006-01-02 15:04"
 
-// moment is a date as it was written, which lasts a month, a day, a minute or a second.
+// moment is a date as it was written, which lasts from a second to a year.
 type moment struct{ start, end time.Time }
 
 // last is the final instant of the moment, or fallback if none was written.
@@ -23,43 +24,25 @@ func (m moment) last(fallback time.Time) time.Time {
 	return m.end.Add(-time.Millisecond)
 }
 
-// readMoment takes only dates with the year first, which cannot be misread. An
-// empty text gives the zero moment.
+// readMoment gives the zero moment for an empty text.
 func readMoment(argument, written string, now time.Time) (moment, error) {
-	text := strings.ToUpper(strings.Join(strings.Fields(width.Fold.String(written)), " "))
-	switch text {
-	case "":
+	if strings.TrimSpace(written) == "" {
 		return moment{}, nil
-	case "NOW":
-		return moment{now, now.Add(time.Second)}, nil
-	case "TODAY", "今天":
-		text = now.Format(time.DateOnly)
-	case "YESTERDAY", "昨天":
-		text = now.AddDate(0, 0, -1).Format(time.DateOnly)
 	}
-	if _, err := time.Parse("15:04", text); err == nil {
-		text = now.Format(time.DateOnly+" ") + text
+	start, end, err := history.ParsePeriod(written, now)
+	if err != nil {
+		return moment{}, tools.Fail(toolcall.BadArguments, "%s is %q; write it as %s or %s", argument, written, now.Format(time.DateOnly), now.Format(minuteLayout))
 	}
-	text = strings.NewReplacer("/", "-", "年", "-", "月", "-", "日", " ", "T", " ").Replace(text)
-	text = strings.TrimSuffix(strings.Join(strings.Fields(text), " "), "-")
-	text = strings.Replace(text, " 24:00", " 23:59", 1) // as the end of a day
-	for _, form := range []struct {
-		layout       string
-		months, days int
-		length       time.Duration
-	}{
-		{layout: "2006-1", months: 1},
-		{layout: "2006-1-2", days: 1},
-		{layout: "2006-1-2 15:04", length: time.Minute},
-		{layout: "2006-1-2 15:04:05", length: time.Second},
-	} {
-		for _, offset := range []string{"", "Z07:00", " Z07:00"} {
-			if start, err := time.ParseInLocation(form.layout+offset, text, now.Location()); err == nil {
-				return moment{start, start.AddDate(0, form.months, form.days).Add(form.length)}, nil
-			}
-		}
+	return moment{start, end}, nil
+}
+
+// readDue is for a date that may lie ahead. Without its year, next week's would be read as last year's.
+func readDue(argument, written string, now time.Time) (moment, error) {
+	m, err := readMoment(argument, written, now)
+	if !m.start.IsZero() && m.start.Before(now.AddDate(0, -1, 0)) && !strings.Contains(width.Fold.String(written), m.start.Format("2006")) {
+		return moment{}, tools.Fail(toolcall.BadArguments, "%s is %q; write it with its year, as %s", argument, written, now.Format(time.DateOnly))
 	}
-	return moment{}, tools.Fail(toolcall.BadArguments, "%s is %q; write it as %s or %s", argument, written, now.Format(time.DateOnly), now.Format(minuteLayout))
+	return m, err
 }
 
 // readPeriod includes all of the last day or minute that was named.

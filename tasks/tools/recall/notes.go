@@ -60,7 +60,7 @@ func (m *Memory) writeNote(ctx context.Context, scope tools.Scope, sinceText str
 	by := memory.Author{
 		Chat: scope.Chat, Direct: scope.Direct, User: scope.Sender, Name: scope.SenderName, IsOwner: scope.ByOwner, Source: scope.Message, Now: m.now(),
 	}
-	since, err := readMoment("since", sinceText, by.Now)
+	since, err := readDue("since", sinceText, by.Now)
 	if err != nil {
 		return n, err
 	}

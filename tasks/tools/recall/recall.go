@@ -120,7 +120,7 @@ func (m *Memory) findHits(tx *store.Tx, q search.Query, s *shown) (lines []strin
 // notesAsOf takes what was believed on a date to be about that date too, unless another is given.
 func (m *Memory) notesAsOf(args recallArgs) (finder, error) {
 	now := m.now()
-	held, badHeld := readMoment("held_on", args.HeldOn, now)
+	held, badHeld := readDue("held_on", args.HeldOn, now)
 	known, badKnown := readMoment("known_on", args.KnownOn, now)
 	return func(tx *store.Tx, q search.Query, s *shown) (lines []string, err error) {
 		notes, err := memory.NotesAsOf(tx, q.Chat, held.last(known.last(now)), known.last(now))

@@ -121,13 +121,22 @@ func TestOnlyTheOwnerInTheirDMNamesAnotherChat(t *testing.T) {
 	call(w, w.readChat, w.asker(dm, "owner"), readChatArgs{Chat: "t:none"}).is("not_found: no such chat")
 }
 
+func TestADateThatMayLieAheadNeedsItsYear(t *testing.T) {
+	now := time.Date(2026, 10, 9, 21, 10, 0, 0, time.UTC)
+	for written, refused := range map[string]bool{"10月20日": true, "10月5日": false, "２０２５-10-20": false, "2026-10-20": false, "": false} {
+		if _, err := readDue("since", written, now); (err != nil) != refused {
+			t.Errorf("%q: %v", written, err)
+		}
+	}
+}
+
 func TestDatesAreReadAsTheyAreWritten(t *testing.T) {
 	now := time.Date(2026, 10, 9, 21, 10, 0, 0, time.FixedZone("", 8*3600))
 	for want, spellings := range map[string][]string{
 		"10-08 00:00 24h0m0s":  {"2026-10-08", "2026/10/8", "２０２６－１０－０８", "2026年10月8日", " Yesterday ", "昨天"},
 		"10-08 09:05 1m0s":     {"2026-10-08 09:05", "2026-10-08t9:05", "2026年10月8日 9：05", "2026-10-08 01:05Z", "2026-10-08 09:05 +08:00"},
 		"10-08 09:05 1s":       {"2026-10-08T09:05:00+08:00", "2026-10-08T01:05:00.000Z"},
-		"09-01 00:00 720h0m0s": {"2026-09", "2026年9月"},
+		"09-01 00:00 720h0m0s": {"2026-09", "2026年9月", "last month", "上个月"},
 		"10-09 09:05 1m0s":     {"09:05"},
 		"10-08 23:59 1m0s":     {"2026-10-08 24:00"},
 	} {
