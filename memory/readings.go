@@ -39,6 +39,7 @@ func Readings(tx *store.Tx, task int64) ([]Reading, error) {
 }
 
 // answersFrom lists the answers of the tasks that were shown any of the messages.
+// It goes by the request, which a sub-agent shares with the task that answers.
 func answersFrom(tx *store.Tx, refs []Ref) (answers []Ref, err error) {
 	type drawn struct {
 		Ref
@@ -51,7 +52,7 @@ func answersFrom(tx *store.Tx, refs []Ref) (answers []Ref, err error) {
 			}
 			return nil
 		}, `SELECT m.id, m.chat, m.sent_at, least_id, most_id FROM readings r CROSS JOIN messages m
-			WHERE r.chat = $1 AND most_id >= $2 AND least_id <= $3 AND m.reply_to <> 0 AND m.reply_to = r.request AND m.task_id = r.task_id`,
+			WHERE r.chat = $1 AND most_id >= $2 AND least_id <= $3 AND m.reply_to <> 0 AND m.reply_to = r.request`,
 			in, ids[0], ids[len(ids)-1]))
 	}
 	return answers, err

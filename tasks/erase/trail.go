@@ -2,9 +2,11 @@ package erase
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"reins/configs"
+	"reins/internal/goal"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/memory/learned"
@@ -57,7 +59,7 @@ func rewriteTrail(tx *store.Tx, task int64, change func(c column, text string) s
 // target up, since the model may have put it in other words. From any other
 // task it takes the passages. Which tools ran, and how they ended, stays.
 func (s *sweep) cleanTask(tx *store.Tx, t tasks.Task) error {
-	readings, err := memory.Readings(tx, t.ID)
+	readings, err := familyReadings(tx, t)
 	if err != nil {
 		return err
 	}
@@ -71,9 +73,9 @@ func (s *sweep) cleanTask(tx *store.Tx, t tasks.Task) error {
 	if blank {
 		err = cmp.Or(err, s.takeAnswers(tx, t), learned.Unlearn(tx, t.ID))
 	}
-	if s.owns(t) && t.Request != Mark {
-		changed, t.Request = true, Mark
-		err = cmp.Or(err, tx.Exec(`UPDATE bot_tasks SET request = $2, sender_name = $2 WHERE id = $1`, t.ID, Mark))
+	if clean := s.cleanOrders(t, blank); !reflect.DeepEqual(clean, t) {
+		changed, t = true, clean
+		err = cmp.Or(err, tx.Exec(`UPDATE bot_tasks SET request = $2, sender_name = $3, brief = $4 WHERE id = $1`, t.ID, t.Request, t.SenderName, t.Brief))
 	}
 	if blank && changed {
 		s.Tasks++
@@ -85,6 +87,43 @@ func (s *sweep) cleanTask(tx *store.Tx, t tasks.Task) error {
 		return stop(tx, t)
 	}
 	return tasks.Restart(tx, t)
+}
+
+// familyReadings adds what a task may have been told: by those that led to it, and by its sub-agents.
+func familyReadings(tx *store.Tx, t tasks.Task) (all []memory.Reading, err error) {
+	family, err := tasks.Children(tx, t.ID)
+	for found := true; found && err == nil; {
+		if family, found = append(family, t), t.Brief.Parent != 0; found {
+			t, found, err = tasks.ByID(tx, t.Brief.Parent)
+		}
+	}
+	for _, member := range family {
+		readings, failed := memory.Readings(tx, member.ID)
+		all, err = append(all, readings...), cmp.Or(err, failed)
+	}
+	return all, err
+}
+
+// cleanOrders returns t with its request and its brief cleaned. What another
+// person asked for stays; what a model wrote is treated as its trail is.
+func (s *sweep) cleanOrders(t tasks.Task, blank bool) tasks.Task {
+	clean := func(text string) string {
+		if blank && text != "" {
+			return Mark
+		}
+		return s.passages.redact(text)
+	}
+	t.Brief.Data = clean(t.Brief.Data)
+	if s.owns(t) {
+		t.SenderName = Mark
+	} else if !t.Brief.Tainted {
+		return t
+	}
+	t.Request, t.Brief.Criteria = clean(t.Request), slices.Clone(t.Brief.Criteria)
+	for i, c := range t.Brief.Criteria {
+		t.Brief.Criteria[i] = goal.Criterion{Command: clean(c.Command), File: clean(c.File), Statement: clean(c.Statement)}
+	}
+	return t
 }
 
 // takeAnswers adds a task's answers to what goes, so that a later task that looked them up is found too.
