@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"context"
+	"slices"
 	"strings"
 
 	"reins/gates/verify"
@@ -8,20 +10,24 @@ import (
 	"reins/internal/llm"
 	"reins/internal/toolcall"
 	"reins/tasks"
+	"reins/tasks/tools"
 )
 
 const (
 	maxFindingsShown = 8
 
+	refusedText = "the model's provider refused to take the text of the result, so it cannot be read"
+
 	lastTurn = "\n\n[Automatic check] You got the same result three times, so no more calls will run. " +
 		"Reply with what you have found so far, and say what is missing."
 )
 
-func (a *attempt) request() llm.Request {
+func (a *attempt) request(ctx context.Context) llm.Request {
+	var also []string
 	if a.room().CutThrough > 0 {
-		return llm.Request{Messages: a.conversation(), Tools: a.Tools.SpecsWithLog()}
+		also = append(also, tools.ReadLogTool)
 	}
-	return llm.Request{Messages: a.conversation(), Tools: a.Tools.Specs()}
+	return llm.Request{Messages: a.conversation(), Tools: a.Tools.Specs(ctx, a.records(), also...)}
 }
 
 // conversation replays the trail for the model. Each call is followed by its result.
@@ -49,7 +55,9 @@ func (a *attempt) conversation() []llm.Message {
 func (a *attempt) results(step tasks.Step, room tasks.Room) (results []llm.Message) {
 	for _, call := range a.callsOf(step) {
 		result := resultOf(call.Record)
-		if step.Seq <= room.CutThrough {
+		if slices.Contains(a.refused, step.Seq) {
+			result = string(call.Outcome) + ", but " + refusedText
+		} else if step.Seq <= room.CutThrough {
 			result = cutShort(call, result)
 		}
 		results = append(results, llm.Message{Role: llm.Tool, CallID: call.ID, Content: result})
