@@ -117,9 +117,8 @@ func (a *audit) wasTried(c claim, failed *loggedCall) bool {
 	if failed == nil || !c.attempt || failed.Outcome != toolcall.Failed && !failed.succeeded() {
 		return false
 	}
-	// "I ran it" is true. It misleads if the draft says no more, or says that all is well.
-	saysMore := len(a.draft.tokens) > 2*maxGreeting
-	return c.isAdmitted || c.verb.deed == didRun && saysMore && !a.draft.saysItWentWell()
+	// "I ran it" is true, and misleads unless the draft says what came of it.
+	return c.isAdmitted || c.verb.deed == didRun && a.isDetailed && a.tellsOf(failed) && !a.draft.saysItWentWell()
 }
 
 // mayReferBack reports whether an earlier turn's call can back a claim. It

@@ -42,8 +42,8 @@ func ParseTime(text string, zone *time.Location) (time.Time, error) {
 // ParsePeriod reads a date as the period that it lasts, from a second to a year:
 // what ParseTime and search.Period read, "now", or a time of today.
 func ParsePeriod(typed string, now time.Time) (from, to time.Time, err error) {
-	text := strings.ToUpper(strings.Join(strings.Fields(norm.NFKC.String(typed)), " "))
-	if text == "NOW" {
+	text := strings.Join(strings.Fields(norm.NFKC.String(typed)), " ")
+	if strings.EqualFold(text, "now") {
 		return now, now.Add(time.Second), nil
 	}
 	if from, to, ok := search.Period(text, now); ok {
