@@ -10,6 +10,7 @@ import (
 // Phrases are the bot's own words in one language. Those with % are formats.
 type Phrases struct {
 	Space, Comma, Period string // between sentences, between the items of a list, and at the end
+	OfficialPhrases
 	TaskPhrases
 	LogPhrases
 	ApprovalPhrases
@@ -20,6 +21,7 @@ type Phrases struct {
 	MemoryPhrases
 	LearningPhrases
 	ReportPhrases
+	ReadingPhrases
 	LoopPhrases
 	WeChat WeChatPhrases
 }
@@ -42,12 +44,15 @@ func PhrasesIn(language chat.Language) *Phrases {
 
 func phrases(t either) *Phrases {
 	return &Phrases{
+		OfficialPhrases: officialPhrases(t),
+
 		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
+		ReadingPhrases: readingPhrases(t),
 	}
 }
 

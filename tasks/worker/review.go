@@ -16,10 +16,9 @@ import (
 )
 
 // brokenRule is the kind of finding that a rule's gate makes. Its detail begins as ruleLead says.
-const (
-	brokenRule verify.Kind = "broken_rule"
-	ruleLead               = "It breaks rule %d, "
-)
+const brokenRule verify.Kind = "broken_rule"
+
+const ruleLead = "It breaks rule %d, "
 
 func draftOf(step tasks.Step) string {
 	if step.Message == nil {
@@ -34,7 +33,7 @@ func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
 	step := a.last()
 	draft := draftOf(step)
 	planned := a.plan().Active()
-	if draft == "" && !step.CutOff && !planned && (a.withReceipts("", tasks.Done) != "" || a.lease.Brief.MaySkip && step.Message != nil) {
+	if draft == "" && !step.CutOff && !planned && (a.hasDeedToReport() || a.lease.Brief.MaySkip && step.Message != nil) {
 		return &tasks.Result{Status: tasks.Done}, nil
 	}
 	verdict := tasks.Step{Kind: tasks.VerdictStep, StepBody: tasks.StepBody{Verdict: verify.Fail, Report: a.audit(step, draft)}}
@@ -73,7 +72,7 @@ func (a *attempt) audit(step tasks.Step, draft string) verify.Report {
 		report.Findings = append(report.Findings, verify.Finding{Kind: verify.NotAnAnswer, Detail: "It was cut off by the length limit. Give a shorter one."})
 	}
 	if a.plan().AtLastStage() && a.lease.Kind != tasks.Child { // rules are for what the chat gets
-		report.Findings = append(report.Findings, a.breaches(draft, func(c rule.Check) rule.Check { return c })...)
+		report.Findings = append(report.Findings, a.breaches(draft, func(c rule.Check) rule.Check { return c.Sound(a.Tools.Names()) })...)
 	}
 	return report
 }
