@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql/driver"
@@ -12,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/mmcdole/gofeed"
 
 	"reins/internal/clip"
 	"reins/internal/store"
@@ -80,9 +77,7 @@ func (k *Keeper) look(ctx context.Context, address string) (c content, _ error) 
 	if err != nil {
 		return c, err
 	}
-	if kind := gofeed.DetectFeedType(bytes.NewReader(body)); kind == gofeed.FeedTypeRSS || kind == gofeed.FeedTypeAtom {
-		c, err = feedContent(body)
-	} else {
+	if c, err = feedContent(body); !c.isFeed {
 		var text string
 		text, err = asPage()
 		c = pageContent(k.Mask(text))
@@ -91,19 +86,6 @@ func (k *Keeper) look(ctx context.Context, address string) (c content, _ error) 
 		return c, tools.Fail(toolcall.TooLarge, "a watch follows up to %d lines or items", mostPieces)
 	}
 	return c, err
-}
-
-func feedContent(body []byte) (content, error) {
-	c := content{isFeed: true}
-	feed, err := gofeed.NewParser().Parse(bytes.NewReader(body))
-	if err != nil { // whose text may quote the site's
-		return c, tools.Fail(toolcall.Unreadable, "the feed's XML is broken")
-	}
-	for _, item := range feed.Items {
-		text := strings.Join([]string{item.Title, item.Link, item.Published, cmp.Or(item.Description, item.Content)}, " | ")
-		c.pieces = append(c.pieces, piece{keyOf(cmp.Or(item.GUID, item.Link, item.Title, item.Description)), text})
-	}
-	return c, nil
 }
 
 func pageContent(text string) (c content) {
