@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -51,7 +52,7 @@ func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) er
 	e := &engine{app: a, only: only, http: newHTTPClient(a.settings.Limits.Workers), office: newOffice(a.settings)}
 	defer e.http.CloseIdleConnections()
 	e.skills = a.library()
-	if e.sandbox, err = sandbox.Find(a.db.Dir(), a.settingsPath); err != nil {
+	if e.sandbox, err = sandbox.FindAgain(filepath.Join(a.db.Dir(), "sandbox.found"), a.db.Dir(), a.settingsPath); err != nil {
 		level := slog.LevelWarn
 		if only != "" { // not worth a line in every short chat; `status` says it too
 			level = slog.LevelInfo
@@ -93,9 +94,8 @@ func (e *engine) newWorker() (*worker.Worker, error) {
 	w := &worker.Worker{
 		DB: e.db, Model: e.models.worker, ChatModels: e.models.byChat, Judge: verify.NewJudge(e.models.judge), JudgeOff: s.JudgeOff, Tools: dispatcher,
 		FileExists: e.workspaces().Exists, SweepScratch: func(ctx context.Context) error { return e.workspaces().SweepScratch(ctx, e.db) },
-		SkillOf: e.skillOf, Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime,
+		Stored: e.keeper.Stored, SkillOf: e.skillOf, Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime,
 	}
-	w.Stored = e.keeper.Stored
 	return w, err
 }
 
@@ -142,26 +142,17 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		}
 	}
 	defer e.hub.Close()
-	shutWatch, err := tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open(ctx)
-	if err != nil {
-		return err
+	for _, open := range []func(context.Context) (shut func(), err error){
+		tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open,
+		tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open,
+		e.beginLearning, e.keeper.Open,
+	} {
+		shut, err := open(ctx)
+		if err != nil {
+			return err
+		}
+		defer shut()
 	}
-	defer shutWatch()
-	shutDesk, err := tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer shutDesk()
-	stopNights, err := e.beginLearning(ctx)
-	if err != nil {
-		return err
-	}
-	defer stopNights()
-	shutKeeper, err := e.keeper.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer shutKeeper()
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -20,15 +19,8 @@ const self = "/proc/self/exe" // still this program after an upgrade has replace
 // the hidden paths, except for its own workspace inside one.
 func Find(hidden ...string) (*Sandbox, error) {
 	s := &Sandbox{}
-	for _, path := range hidden {
-		if path == "" {
-			continue
-		}
-		path, err := filepath.Abs(path)
-		if err != nil {
-			return nil, fmt.Errorf("locate a path to hide from commands: %w", err)
-		}
-		s.hidden = append(s.hidden, path)
+	if err := s.hide(hidden); err != nil {
+		return nil, err
 	}
 	bwrap, bwrapErr := exec.LookPath("bwrap")
 	if bwrapErr == nil {

@@ -12,6 +12,9 @@ var errNotLinux = errors.New("commands can be sandboxed only on Linux; run reins
 // Find fails, since only Linux has a sandbox.
 func Find(...string) (*Sandbox, error) { return nil, errNotLinux }
 
+// FindAgain fails likewise.
+func FindAgain(string, ...string) (*Sandbox, error) { return nil, errNotLinux }
+
 // Enter does nothing, since no keeper is ever started.
 func Enter() {}
 

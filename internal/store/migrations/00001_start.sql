@@ -107,6 +107,10 @@ CREATE TABLE outbox (
     thread       TEXT NOT NULL,
     addressee    TEXT NOT NULL,
     text         TEXT NOT NULL,
+    priority     BIGINT NOT NULL DEFAULT 0,
+    in_reply_to  TEXT NOT NULL DEFAULT '',  -- a platform's key, if no task gives one
+    brief        BIGINT NOT NULL DEFAULT 0, -- the length that it was shortened to
+    reopened     BOOLEAN NOT NULL DEFAULT FALSE, -- its chat opened during this attempt
     asks         BOOLEAN NOT NULL,          -- its delivery starts the clock of approvals
     status       TEXT NOT NULL,
     at_head      BOOLEAN NOT NULL,          -- first in its lane, and not ended
@@ -119,7 +123,10 @@ CREATE TABLE outbox (
     due_at       BIGINT NOT NULL,
     ended_at     BIGINT NOT NULL DEFAULT 0
 );
-CREATE INDEX outbox_heads ON outbox (holder, channel, due_at) WHERE at_head;
+CREATE INDEX outbox_heads ON outbox (holder, channel, due_at, priority DESC) WHERE at_head;
+CREATE INDEX outbox_held ON outbox (chat) WHERE status = 'held';
+-- Partial, or it would draw other queries away from their smaller indexes.
+CREATE INDEX outbox_shown ON outbox (chat, id) WHERE parts_sent > 0 OR status IN ('sending', 'unknown');
 CREATE INDEX outbox_lanes ON outbox (lane, id) WHERE ended_at = 0;
 CREATE INDEX outbox_tasks ON outbox (task_id);
 
@@ -176,7 +183,9 @@ CREATE TABLE flags (
 -- The groups that we have heard from. Each gets a number when it is first listed.
 CREATE TABLE group_chats (
     id     TEXT PRIMARY KEY,
-    number BIGINT NOT NULL DEFAULT 0
+    number BIGINT NOT NULL DEFAULT 0,
+    name   TEXT NOT NULL DEFAULT '',
+    opt_in BOOLEAN NOT NULL DEFAULT FALSE -- it began disabled
 ) WITHOUT ROWID;
 
 CREATE TABLE pairing_codes (
