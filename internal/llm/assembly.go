@@ -174,7 +174,7 @@ func (a *assembly) newCall(piece callFragment) *growingCall {
 
 func (a *assembly) finish() (Reply, error) {
 	switch a.finishReason {
-	case "", "error":
+	case "", "error", "network_error", "insufficient_system_resource": // GLM's and DeepSeek's words for giving up halfway
 		return Reply{}, errBrokeOff
 	case "content_filter", "sensitive":
 		return Reply{}, errFiltered
@@ -186,7 +186,8 @@ func (a *assembly) finish() (Reply, error) {
 		message.Calls = append(message.Calls, call.Call)
 	}
 	nameCalls(message.Calls)
-	return Reply{Message: message, CutOff: a.finishReason == "length", Usage: a.usage}, nil
+	cutOff := a.finishReason == "length" || a.finishReason == "model_context_window_exceeded"
+	return Reply{Message: message, CutOff: cutOff, Usage: a.usage}, nil
 }
 
 // nameCalls gives an id to each call that lacks one of its own, and reports whether any did.

@@ -60,11 +60,11 @@ func TestStreamedAndPlainRepliesAreTheSame(t *testing.T) {
 		return standin.Say{Text: "one moment", Reasoning: new("hm"), Uses: []standin.Use{{Tool: "a", Args: `{"x":1}`}, {Tool: "b"}}}
 	}, nil)
 	for i, streamed := range []bool{true, false} {
-		client := llm.New(llm.Endpoint{BaseURL: model.URL, Name: "m", Stream: streamed, Timeout: time.Minute}, http.DefaultClient, standin.Log(t))
+		client := llm.New(llm.Endpoint{Provider: "openai", BaseURL: model.URL, Name: "m", Stream: streamed, Timeout: time.Minute}, http.DefaultClient, standin.Log(t))
 		got, err := client.Complete(t.Context(), llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "hi"}}})
 		want := llm.Reply{
 			Usage: llm.Usage{Model: "m", Input: 100, Cached: 40, Output: 10},
-			Message: llm.Message{Role: llm.Assistant, Content: "one moment", From: "/m", Reasoning: llm.Reasoning{ReasoningContent: new("hm")}, Calls: []llm.Call{
+			Message: llm.Message{Role: llm.Assistant, Content: "one moment", From: "openai/m", Reasoning: llm.Reasoning{ReasoningContent: new("hm")}, Calls: []llm.Call{
 				{ID: fmt.Sprintf("call-%d-0", i+1), Name: "a", Args: `{"x":1}`}, {ID: fmt.Sprintf("call-%d-1", i+1), Name: "b", Args: "{}"},
 			}},
 		}

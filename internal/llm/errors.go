@@ -60,14 +60,16 @@ func (e *Error) Unwrap() error {
 }
 
 func classify(err error, x *exchange, endpoint Endpoint) *Error {
-	if api, ok := errors.AsType[*openai.APIError](err); ok && x.status == http.StatusOK {
-		if code, ok := api.Code.(int); ok {
+	var errorType string
+	if api, ok := errors.AsType[*openai.APIError](err); ok {
+		if code, _ := api.Code.(int); x.status == http.StatusOK && http.StatusText(code) != "" {
 			x.status = code // an error inside a 200 carries its own status
 		}
+		errorType = api.Type
 	}
 	text := describe(err, x.status)
-	kind := kindOf(err, x, strings.ToLower(text))
-	if len(endpoint.APIKey) >= 8 { // providers quote a bad key; a shorter one is a placeholder
+	kind := kindOf(err, x, strings.ReplaceAll(strings.ToLower(text+" "+errorType), "balancer", "")) // a load balancer holds no money
+	if len(endpoint.APIKey) >= 8 {                                                                  // providers quote a bad key; a shorter one is a placeholder
 		text = strings.ReplaceAll(text, endpoint.APIKey, "[key]")
 	}
 	return &Error{Kind: kind, model: endpoint.Name, text: "model " + endpoint.Name + ": " + clip.Line(text, 600), wait: retryAfter(x.retryAfter)}
@@ -100,11 +102,13 @@ func kindOf(err error, x *exchange, text string) Kind {
 		return Filtered
 	case !x.sent || errors.Is(err, errEndless):
 		return Refused
-	case status == http.StatusPaymentRequired || failed && status < 500 && saysAny(text, "insufficient_quota", "arrearage", "balance", "余额", "exceeded_current_quota"):
+	case status == http.StatusPaymentRequired || failed && status < 500 && saysAny(text,
+		"insufficient_quota", "insufficient_user_quota", "arrearage", "balance", "余额", "exceeded_current_quota", "key limit exceeded"):
 		return NoBalance
 	case status == http.StatusTooManyRequests || failed && saysAny(text, "rate limit", "rate_limit"):
 		return RateLimit
-	case status == http.StatusUnauthorized || status/100 == 4 && saysAny(text, "api key not valid", "api_key_invalid", "invalid_api_key"):
+	case status == http.StatusUnauthorized || status/100 == 4 && saysAny(text, "api key not valid", "api_key_invalid", "invalid_api_key",
+		"unsupported_country", "location is not supported"):
 		return BadKey
 	case status == http.StatusRequestEntityTooLarge || failed && saysAny(text, "context_length_exceeded", "context length", "context size", "context window",
 		"prompt is too long", "prompt too long", "input is too long", "token limit", "range of input length", "input token count", "prompt exceeds max length", "(1261)"):

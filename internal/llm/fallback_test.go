@@ -28,11 +28,22 @@ func TestEachProvidersWordingIsClassed(t *testing.T) {
 			`400 {"error":{"message":"The request was rejected because it was considered high risk"}}`, `400 {"error":{"code":"1301","message":"敏感"}}`,
 			`403 {"error":{"message":"Your input was flagged by moderation"}}`, `200 {"choices":[{"message":{"content":""},"finish_reason":"sensitive"}]}`,
 		},
-		llm.NoBalance: {`429 {"error":{"message":"no","code":"insufficient_quota"}}`, `400 {"error":{"code":"Arrearage","message":"no"}}`, `402 {}`},
+		llm.NoBalance: {
+			`429 {"error":{"message":"no","code":"insufficient_quota"}}`, `400 {"error":{"code":"Arrearage","message":"no"}}`, `402 {}`,
+			`429 {"error":{"message":"Your account is not active","type":"exceeded_current_quota_error"}}`, `200 {"error":{"code":1113,"message":"余额不足"}}`,
+			`403 {"error":{"message":"用户额度不足","code":"insufficient_user_quota"}}`, `403 {"error":{"message":"Key limit exceeded","code":403}}`,
+		},
+		llm.Outage: {
+			`200 {"error":{"message":"the load balancer timed out"}}`, `200 {"choices":[{"message":{"content":"Half of"},"finish_reason":"network_error"}]}`,
+			`200 {"choices":[{"message":{"content":"Half of"},"finish_reason":"insufficient_system_resource"}]}`,
+		},
 		llm.RateLimit: {`429 {"error":{"message":"You have hit your token limit for this minute"}}`},
-		llm.BadKey:    {`401 {}`, `400 [{"error":{"message":"API key not valid. Please pass a valid API key."}}]`},
-		llm.NoModel:   {`404 {}`, `400 {"error":{"message":"Model Not Exist"}}`},
-		llm.Refused:   {`400 {"error":{"message":"unknown field"}}`},
+		llm.BadKey: {
+			`401 {}`, `400 [{"error":{"message":"API key not valid. Please pass a valid API key."}}]`,
+			`403 {"error":{"message":"Country, region, or territory not supported","code":"unsupported_country_region_territory"}}`,
+		},
+		llm.NoModel: {`404 {}`, `400 {"error":{"message":"Model Not Exist"}}`},
+		llm.Refused: {`400 {"error":{"message":"unknown field"}}`},
 	} {
 		for _, body := range bodies {
 			synctest.Test(t, func(t *testing.T) {
@@ -129,6 +140,23 @@ func TestOneModelsReasoningIsNotSentToAnother(t *testing.T) {
 	for i, want := range map[int]bool{1: true, 2: false} {
 		if body := p.bodies[i]; strings.Contains(body, "private") != want || strings.Contains(body, "signed") != want {
 			t.Errorf("request %d: %s", i, body)
+		}
+	}
+}
+
+func TestReasoningIsNotSentToANamesakeAtAnotherHost(t *testing.T) {
+	var turns []llm.Message
+	for i, address := range []string{"http://127.0.0.1:1", "http://127.0.0.1:2"} {
+		answer := transport(func(r *http.Request) (*http.Response, error) {
+			if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), "private") {
+				t.Errorf("request %d: %s", i, body)
+			}
+			return stream(`{"choices":[{"delta":{"reasoning_content":"private","content":"hi"},"finish_reason":"stop"}]}`), nil
+		})
+		client := llm.New(llm.Endpoint{BaseURL: address, Name: "same", Stream: true, Timeout: time.Minute}, &http.Client{Transport: answer}, standin.Log(t))
+		reply, err := client.Complete(t.Context(), llm.Request{Messages: turns})
+		if turns = append(turns, reply.Message); err != nil {
+			t.Fatal(err)
 		}
 	}
 }

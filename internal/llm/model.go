@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -48,8 +49,8 @@ func newModel(endpoint Endpoint, httpClient *http.Client, log *slog.Logger) *mod
 	return m
 }
 
-// identity tells whose reasoning a stored turn holds.
-func (m *model) identity() string { return m.Provider + "/" + m.Name }
+// identity tells whose reasoning a stored turn holds. Two hosts may serve models of one name.
+func (m *model) identity() string { return cmp.Or(m.Provider, hostOf(m.BaseURL)) + "/" + m.Name }
 
 // complete retries what may pass.
 func (m *model) complete(ctx context.Context, req Request, hasReserve bool) (Reply, *Error) {

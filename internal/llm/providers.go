@@ -45,14 +45,15 @@ func ProviderNamed(name string) (Provider, bool) {
 	})
 }
 
+func hostOf(address string) string {
+	if parsed, err := url.Parse(address); err == nil {
+		return strings.Replace(strings.ToLower(parsed.Host), "127.0.0.1", "localhost", 1)
+	}
+	return ""
+}
+
 // ProviderAt recognises a provider by its address.
 func ProviderAt(baseURL string) Provider {
-	hostOf := func(address string) string {
-		if parsed, err := url.Parse(address); err == nil {
-			return strings.Replace(strings.ToLower(parsed.Host), "127.0.0.1", "localhost", 1)
-		}
-		return ""
-	}
 	p, _ := findProvider(func(p Provider) bool {
 		return slices.Contains(strings.Fields(hostOf(p.BaseURL)+" "+p.otherHosts), hostOf(baseURL))
 	})
