@@ -73,12 +73,16 @@ func readModels(r *reader, needed bool) (m Models) {
 	return m
 }
 
+// hostOf has the scheme, so that no key is inherited into plain HTTP. On this machine, each port is another program's.
 func hostOf(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
+	parsed, err := url.Parse(strings.ToLower(address))
+	switch {
+	case err != nil:
 		return address
+	case slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, parsed.Hostname()):
+		return parsed.Scheme + parsed.Host
 	}
-	return strings.ToLower(parsed.Hostname())
+	return parsed.Scheme + parsed.Hostname()
 }
 
 // readModel takes what a table leaves out from base, unless that is at another host:

@@ -330,9 +330,11 @@ func TestEverySuggestibleZoneLoads(t *testing.T) {
 func TestTheJudgeInheritsTheKeyOnlyAtTheSameHost(t *testing.T) {
 	env := variables{"OPENAI_BASE_URL": "https://a.example/v1", "OPENAI_API_KEY": "key", "OPENAI_MODEL": "big"}
 	for text, want := range map[string]string{
-		"judge.base_url = 'https://A.example:8443/beta'":               "key",
-		"judge.base_url = 'https://b.example/v1'":                      "",
-		"judge = {base_url = 'https://b.example/v1', api_key = 'own'}": "own",
+		"judge.base_url = 'https://A.example:8443/beta'": "key",
+		"judge.base_url = 'https://b.example/v1'":        "",
+		"judge.base_url = 'http://a.example/v1'":         "",
+		"model = {base_url = 'http://localhost:1', api_key = 'k', name = 'a'}\njudge.base_url = 'http://localhost:2'": "",
+		"judge = {base_url = 'https://b.example/v1', api_key = 'own'}":                                                "own",
 	} {
 		wantSame(t, mustLoadText(t, text, env, NeedModel).Judge.APIKey, want)
 	}
