@@ -13,8 +13,9 @@ var (
 	// A separator inside backticks is part of a command.
 	item = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:`[^`]*`|[^;；\n])+") })
 	form = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:` +
-			"(?:file|文件)? ?`?(?P<file>[^\\s`]+?)`? ?(?:exists|存在)[.。]?|" +
+		return regexp.MustCompile(`(?i)^(?:\d+(?:[.)] |、) *)?(?:` +
+			// A name ends as a file's does, or is set apart: 警告不再存在 is a statement.
+			"(?:file[ :]+|文件(?:[ :：`]+|\\b))?`?(?:(?P<file>[^\\s`]+)[` ]+|(?P<file3>[^\\s`]*\\.\\w+))(?:exists|(?:已|必须)?存在)[.。]?|" +
 			"(?:run|command|运行|命令)? ?`(?P<command>[^`]+)` ?(?:passes|succeeds|通过|成功)?[.。]?|" +
 			"(?:file|文件)[ :：]+`?(?P<file2>[^\\s`]+)`?|" +
 			`(?:run|command|运行|命令) ?[:：] ?(?P<command2>.+))$`)
@@ -31,13 +32,13 @@ func Read(request string) (criteria []Criterion) {
 		if typed = strings.TrimSpace(strings.TrimLeft(typed, " -•*")); typed == "" {
 			continue
 		}
-		parts := form().FindStringSubmatch(typed)
+		parts := form().FindStringSubmatchIndex(typed)
 		if parts == nil {
 			criteria = append(criteria, Criterion{Statement: typed})
 			continue
 		}
-		part := func(name string) string { return parts[form().SubexpIndex(name)] + parts[form().SubexpIndex(name+"2")] }
-		criteria = append(criteria, Criterion{Command: part("command"), File: part("file")})
+		part := func(name string) string { return string(form().ExpandString(nil, name, typed, parts)) }
+		criteria = append(criteria, Criterion{Command: part("$command$command2"), File: part("$file$file2$file3")})
 	}
 	return criteria
 }
