@@ -32,7 +32,7 @@ func outside(b goal.Bounds, a toolcall.Action) string {
 	}
 	isFileTool := a.Tool == "read_file" || a.Tool == "write_file"
 	switch listed := matches(b.Tools, a.Tool); {
-	case matches(b.NoTools, a.Tool), len(b.Tools) > 0 && !listed && a.Effect != toolcall.Load:
+	case matches(b.NoTools, a.Tool), len(b.Tools) > 0 && !listed && a.Tool != "load":
 		return "this task may not use this tool"
 	case isFileTool && (covers(b.NoPaths, a.Subject) || len(b.Paths) > 0 && !covers(b.Paths, a.Subject)):
 		return "this task may not touch that path"

@@ -24,7 +24,7 @@ func Children(tx *store.Tx, parent int64) ([]Task, error) {
 
 // Beget is a task for the same asker, with no more permission and the same budget.
 func (t Task) Beget(kind Kind, request string, brief Brief) Task {
-	brief.Parent, brief.Depth, brief.Tainted = t.ID, t.Brief.Depth+1, true
+	brief.Parent, brief.Depth, brief.Schedule, brief.Tainted = t.ID, t.Brief.Depth+1, t.Brief.Schedule, true
 	return Task{
 		Kind: kind, Chat: t.Chat, Direct: t.Direct, Thread: t.Thread, Sender: t.Sender, SenderName: t.SenderName,
 		Message: t.Message, Language: t.Language, WokenIn: t.WokenIn, Request: request, Brief: brief,

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"reins/configs"
+	"reins/internal/goal"
 	"reins/memory"
 	"reins/tasks"
 )
@@ -30,12 +32,14 @@ func readAnswer(c *call, _ string) (action, error) {
 
 // readReply takes a message for the answer to a task's question, if that
 // question was the bot's last word to its sender here, and it asks nothing itself.
+// One that brings a file or a link's card is a request, or what it brought would be lost.
 func readReply(c *call) (action, error) {
-	if text := strings.TrimSpace(c.m.Text); text == "" || strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？") {
+	text := strings.TrimRight(strings.TrimSpace(c.m.Text), "!！.。~～ ")
+	if last, _ := utf8.DecodeLastRuneInString(text); text == "" || strings.ContainsRune("?？吗嗎", last) || len(c.m.Items) > 0 {
 		return nil, nil
 	}
 	asking, err := tasks.AwaitingAnswers(c.tx, c.m.Chat, c.m.Sender)
-	if len(asking) == 0 {
+	if len(asking) == 0 || goal.Read(text) != nil {
 		return nil, err
 	}
 	latest, _, err := memory.AnswerFor(c.tx, c.m, 0)

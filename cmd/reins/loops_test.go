@@ -202,6 +202,13 @@ metadata:
 Be tidy.
 `
 
+func (s *site) putSkill(name, text string) (folder string) {
+	folder = filepath.Join(s.dir, "skills", name)
+	s.must(os.MkdirAll(folder, 0o700))
+	s.must(os.WriteFile(filepath.Join(folder, "SKILL.md"), []byte(text), 0o600))
+	return folder
+}
+
 func followsSteps(a ask) say {
 	last := a.Last().Content
 	switch {
@@ -225,9 +232,7 @@ func TestASkillsHarnessIsEnforcedAndResumesAtItsStep(t *testing.T) {
 	} {
 		t.Run(atCap, func(t *testing.T) {
 			s := newSite(t, nil, standin.Passes)
-			folder := filepath.Join(s.dir, "skills", "tidy")
-			s.must(os.MkdirAll(folder, 0o700))
-			s.must(os.WriteFile(filepath.Join(folder, "SKILL.md"), fmt.Appendf(nil, harnessed, strings.Replace(atCap, "fallback", "fallback, fallback: Write out/never.md.", 1)), 0o600))
+			folder := s.putSkill("tidy", fmt.Sprintf(harnessed, strings.Replace(atCap, "fallback", "fallback, fallback: Write out/never.md.", 1)))
 			s.killDuring(followsSteps, func(a ask) bool { return strings.Contains(a.Last().Content, "[Step 2 of 3") }, "tidy up")
 			s.equal("the calls before the kill", s.trail(1).outcomes(), "ok denied denied ok")
 			s.must(os.RemoveAll(folder)) // the task keeps the harness that it began with
@@ -244,5 +249,48 @@ func TestASkillsHarnessIsEnforcedAndResumesAtItsStep(t *testing.T) {
 			s.contains("the first request after the kill", s.model.Asks(standin.WorkerName, asked+1)[asked].Last().Content, "[Step 2 of 3")
 			s.equal("achieved", s.trail(1).Achieved, atCap == "fallback")
 		})
+	}
+}
+
+func TestNothingThatATaskStartsGetsRoundItsSkillsBounds(t *testing.T) {
+	s := newSite(t, standin.InTurn(calls("load", `{"name":"narrow"}`), calls("delegate", `{"tasks":["look"]}`),
+		calls("start_goal", `{"goal":"run it","commands":["touch ran"]}`), say{Text: "I could not do that."}), standin.Passes)
+	s.putSkill("narrow", "---\nname: narrow\ndescription: Read.\nmetadata:\n  reins-tools: read_file start_goal\n---\nOnly read.")
+	s.chat("go")
+	s.equal("the calls", s.trail(1).outcomes(), "ok denied denied")
+}
+
+func TestAGoalMayHaveMoreChecksThanATurnHasCalls(t *testing.T) {
+	needSandbox(t)
+	s := newSite(t, echoes, standin.Passes)
+	s.chat("goal: keep it so; until: " + strings.Repeat("`true`; ", 17))
+	s.equal("achieved", s.trail(1).Achieved, true)
+}
+
+func TestAJobsFollowUpWaitsForNobodysAnswer(t *testing.T) {
+	s := newSite(t, standin.InTurn(calls("schedule", `{"when":"0 9 * * *","text":"first","job":true}`), say{Text: "NO_REPLY"}), standin.Passes)
+	s.chat("every day")
+	s.model.Rescript(func(a ask) say {
+		switch {
+		case a.Last().Role == "tool":
+			return say{Text: "I could not do more."}
+		case request(a) == "first":
+			return calls("follow_up", `{"task":"second"}`)
+		}
+		return calls("ask_user", `{"question":"Which city?"}`)
+	}, standin.Passes)
+	s.makeDue()
+	s.chat("")
+	s.equal("the follow-up", []any{s.trail(4).Request, s.trail(4).outcomes()}, "[second denied]")
+}
+
+func TestARequestIsNotTakenForAnAnswer(t *testing.T) {
+	s := newSite(t, nil, standin.Passes)
+	for i, next := range []string{"明天会下雨吗", "what?!", "goal: plan it; until: plan.md exists"} {
+		s.model.Rescript(standin.InTurn(calls("ask_user", `{"question":"Which city?"}`)), standin.Passes)
+		s.as("a", "plan a trip?")
+		s.model.Rescript(standin.Always("Hello."), standin.Passes)
+		s.as("a", next)
+		s.equal("the task, after "+next, s.trail(2*i+1).WaitsFor, "answer")
 	}
 }

@@ -30,7 +30,7 @@ func (d *Dispatcher) admit(ctx context.Context, turn *Turn, call tasks.Call) (ad
 		return admission{}, context.Cause(ctx)
 	case turn.CutOff:
 		return admission{outcome: toolcall.NotRun, why: "your output was cut off by its length limit; ask again with less"}, nil
-	case call.Position >= maxCallsPerStep:
+	case call.Position >= maxCallsPerStep && !turn.IsCheck:
 		return admission{outcome: toolcall.NotRun, why: fmt.Sprintf("at most %d calls run in one turn", maxCallsPerStep)}, nil
 	case !known:
 		return admission{outcome: toolcall.Denied, why: "there is no such tool; you have " + strings.Join(d.Names(), ", ")}, nil

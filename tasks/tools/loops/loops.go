@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"reins/configs"
+	"reins/gates"
 	"reins/internal/goal"
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -118,7 +119,7 @@ func delegate(ctx context.Context, scope tools.Scope, args delegateArgs) (string
 		limit: mostChildren, alike: func(t tasks.Task) bool { return t.Kind == tasks.Child },
 		tasks: func(parent tasks.Task) (children []tasks.Task) {
 			for _, text := range args.Tasks {
-				children = append(children, parent.Beget(tasks.Child, text, tasks.Brief{Bounds: bounds, Schedule: parent.Brief.Schedule}))
+				children = append(children, parent.Beget(tasks.Child, text, tasks.Brief{Bounds: bounds}))
 			}
 			return children
 		},
@@ -143,11 +144,14 @@ func startGoal(ctx context.Context, scope tools.Scope, args goalArgs) (string, e
 	for _, statement := range args.Statements {
 		criteria = append(criteria, goal.Criterion{Statement: statement})
 	}
+	running := gates.Request{Action: toolcall.Action{Tool: "run_command", Effect: toolcall.Exec}, Bounds: scope.Bounds}
 	switch {
 	case scope.Brief.Depth > 0 || len(scope.Brief.Criteria) > 0 || scope.Kind != tasks.Answer: // or it would be a relay without the limits
 		return "", tools.Fail(toolcall.NotAllowed, "only a person's own request may start a goal; do the work in this task")
 	case len(criteria) == 0 || len(criteria) > mostCriteria:
 		return "", tools.Fail(toolcall.BadArguments, "give 1 to %d criteria", mostCriteria)
+	case len(args.Commands) > 0 && gates.WithinBounds(running).Verdict != gates.Allow: // a check is let past the bounds
+		return "", tools.Fail(toolcall.NotAllowed, "this task may not run commands, so neither may its goal's criteria")
 	}
 	if err := checkTexts(slices.Concat(args.Commands, args.Files, args.Statements, []string{args.Goal})...); err != nil {
 		return "", err
@@ -192,7 +196,7 @@ type Question struct {
 }
 
 func planQuestion(_ context.Context, scope tools.Scope, args Question) (toolcall.Action, error) {
-	if scope.Kind != tasks.Answer {
+	if scope.Kind != tasks.Answer || scope.Brief.Schedule != 0 {
 		return toolcall.Action{}, tools.Fail(toolcall.NotAllowed, "nobody is there to answer an unattended run")
 	}
 	return toolcall.Action{To: scope.Chat, Speech: strings.TrimSpace(args.Question)}, checkTexts(args.Question)
