@@ -30,6 +30,7 @@ func logPhrases(t either) LogPhrases {
 			toolcall.Remember: t("Saved a note%s", "已记笔记%s"),
 			toolcall.Send:     t("Sent a message%s", "已发消息%s"),
 			toolcall.Load:     t("Loaded a skill or tool%s", "已加载技能或工具%s"),
+			toolcall.Connect:  t("Listed a server's tools%s", "已列出服务的工具%s"),
 			toolcall.Other:    t("Used a tool%s", "已调用工具%s"),
 		},
 		Jobs: map[toolcall.Effect]string{
@@ -41,6 +42,7 @@ func logPhrases(t either) LogPhrases {
 			toolcall.Remember: t("save a note%s", "记笔记%s"),
 			toolcall.Send:     t("send a message%s", "发消息%s"),
 			toolcall.Load:     t("load a skill or tool%s", "加载技能或工具%s"),
+			toolcall.Connect:  t("list a server's tools%s", "列出服务的工具%s"),
 			toolcall.Other:    t("use a tool%s", "调用工具%s"),
 		},
 		RecallDeed: t("Looked in the chat's history", "已查聊天记录"),

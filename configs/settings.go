@@ -26,6 +26,7 @@ type Settings struct {
 	Approvals     Approvals
 	Permissions   []Permission
 	Grants        []Grant
+	MCP           MCP
 	Egress        Egress
 	Web           Web
 	Database      Database
@@ -78,6 +79,7 @@ type Database struct {
 // Source says where settings come from.
 type Source struct {
 	Path      string
+	Data      string                      // the data folder, which may hold mcp.json
 	Required  bool                        // the operator named the file, so its absence is an error
 	LookupEnv func(string) (string, bool) // nil means the process's environment
 }
@@ -121,6 +123,7 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Approvals = readApprovals(r.table("approvals", true))
 	s.Permissions = readEach(r, "permissions", needModel, readPermission)
 	s.Grants = readEach(r, "grants", needModel, readGrant)
+	s.MCP = readMCP(r.table("mcp", needModel), src)
 	s.Egress = readEgress(r.table("egress", needModel))
 	s.Web = readWeb(r.table("web", false))
 	s.Database.URL = r.table("database", true).text("url", "")
@@ -142,6 +145,7 @@ func (s Settings) Secrets() []string {
 		}
 	}
 	secrets = append(secrets, s.Channels.secrets()...)
+	secrets = append(secrets, s.MCP.secrets...)
 	for _, grant := range s.Grants {
 		for _, variable := range grant.Variables {
 			secrets = append(secrets, variable.Value)

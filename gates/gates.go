@@ -75,5 +75,5 @@ func Decide(gates []Gate, req Request) (decision Decision) {
 
 // Standard is every gate, under the owner's rules.
 func Standard(rules []Rule) []Gate {
-	return []Gate{Permissions(rules), NotForbidden, WithinBounds, FewMessages, AskAfterReading, OnlyShownLinks}
+	return []Gate{Permissions(rules), NotForbidden, WithinBounds, FewMessages, unlessGranted(rules, AskAfterReading), OnlyShownLinks}
 }

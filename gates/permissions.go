@@ -18,14 +18,17 @@ const messagesPerTask = 5
 type Rule struct {
 	role     string
 	chat     chat.ID
-	tool     string
+	tool     *regexp.Regexp
+	grants   bool // it allows a server's tools by name
 	argument *regexp.Regexp
 	verdict  Verdict
 }
 
 // NewRule makes a rule of a permission, whose chat the caller has resolved to in.
 func NewRule(p configs.Permission, in chat.ID) Rule {
-	r := Rule{role: p.Role, chat: in, tool: p.Tool, verdict: map[string]Verdict{"ask": AskOwner, "allow": Allow}[p.Verdict]}
+	r := Rule{role: p.Role, chat: in, tool: wildcard(cmp.Or(p.Tool, "*"), true), verdict: map[string]Verdict{"ask": AskOwner, "allow": Allow}[p.Verdict]}
+	server, _, isServers := strings.Cut(p.Tool, toolcall.OfServer)
+	r.grants = r.verdict == Allow && isServers && !strings.Contains(server, "*")
 	if p.Argument != "" {
 		r.argument = wildcard(p.Argument, r.verdict != Allow) // a capital must not be a way round
 	}
@@ -41,8 +44,21 @@ func wildcard(pattern string, anyCase bool) *regexp.Regexp {
 	return regexp.MustCompile(flags + "^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
 }
 
+// NamesTool reports whether a pattern for tools matches a name.
+func NamesTool(pattern, name string) bool { return wildcard(pattern, true).MatchString(name) }
+
+// unlessGranted spares a gate the calls that a rule allows by their server's name.
+func unlessGranted(rules []Rule, gate Gate) Gate {
+	return func(req Request) Decision {
+		if i := slices.IndexFunc(rules, func(r Rule) bool { return r.matches(req) }); i >= 0 && rules[i].grants {
+			return Decision{Verdict: Allow}
+		}
+		return gate(req)
+	}
+}
+
 func (r Rule) matches(req Request) bool {
-	return cmp.Or(r.tool, req.Tool) == req.Tool && cmp.Or(r.chat, req.Chat) == req.Chat && cmp.Or(r.role, req.Role.String()) == req.Role.String() &&
+	return r.tool.MatchString(req.Tool) && cmp.Or(r.chat, req.Chat) == req.Chat && cmp.Or(r.role, req.Role.String()) == req.Role.String() &&
 		(r.argument == nil || r.argument.MatchString(req.Subject))
 }
 

@@ -25,6 +25,7 @@ import (
 	"reins/tasks/proposal"
 	"reins/tasks/reflection"
 	"reins/tasks/skills"
+	"reins/tasks/tools"
 	"reins/tasks/worker"
 )
 
@@ -35,6 +36,7 @@ type engine struct {
 	http    *http.Client // for the services that the owner configured
 	sandbox *sandbox.Sandbox
 	skills  *skills.Library
+	servers []tools.Server
 	office  *tasks.Office
 	worker  *worker.Worker
 	process *tasks.Process
@@ -45,8 +47,10 @@ type engine struct {
 func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) error) (err error) {
 	e := &engine{app: a, only: only, http: newHTTPClient(a.settings.Limits.Workers), office: newOffice(a.settings)}
 	defer e.http.CloseIdleConnections()
-	e.skills = a.library()
-	if e.sandbox, err = sandbox.Find(a.db.Dir(), a.settingsPath); err != nil {
+	servers, closeServers := e.mcpServers()
+	defer closeServers()
+	e.skills, e.servers = a.library(), servers
+	if e.sandbox, err = sandbox.Find(a.db.Dir(), a.settingsPath, a.settings.MCP.File); err != nil {
 		level := slog.LevelWarn
 		if only != "" { // not worth a line in every short chat; `status` says it too
 			level = slog.LevelInfo

@@ -46,5 +46,6 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newPair(opts), newUnpair(opts))
 	root.AddCommand(newMemory(opts), newContext(opts), newStats(opts), newVerify(opts), newVersion())
 	root.AddCommand(newReflect(opts), newReport(opts), newLessons(opts), newRules(opts))
+	root.AddCommand(newSkills(opts), newMCP(opts))
 	return root
 }

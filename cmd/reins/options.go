@@ -53,7 +53,7 @@ func (o *options) load(cmd *cobra.Command, needs configs.Need, level slog.Level)
 		return nil, err
 	}
 	a := &app{dir: dir, settingsPath: cmp.Or(o.config, filepath.Join(dir, "reins.toml"))}
-	if a.settings, err = configs.Load(configs.Source{Path: a.settingsPath, Required: o.config != "", LookupEnv: os.LookupEnv}, needs); err != nil {
+	if a.settings, err = configs.Load(configs.Source{Path: a.settingsPath, Data: dir, Required: o.config != "", LookupEnv: os.LookupEnv}, needs); err != nil {
 		return nil, err
 	}
 	cmd.Root().SetErr(secrets.New(a.settings.Secrets()).Writer(cmd.ErrOrStderr()))

@@ -44,23 +44,25 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 		offered = append(offered, tools.WebSearch(tools.Tavily(e.http, s.Search.BaseURL, s.Search.APIKey)))
 	}
 	if e.sandbox != nil {
-		shell := tools.Shell{Sandbox: e.sandbox, Workspaces: workspaces, Grants: grants, Timeout: s.Limits.CommandTime, MemoryMB: s.Limits.CommandMemoryMB}
+		shell := tools.Shell{Sandbox: e.sandbox, Workspaces: workspaces, Grants: grants, Skills: e.skills.Folders,
+			Timeout: s.Limits.CommandTime, MemoryMB: s.Limits.CommandMemoryMB}
 		offered = append(offered, shell.RunCommand())
 	}
-	rules, err := rulesFor(s.Permissions, offered)
-	return tools.NewDispatcher(e.db, offered, gates.Standard(rules), e.log, e.skills), err
+	rules, err := rulesFor(s, offered)
+	return tools.NewDispatcher(e.db, offered, gates.Standard(rules), e.log, e.skills).WithServers(e.servers...), err
 }
 
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
-func rulesFor(permissions []configs.Permission, offered []tools.Tool) (rules []gates.Rule, err error) {
-	names := []string{"run_command", "web_search", tools.LoadTool} // known even where they are not offered
+func rulesFor(s configs.Settings, offered []tools.Tool) (rules []gates.Rule, err error) {
+	names := []string{"run_command", "web_search", tools.LoadTool, tools.ReadLogTool} // known even where they are not offered
 	for _, tool := range offered {
 		names = append(names, tool.Name)
 	}
 	slices.Sort(names)
-	for i, p := range permissions {
-		if p.Tool != "" && !slices.Contains(names, p.Tool) {
-			return nil, fmt.Errorf("permissions, entry %d: there is no tool %q; the tools are %s", i+1, p.Tool, strings.Join(slices.Compact(names), ", "))
+	for i, p := range s.Permissions {
+		if p.Tool != "" && !slices.ContainsFunc(names, func(name string) bool { return gates.NamesTool(p.Tool, name) }) && !mayBeAServers(p.Tool, s.MCP) {
+			return nil, fmt.Errorf("permissions, entry %d: there is no tool %q; the tools are %s, and SERVER__TOOL for those that `reins mcp list` shows",
+				i+1, p.Tool, strings.Join(slices.Compact(names), ", "))
 		}
 		var in chat.ID
 		if p.Chat != "" {

@@ -40,7 +40,8 @@ type Grants struct {
 // Command is a shell line and its bounds.
 type Command struct {
 	Line      string
-	Workspace string // absolute, and it exists; the working directory and HOME
+	Workspace string   // absolute, and it exists; the working directory and HOME
+	Skills    []string // absolute folders to read, which like the workspace may lie in a hidden one
 	Grants    Grants
 	Timeout   time.Duration // zero is a minute
 	MemoryMB  int           // zero is 1024

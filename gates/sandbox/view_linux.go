@@ -81,6 +81,11 @@ func newView(c Command, hidden []string) (view, error) {
 			return view{}, fmt.Errorf("granted folder %q: %w", folder.Path, err)
 		}
 	}
+	for _, folder := range c.Skills {
+		if err := v.open(Folder{Path: folder}, nil); err != nil {
+			return view{}, fmt.Errorf("skill folder %q: %w", folder, err)
+		}
+	}
 	if err := v.open(Folder{Path: c.Workspace, Writable: true}, nil); err != nil {
 		return view{}, fmt.Errorf("workspace %q: %w", c.Workspace, err)
 	}

@@ -48,7 +48,7 @@ func newAudit(draft string, ev Evidence) *audit {
 
 // withoutLoads counts a skill's text as something said: it may be quoted, but it shows no deed.
 func withoutLoads(ev Evidence) Evidence {
-	isLoad := func(c toolcall.Record) bool { return c.Effect == toolcall.Load }
+	isLoad := func(c toolcall.Record) bool { return c.Effect.Loads() }
 	for _, call := range ev.Calls {
 		if isLoad(call) && call.Outcome == toolcall.OK {
 			ev.Talk = append(slices.Clip(ev.Talk), call.Output)

@@ -18,11 +18,20 @@ const (
 	Other    Effect = "other"
 )
 
-// Load brings in the bot's own tools or the owner's skills. That is no deed, and no text of others'.
-const Load Effect = "load"
+// Neither of these is a deed.
+const (
+	Load    Effect = "load"    // brings in the bot's own tools, or the owner's skills
+	Connect Effect = "connect" // brings in a server's tools, and with them others' text
+)
+
+// OfServer stands between a server's name and its tool's.
+const OfServer = "__"
+
+// Loads reports whether a call with this effect only adds to what the model can do.
+func (e Effect) Loads() bool { return e == Load || e == Connect }
 
 // OnlyLooks reports whether a call with this effect leaves the world as it was.
-func (e Effect) OnlyLooks() bool { return e == Search || e == Fetch || e == Read || e == Load }
+func (e Effect) OnlyLooks() bool { return e == Search || e == Fetch || e == Read || e.Loads() }
 
 // Outcome is how a call ended. Only OK is evidence that anything was done.
 type Outcome string

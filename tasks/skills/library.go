@@ -153,3 +153,11 @@ func (l *Library) Harness(name string) (goal.Harness, bool) {
 	skill, found := l.Find(name)
 	return skill.Harness, found && skill.Broken == ""
 }
+
+// Origin says in a word where a skill comes from.
+func (s Skill) Origin() string {
+	if s.Folder == "" {
+		return "shipped"
+	}
+	return "yours"
+}

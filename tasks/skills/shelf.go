@@ -28,6 +28,18 @@ func Activated(call toolcall.Record) (name string, ok bool) {
 	return name, ok
 }
 
+// Folders gives the folders of the owner's skills that a log has activated, the latest last.
+func (l *Library) Folders(calls []toolcall.Record) (folders []string) {
+	for _, call := range calls {
+		if name, ok := Activated(call); ok {
+			if skill, _ := l.Find(name); skill.Folder != "" && skill.Broken == "" {
+				folders = append(folders, skill.Folder)
+			}
+		}
+	}
+	return folders
+}
+
 // Entries implements tools.Shelf.
 func (l *Library) Entries() (entries []tools.Entry) {
 	for _, skill := range l.All() {
@@ -68,6 +80,9 @@ func (s Skill) instructions(files fs.FS) (string, error) {
 	text = beforeName + s.Name + afterName
 	if others := otherFiles(files); len(others) > 0 {
 		text += fmt.Sprintf("[Its files, which load reads as %s/PATH: %s]\n", s.Name, strings.Join(others, ", "))
+		if s.Folder != "" {
+			text += fmt.Sprintf("[run_command finds them, read-only, in $SKILL_DIR, which is %s. Write to the workspace.]\n", s.Folder)
+		}
 	}
 	return text + body, err
 }

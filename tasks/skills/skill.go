@@ -83,12 +83,11 @@ func Parse(folder, text string) (s Skill, err error) {
 }
 
 // IsName reports whether a name is one that the format allows.
-func IsName(name string) bool {
-	name = norm.NFKC.String(name)
-	stray := func(r rune) bool {
-		return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) || unicode.IsUpper(r)
-	}
-	return utf8.RuneCountInString(name) <= longestName && !strings.ContainsFunc(name, stray) && !strings.Contains("-"+name+"-", "--")
+func IsName(name string) bool { return name != "" && asName(name) == norm.NFKC.String(name) }
+
+func asName(text string) string {
+	words := strings.FieldsFunc(strings.ToLower(norm.NFKC.String(text)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.TrimSuffix(clip.First(strings.Join(words, "-"), longestName), "-")
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

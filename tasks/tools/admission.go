@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"reins/gates"
 	"reins/internal/store"
@@ -24,7 +23,6 @@ type admission struct {
 }
 
 func (d *Dispatcher) admit(ctx context.Context, turn *Turn, call tasks.Call) (admission, error) {
-	tool, known := d.tools[call.Tool]
 	switch {
 	case ctx.Err() != nil:
 		return admission{}, context.Cause(ctx)
@@ -32,12 +30,16 @@ func (d *Dispatcher) admit(ctx context.Context, turn *Turn, call tasks.Call) (ad
 		return admission{outcome: toolcall.NotRun, why: "your output was cut off by its length limit; ask again with less"}, nil
 	case call.Position >= maxCallsPerStep:
 		return admission{outcome: toolcall.NotRun, why: fmt.Sprintf("at most %d calls run in one turn", maxCallsPerStep)}, nil
-	case !known:
-		return admission{outcome: toolcall.Denied, why: "there is no such tool; you have " + strings.Join(d.Names(), ", ")}, nil
 	}
-	action, err := guarded(ctx, d.log, turn.scope(call), call, tool.plan)
+	action, err := guarded(ctx, d.log, turn.scope(call), call, func(ctx context.Context, scope Scope, args string) (toolcall.Action, error) {
+		tool, err := d.find(ctx, call.Tool)
+		if err != nil {
+			return toolcall.Action{}, err
+		}
+		return tool.plan(ctx, scope, args)
+	})
 	if failure, explained := errors.AsType[*Failure](err); explained && failure.Reason != toolcall.NotAllowed {
-		return admission{outcome: toolcall.Failed, reason: failure.Reason, why: err.Error()}, nil
+		return admission{outcome: toolcall.Failed, reason: failure.Reason, why: err.Error()}, context.Cause(ctx)
 	} else if err != nil {
 		return admission{outcome: toolcall.Denied, why: err.Error()}, context.Cause(ctx)
 	}

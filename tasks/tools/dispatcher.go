@@ -27,6 +27,7 @@ type Dispatcher struct {
 	always   []llm.ToolSpec
 	onDemand []Tool
 	shelves  []Shelf
+	servers  []Server
 	gates    []gates.Gate
 	log      *slog.Logger
 }
@@ -57,6 +58,9 @@ func (d *Dispatcher) Rows(step tasks.Step) []tasks.Call {
 		if tool, known := d.tools[call.Name]; known {
 			effect = tool.Effect
 		}
+		if effect == toolcall.Load && d.serverOf(loadArgsOf(call.Args).Name) != nil {
+			effect = toolcall.Connect
+		}
 		rows[i] = tasks.Call{Step: step.Seq, Position: i,
 			Record: toolcall.Record{ID: call.ID, Tool: call.Name, Effect: effect, Args: call.Args, Outcome: toolcall.Waiting}}
 	}
@@ -86,7 +90,7 @@ func (t *Turn) scope(call tasks.Call) Scope {
 	return Scope{
 		Chat: l.Chat, Direct: l.Direct, Thread: l.Thread, Sender: l.Sender, SenderName: l.SenderName,
 		ByOwner: t.Role == gates.Owner, Task: l.ID, Message: l.Message, Write: l.Write,
-		Language: l.Language, Kind: l.Kind, Brief: l.Brief, Bounds: t.Bounds, Workspace: l.Workspace(), Role: t.Role, Tainted: t.Seen.Untrusted(),
+		Language: l.Language, Kind: l.Kind, Brief: l.Brief, Bounds: t.Bounds, Workspace: l.Workspace(), Role: t.Role, Tainted: t.Seen.Untrusted(), Calls: t.Seen.Calls,
 		Receipt: func(tx *store.Tx, text string) error { return tasks.SaveReceipt(tx, l.ID, call, text) },
 		Ask: func(ctx context.Context, req llm.Request) (llm.Reply, error) {
 			reply, err := t.Ask(ctx, req)
@@ -155,7 +159,13 @@ func (d *Dispatcher) perform(ctx context.Context, turn *Turn, call tasks.Call) e
 	if err := turn.save(ctx, call); err != nil {
 		return err
 	}
-	output, err := guarded(ctx, d.log, turn.scope(call), call, d.tools[call.Tool].run)
+	output, err := guarded(ctx, d.log, turn.scope(call), call, func(ctx context.Context, scope Scope, args string) (string, error) {
+		tool, err := d.find(ctx, call.Tool)
+		if err != nil {
+			return "", err
+		}
+		return tool.run(ctx, scope, args)
+	})
 	call.EndedAt = store.Now()
 	call.Outcome, call.Reason = outcomeOf(ctx, err)
 	if call.Output = output; err != nil {
@@ -163,6 +173,9 @@ func (d *Dispatcher) perform(ctx context.Context, turn *Turn, call tasks.Call) e
 	}
 	return turn.save(ctx, call)
 }
+
+// ErrUnknownEffect marks the failure of a call that may have taken effect all the same.
+var ErrUnknownEffect = errors.New("its effect is unknown")
 
 var errBroke = errors.New("the tool broke")
 
@@ -184,7 +197,7 @@ func outcomeOf(ctx context.Context, err error) (toolcall.Outcome, toolcall.Reaso
 	switch {
 	case err == nil:
 		return toolcall.OK, ""
-	case ctx.Err() != nil || errors.Is(err, errBroke):
+	case ctx.Err() != nil || errors.Is(err, errBroke) || errors.Is(err, ErrUnknownEffect):
 		return toolcall.Interrupted, ""
 	case !explained:
 		return toolcall.Failed, ""

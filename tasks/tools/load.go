@@ -33,17 +33,18 @@ type loadArgs struct {
 
 // Specs describes the tools that are offered to a task with this log. One that
 // is on demand is offered once a load has named it, it has been called, or it is in also.
-func (d *Dispatcher) Specs(_ context.Context, calls []toolcall.Record, also ...string) []llm.ToolSpec {
+func (d *Dispatcher) Specs(ctx context.Context, calls []toolcall.Record, also ...string) []llm.ToolSpec {
 	specs := append(slices.Clip(d.always), d.loadSpec())
 	for _, tool := range d.onDemand {
 		brought := func(c toolcall.Record) bool {
-			return c.Tool == tool.Name || c.Effect == toolcall.Load && c.Outcome == toolcall.OK && strings.Contains(c.Output, tool.Name)
+			return c.Tool == tool.Name || tool.Name == ReadLogTool && isLong(c) ||
+				c.Effect == toolcall.Load && c.Outcome == toolcall.OK && strings.Contains(c.Output, tool.Name)
 		}
 		if slices.Contains(also, tool.Name) || slices.ContainsFunc(calls, brought) {
 			specs = append(specs, tool.spec())
 		}
 	}
-	return specs
+	return append(specs, d.outsideSpecs(ctx, calls)...)
 }
 
 // loadSpec has the list in its schema, because some providers refuse a long description.
@@ -58,6 +59,9 @@ func (d *Dispatcher) entries() (entries []Entry) {
 		if hint, _, _ := strings.Cut(tool.Description, ". "); tool.Name != ReadLogTool { // the worker brings that in
 			entries = append(entries, Entry{Name: tool.Name, About: clip.Line(strings.TrimSuffix(hint, "."), longestHint)})
 		}
+	}
+	for _, server := range d.servers {
+		entries = append(entries, Entry{allOf(server), server.Entry().About})
 	}
 	for _, shelf := range d.shelves {
 		entries = append(entries, shelf.Entries()...)
@@ -77,6 +81,9 @@ func (d *Dispatcher) loadTool() Tool {
 }
 
 func (d *Dispatcher) load(ctx context.Context, wanted string) (string, error) {
+	if server := d.serverOf(wanted); server != nil {
+		return loadFrom(ctx, server, wanted)
+	}
 	name, part, _ := strings.Cut(wanted, "/")
 	for _, shelf := range d.shelves {
 		entries := shelf.Entries()
@@ -95,8 +102,12 @@ func (d *Dispatcher) load(ctx context.Context, wanted string) (string, error) {
 }
 
 // LoadOffset is where in its text a logged load began.
-func LoadOffset(call toolcall.Record) int {
-	var args loadArgs
-	_ = json.Unmarshal([]byte(call.Args), &args) // a malformed call did not run
-	return args.Offset
+func LoadOffset(call toolcall.Record) int { return loadArgsOf(call.Args).Offset }
+
+func loadArgsOf(raw string) (args loadArgs) {
+	_ = json.Unmarshal([]byte(raw), &args) // a malformed call does not run
+	return args
 }
+
+// subject lets permissions match what is loaded.
+func (a loadArgs) subject() string { return strings.TrimSpace(a.Name) }

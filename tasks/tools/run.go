@@ -18,8 +18,10 @@ type Shell struct {
 	Sandbox    *sandbox.Sandbox
 	Workspaces Workspaces
 	Grants     map[chat.ID][]configs.Grant
-	Timeout    time.Duration
-	MemoryMB   int
+	// Skills, if set, gives the folders of the skills that a log has activated, the latest last.
+	Skills   func([]toolcall.Record) []string
+	Timeout  time.Duration
+	MemoryMB int
 }
 
 type runArgs struct {
@@ -65,7 +67,14 @@ func (s Shell) run(ctx context.Context, scope Scope, args runArgs) (string, erro
 		return "", fileFailure(".", err)
 	}
 	_, grants := s.grantsOf(scope.Chat)
-	result, err := s.Sandbox.Run(ctx, sandbox.Command{Line: args.Command, Workspace: workspace, Grants: grants, Timeout: s.Timeout, MemoryMB: s.MemoryMB})
+	command := sandbox.Command{Line: args.Command, Workspace: workspace, Grants: grants, Timeout: s.Timeout, MemoryMB: s.MemoryMB}
+	if s.Skills != nil {
+		command.Skills = s.Skills(scope.Calls)
+	}
+	for _, folder := range command.Skills[max(0, len(command.Skills)-1):] {
+		command.Grants.Env = append(command.Grants.Env, "SKILL_DIR="+folder)
+	}
+	result, err := s.Sandbox.Run(ctx, command)
 	if err != nil {
 		return "", failConcealing("", err, "the sandbox could not start the command")
 	}

@@ -38,7 +38,8 @@ type Scope struct {
 	Bounds    []goal.Bounds
 	Workspace chat.ID // whose files it works on, if not the chat's
 	Role      gates.Role
-	Tainted   bool // the model had read untrusted text when it asked
+	Tainted   bool              // the model had read untrusted text when it asked
+	Calls     []toolcall.Record // of the task's earlier turns
 
 	// Receipt has the reply end with the bot's own words, such as a confirmation from a stored row. Call it within Write.
 	Receipt func(tx *store.Tx, text string) error

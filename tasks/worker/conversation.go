@@ -73,9 +73,9 @@ func withNote(turns []llm.Message, note string) []llm.Message {
 func resultOf(call toolcall.Record) string {
 	switch {
 	case call.Outcome == toolcall.OK:
-		return call.Output
+		return tools.Shown(call)
 	case call.Outcome != toolcall.Interrupted:
-		return string(call.Outcome) + ": " + call.Output
+		return string(call.Outcome) + ": " + tools.Shown(call)
 	case call.Effect.OnlyLooks():
 		return "interrupted: there is no result; it is safe to ask again"
 	}
