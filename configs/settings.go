@@ -145,7 +145,7 @@ func (s Settings) Secrets() []string {
 		}
 	}
 	secrets = append(secrets, s.Channels.secrets()...)
-	secrets = append(secrets, s.MCP.secrets...)
+	secrets = append(secrets, s.MCP.Secrets...)
 	for _, grant := range s.Grants {
 		for _, variable := range grant.Variables {
 			secrets = append(secrets, variable.Value)

@@ -25,7 +25,7 @@ type MCP struct {
 	Timeout time.Duration
 	Servers []MCPServer // by name
 
-	secrets []string
+	Secrets []string // that the entries hold
 }
 
 // MCPServer is an entry of mcpServers, with its variables filled in.
@@ -63,11 +63,13 @@ func InheritedVariables() []string {
 
 func readMCP(t table, src Source) MCP {
 	named := t.text("file", "")
-	m := MCP{File: cmp.Or(named, filepath.Join(src.Data, "mcp.json")), Timeout: t.seconds("timeout_seconds", time.Minute)}
-	if named != "" && !filepath.IsAbs(named) {
+	m := MCP{File: named, Timeout: t.seconds("timeout_seconds", time.Minute)}
+	if named == "" && src.Data != "" {
+		m.File = filepath.Join(src.Data, "mcp.json")
+	} else if named != "" && !filepath.IsAbs(named) {
 		m.File = filepath.Join(filepath.Dir(src.Path), named)
 	}
-	if _, err := os.Lstat(m.File); named == "" && (src.Data == "" || errors.Is(err, fs.ErrNotExist)) {
+	if _, err := os.Lstat(m.File); named == "" && errors.Is(err, fs.ErrNotExist) {
 		return m
 	}
 	entries, err := readServerEntries(m.File)
@@ -141,7 +143,7 @@ func (m *MCP) readServer(s *MCPServer, entry []byte, lookupEnv func(string) (str
 		return errors.New(`its "url" must be an address that begins with http:// or https://`)
 	}
 	password, _ := address.User.Password()
-	m.secrets = append(m.secrets, password)
+	m.Secrets = append(m.Secrets, password)
 	for name := range address.Query() {
 		m.noteIfSecret(name, address.Query().Get(name))
 	}
@@ -164,7 +166,7 @@ func (m *MCP) fillIn(s *MCPServer, lookupEnv func(string) (string, bool)) (err e
 			case !set:
 				err = fmt.Errorf("the environment variable %s is not set", parts[1])
 			case !slices.Contains(InheritedVariables(), parts[1]) && (absent != nil || !filepath.IsAbs(value)):
-				m.secrets = append(m.secrets, value)
+				m.Secrets = append(m.Secrets, value)
 			}
 			return value
 		})
@@ -186,6 +188,6 @@ func (m *MCP) fillIn(s *MCPServer, lookupEnv func(string) (string, bool)) (err e
 func (m *MCP) noteIfSecret(name, value string) {
 	suggests := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
 	if words := strings.Fields(value); len(words) > 0 && slices.ContainsFunc([]string{"key", "token", "secret", "passw", "authorization", "cookie"}, suggests) {
-		m.secrets = append(m.secrets, value, words[len(words)-1])
+		m.Secrets = append(m.Secrets, value, words[len(words)-1])
 	}
 }

@@ -6,3 +6,8 @@ import "embed"
 //
 //go:embed skills
 var Skills embed.FS
+
+// SkillPrompt is for finding a skill, or an edit to one, in a chat's tasks.
+//
+//go:embed prompts/skill.txt
+var SkillPrompt string

@@ -154,6 +154,9 @@ func (c *call) undo(n int64) (string, error) {
 	if removed, err := learned.RemoveLesson(c.tx, n); removed || err != nil {
 		return fmt.Sprintf(c.p.LessonRemoved, n), err
 	}
+	if undone, err := proposal.UndoSkill(c.tx, n); undone || err != nil {
+		return fmt.Sprintf(c.p.SkillUndone, n), err
+	}
 	_, wasRule, err := learned.RuleByID(c.tx, n)
 	revived, undone, failed := proposal.Undo(c.tx, n)
 	var lines []string

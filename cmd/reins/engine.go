@@ -40,7 +40,9 @@ type engine struct {
 	office  *tasks.Office
 	worker  *worker.Worker
 	process *tasks.Process
-	hub     *bot.Hub
+
+	toolNames []string // of the bot's own tools, offered here or not
+	hub       *bot.Hub
 }
 
 // withEngine joins the data folder for the length of use.
@@ -49,7 +51,7 @@ func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) er
 	defer e.http.CloseIdleConnections()
 	servers, closeServers := e.mcpServers()
 	defer closeServers()
-	e.skills, e.servers = a.library(), servers
+	e.skills, e.servers = e.newLibrary(), servers
 	if e.sandbox, err = sandbox.Find(a.db.Dir(), a.settingsPath, a.settings.MCP.File); err != nil {
 		level := slog.LevelWarn
 		if only != "" { // not worth a line in every short chat; `status` says it too

@@ -23,7 +23,7 @@ import (
 func (e *engine) reflector() *reflection.Reflector {
 	return &reflection.Reflector{
 		DB: e.db, Office: e.office, Model: e.worker.Model, Eraser: e.eraser(), Settings: e.settings.Memory,
-		Tools: e.worker.Tools.Names(), ResidentRoom: worker.ResidentRoom(), Log: e.log,
+		Tools: e.worker.Tools.Names(), Skills: e.skills, ResidentRoom: worker.ResidentRoom(), Log: e.log,
 	}
 }
 

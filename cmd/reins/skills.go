@@ -2,16 +2,22 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"reins/bot/terminal"
 	"reins/internal/clip"
+	"reins/internal/store"
+	"reins/internal/toolcall"
+	"reins/tasks"
+	"reins/tasks/proposal"
 	"reins/tasks/skills"
 )
 
@@ -52,14 +58,22 @@ func newSkills(opts *options) *cobra.Command {
 			} else if skill, found := library.Find(args[0]); found {
 				return []skills.Skill{skill}, nil
 			}
-			return skills.Check(args[0])
+			return library.Check(args[0])
 		})
 	return cmd
 }
 
 // withLibrary works before there is a database, too.
 func (o *options) withLibrary(cmd *cobra.Command, use func(*skills.Library) error) error {
-	err := o.with(cmd, onlyLooks, slog.LevelError, func(a *app) error { return use(a.library()) })
+	open := func(a *app) error {
+		e := &engine{app: a}
+		e.skills = e.newLibrary()
+		if _, err := e.newDispatcher(); err != nil { // for the names of the tools
+			return err
+		}
+		return use(e.skills)
+	}
+	err := o.with(cmd, onlyLooks, slog.LevelError, open)
 	if !errors.Is(err, errNoData) {
 		return err
 	}
@@ -67,7 +81,30 @@ func (o *options) withLibrary(cmd *cobra.Command, use func(*skills.Library) erro
 	if err != nil {
 		return err
 	}
-	return use(a.library())
+	return open(a)
+}
+
+func (e *engine) newLibrary() *skills.Library {
+	dir, _ := filepath.Abs(filepath.Join(e.dir, "skills")) // it fails only where the data folder cannot be found either
+	library := skills.NewLibrary(dir, e.log)
+	library.IsTool = func(pattern string) bool { return e.isTool(pattern) || strings.Contains(pattern, toolcall.OfServer) }
+	if e.db != nil {
+		library.Approved = e.approvedSkills
+	}
+	return library
+}
+
+func (a *app) approvedSkills() (approved []skills.Approved, _ error) {
+	err := a.db.Read(context.Background(), func(tx *store.Tx) error {
+		all, err := proposal.OnSkills(tx)
+		for _, p := range all {
+			if p.Status == tasks.Approved {
+				approved = append(approved, skills.Approved{Proposal: p.ID, Name: p.Basis.Skill.Name, Text: p.Text, IsEdit: p.Kind == proposal.SkillEdit})
+			}
+		}
+		return err
+	})
+	return approved, err
 }
 
 func writeSkill(out io.Writer, skill skills.Skill, done string, asJSON bool) error {
@@ -77,6 +114,12 @@ func writeSkill(out io.Writer, skill skills.Skill, done string, asJSON bool) err
 	lines := []string{fmt.Sprintf("%-24s %-8s %s", skill.Name, cmp.Or(done, skill.Origin()), clip.Line(skill.Description, 100))}
 	if skill.Broken != "" {
 		lines[0] = fmt.Sprintf("%-24s %-8s %s", skill.Name, "failed", skill.Broken)
+	}
+	if skill.Proposal != 0 {
+		lines = append(lines, fmt.Sprint("  from proposal ", skill.Proposal))
+	}
+	for _, edit := range skill.Edits {
+		lines = append(lines, fmt.Sprint("  edited by proposal ", edit))
 	}
 	for _, warning := range skill.Warnings {
 		lines = append(lines, "  warning: "+warning)

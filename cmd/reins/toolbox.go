@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,16 +11,11 @@ import (
 	"reins/gates"
 	"reins/gates/egress"
 	"reins/internal/chat"
-	"reins/tasks/skills"
 	"reins/tasks/tools"
 	"reins/tasks/tools/loops"
 )
 
 func (a *app) workspaces() tools.Workspaces { return a.spaces }
-
-func (a *app) library() *skills.Library {
-	return skills.NewLibrary(filepath.Join(a.db.Dir(), "skills"), a.log)
-}
 
 // newDispatcher puts every tool that can work here behind the gates.
 func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
@@ -48,21 +42,21 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 			Timeout: s.Limits.CommandTime, MemoryMB: s.Limits.CommandMemoryMB}
 		offered = append(offered, shell.RunCommand())
 	}
-	rules, err := rulesFor(s, offered)
+	rules, err := e.rulesFor(offered)
 	return tools.NewDispatcher(e.db, offered, gates.Standard(rules), e.log, e.skills).WithServers(e.servers...), err
 }
 
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
-func rulesFor(s configs.Settings, offered []tools.Tool) (rules []gates.Rule, err error) {
-	names := []string{"run_command", "web_search", tools.LoadTool, tools.ReadLogTool} // known even where they are not offered
+func (e *engine) rulesFor(offered []tools.Tool) (rules []gates.Rule, err error) {
+	e.toolNames = []string{"run_command", "web_search", tools.LoadTool, tools.ReadLogTool} // known even where they are not offered
 	for _, tool := range offered {
-		names = append(names, tool.Name)
+		e.toolNames = append(e.toolNames, tool.Name)
 	}
-	slices.Sort(names)
-	for i, p := range s.Permissions {
-		if p.Tool != "" && !slices.ContainsFunc(names, func(name string) bool { return gates.NamesTool(p.Tool, name) }) && !mayBeAServers(p.Tool, s.MCP) {
-			return nil, fmt.Errorf("permissions, entry %d: there is no tool %q; the tools are %s, and SERVER__TOOL for those that `reins mcp list` shows",
-				i+1, p.Tool, strings.Join(slices.Compact(names), ", "))
+	e.toolNames = slices.Compact(slices.Sorted(slices.Values(e.toolNames)))
+	for i, p := range e.settings.Permissions {
+		if p.Tool != "" && !e.isTool(p.Tool) {
+			return nil, fmt.Errorf("permissions, entry %d: there is no tool %q; the tools are %s, and those that `reins mcp list` shows",
+				i+1, p.Tool, strings.Join(e.toolNames, ", "))
 		}
 		var in chat.ID
 		if p.Chat != "" {
@@ -73,6 +67,11 @@ func rulesFor(s configs.Settings, offered []tools.Tool) (rules []gates.Rule, err
 		rules = append(rules, gates.NewRule(p, in))
 	}
 	return rules, nil
+}
+
+// isTool reports whether a pattern could match any tool.
+func (e *engine) isTool(pattern string) bool {
+	return slices.ContainsFunc(e.toolNames, func(name string) bool { return gates.NamesTool(pattern, name) }) || mayBeAServers(pattern, e.settings.MCP)
 }
 
 func grantsByChat(grants []configs.Grant) (map[chat.ID][]configs.Grant, error) {

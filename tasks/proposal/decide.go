@@ -36,6 +36,8 @@ func Decide(tx *store.Tx, p Proposal, r Ruling) (answer string, err error) {
 		if before, _, err = memory.Admit(tx, p.ID); before.Consent != memory.Asked {
 			answer, status = fmt.Sprintf(words.NoteOutdated, p.ID), tasks.Withdrawn
 		}
+	case p.Topic == SkillTopic:
+		answer = fmt.Sprintf(words.SkillInForce, p.ID)
 	case p.Kind == Erase:
 		answer, err = fmt.Sprintf(words.Erasing, p.ID), beginErasing(tx, p, r)
 	default:

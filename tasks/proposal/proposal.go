@@ -52,6 +52,7 @@ type Basis struct {
 	Keeps    int64          `json:"keeps,omitempty"`  // the rule that makes them needless
 	Backtest Backtest       `json:"backtest,omitzero"`
 	Target   Target         `json:"target,omitzero"`
+	Skill    ForSkill       `json:"skill,omitzero"`
 }
 
 // Value implements driver.Valuer.

@@ -74,6 +74,8 @@ func (p Proposal) Words(tx *store.Tx, words *configs.Phrases, zone *time.Locatio
 		return fmt.Sprintf(words.AsksErasure, p.ID, literal.Span(t.Member)) + "\n" + howTo, nil
 	case p.Kind == Erase:
 		return fmt.Sprintf(words.ConfirmErasure, p.ID, t.name(words)) + "\n" + howTo, nil
+	case p.Topic == SkillTopic:
+		return p.skillWords(words), nil
 	case p.Kind == Note:
 		asked, _, err := memory.ProposalByID(tx, p.ID)
 		n := asked.Note

@@ -22,6 +22,7 @@ import (
 	"reins/tasks"
 	"reins/tasks/erase"
 	"reins/tasks/proposal"
+	"reins/tasks/skills"
 )
 
 const (
@@ -44,6 +45,7 @@ type Reflector struct {
 	Eraser       erase.Eraser
 	Settings     configs.Memory
 	Tools        []string
+	Skills       *skills.Library
 	ResidentRoom int
 	Log          *slog.Logger
 }
@@ -75,6 +77,7 @@ func (r *Reflector) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Resul
 		func() error { return lease.Write(ctx, n.proposeFromTemplates) },
 		func() error { return lease.Write(ctx, n.reviewRules) },
 		func() error { return n.proposeInstincts(ctx) },
+		func() error { return n.proposeSkills(ctx) },
 		func() error { return lease.Write(ctx, n.rebalance) },
 		func() error { return n.Eraser.Workspaces.SweepScratch(ctx, n.DB) },
 		func() error { return n.expire(ctx) },

@@ -22,7 +22,7 @@ const (
 // them all; Broken says why one was not added.
 func (l *Library) Add(source string, replace bool) (all []Skill, _ error) {
 	err := eachIn(source, func(skill Skill, files fs.FS, only string) {
-		if skill.Broken == "" {
+		if skill = l.vetted(skill); skill.Broken == "" {
 			if err := l.install(&skill, files, only, replace); err != nil {
 				skill.Broken = err.Error()
 			}
@@ -33,8 +33,8 @@ func (l *Library) Add(source string, replace bool) (all []Skill, _ error) {
 }
 
 // Check reads the skills that Add would, and adds nothing.
-func Check(source string) (all []Skill, _ error) {
-	err := eachIn(source, func(skill Skill, _ fs.FS, _ string) { all = append(all, skill) })
+func (l *Library) Check(source string) (all []Skill, _ error) {
+	err := eachIn(source, func(skill Skill, _ fs.FS, _ string) { all = append(all, l.vetted(skill)) })
 	return all, err
 }
 

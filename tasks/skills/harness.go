@@ -26,6 +26,8 @@ func harnessKey(key string) (string, bool) {
 	return strings.TrimPrefix(rest, "-"), found && (rest == "" || rest[0] == '-')
 }
 
+func isHarnessKey(node *yaml.Node) bool { return strings.HasPrefix(plainKey(node.Value), "reins-") }
+
 func plainKey(key string) string {
 	return strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(key))
 }
@@ -80,6 +82,8 @@ func parseHarness(metadata *yaml.Node) (h goal.Harness, _ error) {
 			err = keys.read(new(fields[key]))
 		} else if ours {
 			err = keys.readFields(map[string]yaml.Node{rest: fields[key]})
+		} else if slices.ContainsFunc(fields[key].Content, isHarnessKey) && fields[key].Kind == yaml.MappingNode {
+			err = fmt.Errorf("%s holds a key that belongs directly under metadata", key)
 		}
 		if err != nil {
 			return goal.Harness{}, err
@@ -171,8 +175,8 @@ func readStep(node *yaml.Node) (s goal.Step, _ error) {
 		err = errors.New(`it has no "do"`)
 	case !known:
 		err = fmt.Errorf("at-cap is %q, and must be stop, fallback or skip", atCap)
-	case (s.AtCap == goal.FallBack) != (s.Fallback != ""):
-		err = errors.New(`"at-cap: fallback" and "fallback" go together`)
+	case s.AtCap == goal.FallBack && s.Fallback == "":
+		err = errors.New(`"at-cap: fallback" needs a "fallback"`)
 	}
 	return s, err
 }

@@ -20,6 +20,11 @@ import (
 // Library is the owner's skills, and the shipped ones that they do not replace.
 // Each use looks at the files' times, and reads again only those that changed.
 type Library struct {
+	// Approved, if set, lists the learned skills and edits in force, oldest first.
+	Approved func() ([]Approved, error)
+	// IsTool, if set, reports whether a pattern could match any tool.
+	IsTool func(pattern string) bool
+
 	dir     string
 	log     *slog.Logger
 	shipped func() []Skill
@@ -45,9 +50,6 @@ func readShipped() (all []Skill) {
 	}
 	return all
 }
-
-// Read reads the skill in a folder, wherever that is.
-func Read(folder string) Skill { return Skill{Name: filepath.Base(folder), Folder: folder}.read() }
 
 func (s Skill) read() Skill {
 	folder := s.Folder
@@ -104,6 +106,7 @@ func (l *Library) All() []Skill {
 	for _, skill := range slices.Concat(l.shipped(), l.owners()) {
 		byName[strings.ToLower(skill.Name)] = skill
 	}
+	l.withApproved(byName)
 	return slices.SortedFunc(maps.Values(byName), func(a, b Skill) int { return cmp.Compare(a.Name, b.Name) })
 }
 
@@ -131,11 +134,23 @@ func (l *Library) refreshed(folder string, old reading) reading {
 		file.ModTime().Equal(old.file.ModTime()) && file.Size() == old.file.Size() && file.Mode() == old.file.Mode() {
 		return old
 	}
-	skill := Read(folder)
+	skill := l.vetted(Skill{Name: filepath.Base(folder), Folder: folder}.read())
 	if skill.Broken != "" && skill.Broken != old.Broken {
 		l.log.Warn("a skill is not loaded", "skill", skill.Name, "why", skill.Broken)
 	}
 	return reading{skill, file}
+}
+
+// vetted breaks a skill that forbids a tool which there is not, since the one that was meant would stay allowed.
+func (l *Library) vetted(s Skill) Skill {
+	unknown := func(pattern string) bool { return l.IsTool != nil && !l.IsTool(pattern) }
+	if i := slices.IndexFunc(s.Harness.Bounds.NoTools, unknown); i >= 0 {
+		s.Broken = fmt.Sprintf("its harness forbids %q, and there is no such tool", s.Harness.Bounds.NoTools[i])
+	}
+	if i := slices.IndexFunc(s.Harness.Bounds.Tools, unknown); i >= 0 {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("its harness allows %q, and there is no such tool", s.Harness.Bounds.Tools[i]))
+	}
+	return s
 }
 
 // Find returns the skill of a name, which may be broken.
@@ -156,7 +171,9 @@ func (l *Library) Harness(name string) (goal.Harness, bool) {
 
 // Origin says in a word where a skill comes from.
 func (s Skill) Origin() string {
-	if s.Folder == "" {
+	if s.Proposal != 0 {
+		return "learned"
+	} else if s.Folder == "" {
 		return "shipped"
 	}
 	return "yours"

@@ -13,7 +13,7 @@ import (
 
 const (
 	// The output of a load that activates a skill begins with its name between these. No other load's does.
-	beforeName, afterName = "[Skill ", ". Follow it.]\n"
+	beforeName, afterName = "[Skill ", ". Follow it.]"
 
 	mostFilesListed = 40
 )
@@ -21,7 +21,7 @@ const (
 // Activated reports whether a logged call activated a skill, and which.
 func Activated(call toolcall.Record) (name string, ok bool) {
 	rest, begins := strings.CutPrefix(call.Output, beforeName)
-	if !begins || call.Effect != toolcall.Load || call.Outcome != toolcall.OK || tools.LoadOffset(call) != 0 {
+	if !begins || call.Effect != toolcall.Load || call.Outcome != toolcall.OK {
 		return "", false
 	}
 	name, _, ok = strings.Cut(rest, afterName)
@@ -56,12 +56,17 @@ func (l *Library) Open(_ context.Context, name, part string) (text string, err e
 	if !found || skill.Broken != "" {
 		return "", tools.Fail(toolcall.NotFound, "that skill is gone or broken")
 	}
+	part = path.Clean(strings.ReplaceAll(part, `\`, "/"))
+	isMain := part == "." || strings.EqualFold(part, File)
+	if isMain && skill.Proposal != 0 {
+		return skill.instructions(skill.text, nil)
+	}
 	err = skill.withFiles(func(files fs.FS) (err error) {
-		if part = path.Clean(strings.ReplaceAll(part, `\`, "/")); part == "." || strings.EqualFold(part, File) {
-			text, err = skill.instructions(files)
-		} else {
+		if !isMain {
 			text, err = readText(files, part)
 			text = "[A file of the skill " + skill.Name + "]\n" + text
+		} else if text, err = readText(files, mainFile(files)); err == nil {
+			text, err = skill.instructions(text, otherFiles(files))
 		}
 		return withoutPath(err)
 	})
@@ -71,20 +76,16 @@ func (l *Library) Open(_ context.Context, name, part string) (text string, err e
 	return text, nil
 }
 
-func (s Skill) instructions(files fs.FS) (string, error) {
-	text, err := readText(files, mainFile(files))
-	if err != nil {
-		return "", err
-	}
+func (s Skill) instructions(text string, others []string) (string, error) {
 	_, body, err := split(text)
-	text = beforeName + s.Name + afterName
-	if others := otherFiles(files); len(others) > 0 {
+	text = beforeName + s.Name + afterName + "\n"
+	if len(others) > 0 {
 		text += fmt.Sprintf("[Its files, which load reads as %s/PATH: %s]\n", s.Name, strings.Join(others, ", "))
 		if s.Folder != "" {
 			text += fmt.Sprintf("[run_command finds them, read-only, in $SKILL_DIR, which is %s. Write to the workspace.]\n", s.Folder)
 		}
 	}
-	return text + body, err
+	return text + body + s.added, err
 }
 
 func otherFiles(files fs.FS) (names []string) {

@@ -39,9 +39,14 @@ type Skill struct {
 	Name        string       `json:"name"`
 	Description string       `json:"description,omitempty"`
 	Harness     goal.Harness `json:"harness,omitzero"`
-	Folder      string       `json:"folder,omitempty"` // empty for one that reins ships
+	Folder      string       `json:"folder,omitempty"`   // of one of the owner's
+	Proposal    int64        `json:"proposal,omitempty"` // of a learned one
+	Edits       []int64      `json:"edits,omitempty"`    // the proposals that added to it
 	Warnings    []string     `json:"warnings,omitempty"`
 	Broken      string       `json:"broken,omitempty"` // why it is not loaded
+
+	text  string // of a learned one
+	added string // by its edits
 }
 
 // Parse reads the text of a SKILL.md. The skill takes its folder's name, or without one the name in the text.
@@ -112,7 +117,7 @@ func split(text string) (head, body string, err error) {
 func withQuotes(head string) string {
 	return plainValue().ReplaceAllStringFunc(head, func(field string) string {
 		key, value, _ := strings.Cut(field, ":")
-		if key == "metadata" {
+		if key == "metadata" || strings.Contains(value, "reins-") {
 			return field
 		}
 		return key + ": " + strconv.Quote(oneLine(value))

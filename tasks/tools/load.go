@@ -21,8 +21,8 @@ const longestHint = 60
 type Shelf interface {
 	// Entries is called for each turn of the model's, so it must be quick.
 	Entries() []Entry
-	// Open returns the text of an entry, or of a part of it. It does not repeat
-	// the model's words, since its result counts as the owner's text.
+	// Open returns the text of an entry, or of a part of it, under a heading of one line.
+	// It does not repeat the model's words, since its result counts as the owner's text.
 	Open(ctx context.Context, name, part string) (string, error)
 }
 
@@ -76,7 +76,9 @@ func (d *Dispatcher) loadTool() Tool {
 			if err != nil {
 				return "", err
 			}
-			return Excerpt(text, args.Offset)
+			heading, body, _ := strings.Cut(text, "\n") // every page has it, since the log is read by it
+			body, err = Excerpt(body, args.Offset)
+			return strings.TrimSpace(heading + "\n" + body), err
 		})
 }
 
@@ -100,9 +102,6 @@ func (d *Dispatcher) load(ctx context.Context, wanted string) (string, error) {
 	}
 	return "Nothing has that name. Load one of these, if it fits:\n" + catalogue(found), nil
 }
-
-// LoadOffset is where in its text a logged load began.
-func LoadOffset(call toolcall.Record) int { return loadArgsOf(call.Args).Offset }
 
 func loadArgsOf(raw string) (args loadArgs) {
 	_ = json.Unmarshal([]byte(raw), &args) // a malformed call does not run
