@@ -48,7 +48,7 @@ func TestASkillNeitherTaintsATaskNorBacksAClaim(t *testing.T) {
 	s.chat("@reins hours", "--room", "study")
 	trail := s.trail(1)
 	s.equal("the calls", trail.outcomes(), "ok ok ok")
-	s.equal("the verdict on the claim", trail.Steps[3].Verdict, "fail")
+	s.contains("the verdict on the claim", s.model.Asks(standin.WorkerName, 4)[3].Last().Content, "Your reply was not sent", "ran the tests")
 }
 
 func TestACommandSeesOnlyTheLoadedSkillAndCannotChangeIt(t *testing.T) {

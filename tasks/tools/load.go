@@ -49,12 +49,12 @@ func (d *Dispatcher) Specs(ctx context.Context, calls []toolcall.Record, also ..
 
 // loadSpec has the list in its schema, because some providers refuse a long description.
 func (d *Dispatcher) loadSpec() llm.ToolSpec {
-	spec, list := d.tools[LoadTool].spec(), must(json.Marshal(catalogue(d.entries())))
+	spec, list := d.tools[LoadTool].spec(), must(json.Marshal("Tools:\n"+catalogue(d.toolEntries())+"\nSkills:\n"+catalogue(d.shelfEntries())))
 	spec.Schema = fmt.Appendf(nil, `{"type":"object","properties":{"name":{"type":"string","description":%s},"offset":{"type":"integer"}},"required":["name"]}`, list)
 	return spec
 }
 
-func (d *Dispatcher) entries() (entries []Entry) {
+func (d *Dispatcher) toolEntries() (entries []Entry) {
 	for _, tool := range d.onDemand {
 		if hint, _, _ := strings.Cut(tool.Description, ". "); tool.Name != ReadLogTool { // the worker brings that in
 			entries = append(entries, Entry{Name: tool.Name, About: clip.Line(strings.TrimSuffix(hint, "."), longestHint)})
@@ -63,6 +63,10 @@ func (d *Dispatcher) entries() (entries []Entry) {
 	for _, server := range d.servers {
 		entries = append(entries, Entry{allOf(server), server.Entry().About})
 	}
+	return entries
+}
+
+func (d *Dispatcher) shelfEntries() (entries []Entry) {
 	for _, shelf := range d.shelves {
 		entries = append(entries, shelf.Entries()...)
 	}
@@ -96,7 +100,7 @@ func (d *Dispatcher) load(ctx context.Context, wanted string) (string, error) {
 	if tool, known := d.tools[strings.ToLower(wanted)]; known {
 		return "You now have " + tool.Name + ".", nil
 	}
-	found := matching(d.entries(), wanted)
+	found := matching(append(d.toolEntries(), d.shelfEntries()...), wanted)
 	if len(found) == 0 {
 		return "", Fail(toolcall.NotFound, "nothing has that name, or those words in its description")
 	}
