@@ -62,6 +62,10 @@ func partsOf(channel Channel, letter tasks.Letter) []string {
 	return channel.Render(text)
 }
 
+func partKey(letter tasks.Letter, index int) string {
+	return fmt.Sprintf("%d-%d-%d", letter.CreatedAt.UnixMilli(), letter.ID, index)
+}
+
 // nameToShow keeps a name from pinging, or from passing for markup.
 func nameToShow(name string) string {
 	return clip.Line(strings.Map(func(r rune) rune {
@@ -85,7 +89,7 @@ func (c Courier) deliver(ctx context.Context, letter tasks.Letter) tasks.Letter 
 		return c.report(letter)
 	}
 	part := Part{
-		Key:  fmt.Sprintf("%d-%d-%d", letter.CreatedAt.UnixMilli(), letter.ID, letter.PartsSent),
+		Key:  partKey(letter, letter.PartsSent),
 		Chat: letter.Chat, Thread: letter.Thread, Text: parts[letter.PartsSent], InReplyTo: letter.InReplyTo,
 	}
 	if letter.PartsSent == 0 {

@@ -3,7 +3,11 @@ package proposal
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
 
 	"reins/configs"
 	"reins/internal/chat"
@@ -65,19 +69,20 @@ func changeRules(tx *store.Tx, p Proposal, words *configs.Phrases, in chat.Messa
 		return fmt.Sprintf(words.RoomFull, learned.RulesRoom), tasks.Undecided, err
 	}
 	answer := fmt.Sprintf(words.Approved, p.ID)
+	scope, err := Scope(tx, words, p.Chat)
 	if in.Direct || in.Chat == p.Chat { // no group hears another's rule
-		answer = fmt.Sprintf(words.InForce, p.ID, Scope(words, p.Chat), quoted(p.Text)+words.Space)
+		answer = fmt.Sprintf(words.InForce, p.ID, scope, quoted(p.Text))
 		if gate := GateText(words, p.Gate); gate != "" {
 			answer += "\n" + strings.TrimSpace(fmt.Sprintf(words.Enforced, gate))
 		}
 	}
-	return answer, tasks.Approved, cmp.Or(p.endRules(tx), learned.Enact(tx, p.rule()))
+	return answer, tasks.Approved, cmp.Or(err, p.endRules(tx), learned.Enact(tx, p.rule()))
 }
 
 func (p Proposal) endRules(tx *store.Tx) error {
 	for _, id := range p.Basis.Shared {
 		old, found, err := learned.RuleByID(tx, id)
-		if found {
+		if found && old.Topic != p.Topic {
 			err = learned.Merge(tx, old.Topic, p.Topic)
 		}
 		if err != nil {
@@ -85,19 +90,23 @@ func (p Proposal) endRules(tx *store.Tx) error {
 		}
 	}
 	for _, id := range p.Basis.Ends {
-		if err := cmp.Or(learned.End(tx, id, p.ID), withdrawAbout(tx, id, p.ID)); err != nil {
+		if err := learned.End(tx, id, p.ID); err != nil {
 			return err
 		}
 	}
-	return nil
+	return p.withdrawNeedless(tx)
 }
 
-// withdrawAbout ends the other proposals to tighten or retire a rule that has gone.
-func withdrawAbout(tx *store.Tx, ruleID, except int64) error {
+// withdrawNeedless ends the other proposals that a yes to this one has settled:
+// to tighten or retire a rule that has gone, or to give one chat what all now have.
+func (p Proposal) withdrawNeedless(tx *store.Tx) error {
+	gone := func(id int64) bool { return slices.Contains(p.Basis.Ends, id) }
 	pending, err := Pending(tx)
-	for _, p := range pending {
-		if p.ID != except && (p.Kind == Tighten || p.Kind == Retire) && (p.Basis.Ends[0] == ruleID || p.Basis.Keeps == ruleID) {
-			err = cmp.Or(err, settle(tx, p, tasks.Withdrawn))
+	for _, other := range pending {
+		moot := (other.Kind == Tighten || other.Kind == Retire) && (gone(other.Basis.Ends[0]) || gone(other.Basis.Keeps))
+		covered := p.Kind == Instinct && other.Kind == Rule && other.Topic == p.Topic
+		if other.ID != p.ID && (moot || covered) {
+			err = cmp.Or(err, settle(tx, other, tasks.Withdrawn))
 		}
 	}
 	return err
@@ -123,7 +132,8 @@ func (p Proposal) Reworded(text string, tools []string) Proposal {
 	if p.Text = text; !strings.Contains(strings.ToLower(text), strings.ToLower(p.Gate.NeverPhrase)) {
 		p.Gate.NeverPhrase = ""
 	}
-	if !strings.Contains(text, fmt.Sprint(p.Gate.MaxChars)) {
+	numbers := strings.FieldsFunc(width.Fold.String(text), func(r rune) bool { return !unicode.IsDigit(r) })
+	if !slices.Contains(numbers, fmt.Sprint(p.Gate.MaxChars)) {
 		p.Gate.MaxChars = 0
 	}
 	if !strings.Contains(text, p.Gate.NeverTool) {
@@ -163,7 +173,7 @@ func Undo(tx *store.Tx, id int64) (revived []int64, undone bool, err error) {
 	if inForce { // on record as a retirement, so that the same evidence does not bring it back
 		var p Proposal
 		p, err = Make(tx, Proposal{Kind: Retire, Chat: r.Chat, Topic: r.Topic, Text: r.Text, Basis: Basis{Ends: []int64{id}}})
-		err = cmp.Or(err, learned.End(tx, id, 0), settle(tx, p, tasks.Approved), withdrawAbout(tx, id, 0))
+		err = cmp.Or(err, learned.End(tx, id, 0), settle(tx, p, tasks.Approved), p.withdrawNeedless(tx))
 	} else if p, _, failed := ByID(tx, id); p.Kind != Retire {
 		return nil, false, cmp.Or(err, failed)
 	}
