@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/width"
 
 	"reins/internal/goal"
 )
@@ -118,7 +119,7 @@ func list(into *[]string) func(*yaml.Node) error {
 
 func tries(into *int) func(*yaml.Node) error {
 	return func(node *yaml.Node) (err error) {
-		if *into, err = strconv.Atoi(strings.TrimSpace(node.Value)); err != nil || *into < 1 || *into > mostTries {
+		if *into, err = strconv.Atoi(strings.TrimSpace(width.Fold.String(node.Value))); err != nil || *into < 1 || *into > mostTries {
 			return fmt.Errorf("%q is not a number from 1 to %d", node.Value, mostTries)
 		}
 		return nil

@@ -56,6 +56,7 @@ func Parse(folder, text string) (s Skill, err error) {
 	if err != nil {
 		return s, err
 	}
+	head = strings.NewReplacer("\u00a0", " ", "\u3000", "  ").Replace(head) // as pasted from a page, or typed in Chinese
 	var front struct {
 		Name, Description string
 		Metadata          yaml.Node

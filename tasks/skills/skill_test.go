@@ -39,7 +39,7 @@ func TestAHarnessReadsTheSameInStringsAndInMaps(t *testing.T) {
       - {do: Read, at_cap: Skip}
       - {name: b, do: Write, tries: 1, fallback: Say so, checks: [command: "true"]}`
 	for _, metadata := range []string{
-		"  reins-tools: read_file，files__*\n  reins-no-paths: '*.key'\n  reins-tries: '2'\n  reins-checks: '- file: a.md'\n  reins-steps: |" + steps,
+		"  reins-tools: read_file，files__*\n  reins-no-paths: '*.key'\n\u00a0\u00a0reins-tries: ２\n\u3000reins-checks: '- file: a.md'\n  reins-steps: |" + steps,
 		"  reins:\n    tools: [read_file, files__*]\n    no_paths: ['*.key']\n    tries: 2\n    checks: [file: a.md]\n    steps:" + steps,
 		"  Reins: |\n    tools: read_file files__*\n    no-paths: '*.key'\n    tries: 2\n    checks: [file: a.md]\n    steps:" + steps,
 	} {
