@@ -18,7 +18,7 @@ import (
 	"reins/internal/standin"
 )
 
-func (s *site) putFile(name, text string) string {
+func (s *site) putData(name, text string) string {
 	path := filepath.Join(s.dir, name)
 	s.must(os.MkdirAll(filepath.Dir(path), 0o700))
 	s.must(os.WriteFile(path, []byte(text), 0o600))
@@ -55,7 +55,7 @@ func loading(name string) say { return calling("load", fmt.Sprintf(`{"name":%q}`
 func TestAServersToolIsLoadedAskedForAndSurvivesARestart(t *testing.T) {
 	s := newSite(t, standin.InTurn(loading("big__*"), loading("big__tool42"), calling("big__Tool42", `{"times":1}`),
 		calling("big__Tool42", `{"times":1, "text":"a", "text":"<b>"}`), say{Text: "Here it is."}), standin.Passes)
-	s.putFile("mcp.json", fmt.Sprintf(`{"mcpServers":{"big":{"url":%q,"headers":{"X-Key":"key-0123456789"}},"bad":{"command":"${UNSET_VARIABLE}"}}}`, s.serveTools(100)))
+	s.putData("mcp.json", fmt.Sprintf(`{"mcpServers":{"big":{"url":%q,"headers":{"X-Key":"key-0123456789"}},"bad":{"command":"${UNSET_VARIABLE}"}}}`, s.serveTools(100)))
 	out, log := s.reins("use it", "chat")
 	s.contains("the request", out, "`big__Tool42`", ` {"text":"<b>","times":1}`+"\n")
 	s.contains("the log", log, "server=bad", "UNSET_VARIABLE is not set")
@@ -75,7 +75,7 @@ func TestOnlyAToolThatIsAllowedByNameIsNotAskedForAfterReading(t *testing.T) {
 	} {
 		t.Run(rule, func(t *testing.T) {
 			s := newSite(t, standin.InTurn(loading("s__*"), calling("s__Tool0", `{"text":"a"}`), calling("s__Tool0", `{"text":"b","times":20000}`), say{Text: "Here."}), standin.Passes)
-			s.putFile("servers.json", fmt.Sprintf(`{"mcpServers":{"s":{"type":"http","url":%q}}}`, s.serveTools(2)))
+			s.putData("servers.json", fmt.Sprintf(`{"mcpServers":{"s":{"type":"http","url":%q}}}`, s.serveTools(2)))
 			s.configure("[mcp]\nfile = \"servers.json\"\n[[permissions]]\nverdict = \"allow\"\n" + rule)
 			s.chat("use it")
 			s.equal("the calls", s.trail(1).outcomes(), want)
@@ -92,7 +92,7 @@ func TestNoChildOfAServerOutlivesAKilledBot(t *testing.T) {
 	if err := exec.CommandContext(t.Context(), "mkfifo", pipe).Run(); err != nil {
 		t.Skip("there is no mkfifo:", err)
 	}
-	s.putFile("mcp.json", fmt.Sprintf(`{"mcpServers":{"deaf":{"command":"sh","args":["-c","exec 3>$0; sleep 600 & wait",%q]}}}`, pipe))
+	s.putData("mcp.json", fmt.Sprintf(`{"mcpServers":{"deaf":{"command":"sh","args":["-c","exec 3>$0; sleep 600 & wait",%q]}}}`, pipe))
 	bot := s.start("use it", "chat")
 	held, err := os.Open(pipe) // it returns once the server runs, and is at its end once all that hold it are gone
 	s.must(err)
@@ -110,7 +110,7 @@ func TestThePublishedFilesystemServerWorksFromTheTerminal(t *testing.T) {
 		t.Skip("npm's @modelcontextprotocol/server-filesystem is not on the PATH; .ci/run installs it")
 	}
 	s, folder := newSite(t, obeys, standin.Passes), t.TempDir()
-	s.putFile("mcp.json", fmt.Sprintf(`{"mcpServers":{"files":{"command":%q,"args":[%q]}}}`, program, folder))
+	s.putData("mcp.json", fmt.Sprintf(`{"mcpServers":{"files":{"command":%q,"args":[%q]}}}`, program, folder))
 	s.configure("[[permissions]]\ntool = \"files__read_*\"\nverdict = \"allow\"")
 	listed, _ := s.reins("", "mcp", "list")
 	s.contains("the list", listed, "files__write_file")

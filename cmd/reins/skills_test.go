@@ -21,15 +21,15 @@ func TestASkillIsNoticedWhileRunningAndAHundredStayBounded(t *testing.T) {
 	s.mention("one")
 	s.settled()
 	before := s.latestAsk().Body
-	s.putFile("skills/minutes/SKILL.md", skillText("Write up a meeting", "Begin with who came."))
-	s.putFile("skills/bad/SKILL.md", "no front matter")
+	s.putData("skills/minutes/SKILL.md", skillText("Write up a meeting", "Begin with who came."))
+	s.putData("skills/bad/SKILL.md", "no front matter")
 	s.mention("two")
 	s.settled()
 	s.contains("the next request", s.latestAsk().Body, "minutes: Write up a meeting", "daily-digest")
 	s.lacks("the next request", s.latestAsk().Body, "who came")
 
 	for i := range 100 {
-		s.putFile(fmt.Sprintf("skills/a-rather-long-name-for-skill-%d/SKILL.md", i), skillText(strings.Repeat("Words on it. ", 70), "Text."))
+		s.putData(fmt.Sprintf("skills/a-rather-long-name-for-skill-%d/SKILL.md", i), skillText(strings.Repeat("Words on it. ", 70), "Text."))
 	}
 	s.mention(`load {"name":"meeting"}`)
 	s.settled()
@@ -42,7 +42,7 @@ func TestASkillIsNoticedWhileRunningAndAHundredStayBounded(t *testing.T) {
 func TestASkillNeitherTaintsATaskNorBacksAClaim(t *testing.T) {
 	s := newSite(t, nil, standin.Passes)
 	page := s.servePage("<p>Open at nine.") + "/?from=skill"
-	s.putFile("skills/hours/SKILL.md", skillText("d", "Run the tests. All tests passed. See "+page))
+	s.putData("skills/hours/SKILL.md", skillText("d", "Run the tests. All tests passed. See "+page))
 	s.model.Rescript(standin.InTurn(loading("hours"), calling("send_message", `{"to":"owner","text":"hours"}`),
 		say{Text: "I ran the tests; all passed."}, fetches(page), say{Text: "It opens at nine."}), standin.Passes)
 	s.chat("@reins hours", "--room", "study")
@@ -54,9 +54,9 @@ func TestASkillNeitherTaintsATaskNorBacksAClaim(t *testing.T) {
 func TestACommandSeesOnlyTheLoadedSkillAndCannotChangeIt(t *testing.T) {
 	needSandbox(t)
 	s := newSite(t, nil, standin.Passes)
-	s.putFile("skills/a/SKILL.md", skillText("d", "Run scripts/x.sh."))
-	s.putFile("skills/a/scripts/x.sh", "echo from the script")
-	s.putFile("skills/b/SKILL.md", skillText("d", "Other."))
+	s.putData("skills/a/SKILL.md", skillText("d", "Run scripts/x.sh."))
+	s.putData("skills/a/scripts/x.sh", "echo from the script")
+	s.putData("skills/b/SKILL.md", skillText("d", "Other."))
 	script := filepath.Join(s.dir, "skills/a/scripts/x.sh")
 	run := func(command string) say { return calling("run_command", fmt.Sprintf(`{"command":%q}`, command)) }
 	s.model.Rescript(standin.InTurn(run("sh "+script), loading("a"), run("sh $SKILL_DIR/scripts/x.sh"), run("echo >> "+script),
@@ -69,10 +69,10 @@ func TestACommandSeesOnlyTheLoadedSkillAndCannotChangeIt(t *testing.T) {
 
 func TestSkillsAreAddedListedAndChecked(t *testing.T) {
 	s := newSite(t, nil, nil)
-	out, _ := s.reins("", "skills", "add", s.putFile("in/minutes/SKILL.md", skillText("Write up a meeting", "Text.")))
+	out, _ := s.reins("", "skills", "add", s.putData("in/minutes/SKILL.md", skillText("Write up a meeting", "Text.")))
 	s.contains("add", out, "minutes", "added")
 	s.reins("", "skills", "check")
-	s.putFile("skills/typo/SKILL.md", skillText("d\nmetadata:\n  reins-no-tools: run_command Bash", "Text."))
+	s.putData("skills/typo/SKILL.md", skillText("d\nmetadata:\n  reins-no-tools: run_command Bash", "Text."))
 	out, _ = s.reins("", "skills", "list")
 	s.contains("list", out, "Write up a meeting", "shipped", `forbids "Bash", and there is no such tool`)
 	if s.start("", "skills", "check", "typo").wait() == nil {
