@@ -30,7 +30,8 @@ type Scope struct {
 	SenderName string
 	ByOwner    bool
 	Task       int64
-	Message    int64 // the stored request
+	Message    int64  // the stored request
+	Request    string // its text
 
 	Language  chat.Language
 	Kind      tasks.Kind
