@@ -20,6 +20,7 @@ type Phrases struct {
 	EvidencePhrases
 	MemoryPhrases
 	SkillPhrases
+	SchedulePhrases
 	LearningPhrases
 	ReportPhrases
 	ReadingPhrases
@@ -54,7 +55,7 @@ func phrases(t either) *Phrases {
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
-		ReadingPhrases: readingPhrases(t),
+		ReadingPhrases: readingPhrases(t), SchedulePhrases: schedulePhrases(t),
 	}
 }
 

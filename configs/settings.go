@@ -26,6 +26,8 @@ type Settings struct {
 	Permissions []Permission
 	Grants      []Grant
 	MCP         MCP
+	Schedules   Schedules
+	Webhooks    []Webhook
 	Egress      Egress
 	Web         Web
 	Database    Database
@@ -110,8 +112,9 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Permissions = readEach(r, "permissions", needModel, readPermission)
 	s.Grants = readEach(r, "grants", needModel, readGrant)
 	s.MCP = readMCP(r.table("mcp", needModel), src)
+	s.Schedules, s.Webhooks = readSchedules(r.table("schedules", true)), readWebhooks(r, needSlack)
 	s.Egress = readEgress(r.table("egress", needModel))
-	s.Web = readWeb(r.table("web", false))
+	s.Web = readWeb(r.table("web", needSlack))
 	s.Database.URL = r.table("database", true).text("url", "")
 
 	r.refuseUnknownKeys()
@@ -141,6 +144,9 @@ func (s Settings) Secrets() []string {
 	}
 	secrets = append(secrets, s.Channels.secrets()...)
 	secrets = append(secrets, s.MCP.Secrets...)
+	for _, webhook := range s.Webhooks {
+		secrets = append(secrets, webhook.Secret)
+	}
 	for _, grant := range s.Grants {
 		for _, variable := range grant.Variables {
 			secrets = append(secrets, variable.Value)
