@@ -66,7 +66,7 @@ func newSkills(opts *options) *cobra.Command {
 // withLibrary works before there is a database, too.
 func (o *options) withLibrary(cmd *cobra.Command, use func(*skills.Library) error) error {
 	open := func(a *app) error {
-		e := &engine{app: a}
+		e := &engine{app: a, office: newOffice(a.settings)}
 		e.skills = e.newLibrary()
 		if _, err := e.newDispatcher(); err != nil { // for the names of the tools
 			return err
