@@ -29,6 +29,7 @@ import (
 	"reins/tasks/reflection"
 	"reins/tasks/schedule"
 	"reins/tasks/skills"
+	"reins/tasks/tools"
 	"reins/tasks/worker"
 )
 
@@ -39,20 +40,25 @@ type engine struct {
 	http    *http.Client // for the services that the owner configured
 	sandbox *sandbox.Sandbox
 	skills  *skills.Library
+	servers []tools.Server
 	office  *tasks.Office
 	models  models
 	keeper  *schedule.Keeper
 	worker  *worker.Worker
 	process *tasks.Process
-	hub     *bot.Hub
+
+	toolNames []string // of the bot's own tools, offered here or not
+	hub       *bot.Hub
 }
 
 // withEngine joins the data folder for the length of use.
 func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) error) (err error) {
 	e := &engine{app: a, only: only, http: newHTTPClient(a.settings.Limits.Workers), office: newOffice(a.settings)}
 	defer e.http.CloseIdleConnections()
-	e.skills = a.library()
-	if e.sandbox, err = sandbox.FindAgain(filepath.Join(a.db.Dir(), "sandbox.found"), a.db.Dir(), a.settingsPath); err != nil {
+	servers, closeServers := e.mcpServers()
+	defer closeServers()
+	e.skills, e.servers = e.newLibrary(), servers
+	if e.sandbox, err = sandbox.FindAgain(filepath.Join(a.db.Dir(), "sandbox.found"), a.db.Dir(), a.settingsPath, a.settings.MCP.File); err != nil {
 		level := slog.LevelWarn
 		if only != "" { // not worth a line in every short chat; `status` says it too
 			level = slog.LevelInfo
