@@ -294,3 +294,20 @@ func TestARequestIsNotTakenForAnAnswer(t *testing.T) {
 		s.equal("the task, after "+next, s.trail(2*i+1).WaitsFor, "answer")
 	}
 }
+
+func TestAJobThatFollowsASkillsStepsMayStaySilent(t *testing.T) {
+	s := newSite(t, standin.InTurn(calls("schedule", `{"when":"0 9 * * *","text":"digest","job":true}`), say{Text: "NO_REPLY"}), standin.Passes)
+	s.chat("every day")
+	s.putSkill("two", "---\nname: two\ndescription: Digest.\nmetadata:\n  reins-steps: '[{do: Read.}, {do: Write., checks: [{file: seen.md}]}]'\n---\nBe brief.")
+	s.model.Rescript(standin.InTurn(calls("load", `{"name":"two"}`), say{Text: "Nothing new."}, say{Text: "NO_REPLY"}, writes("seen.md", "x"), say{Text: "NO_REPLY"}), standin.Passes)
+	s.makeDue()
+	s.equal("the chat", s.chat(""), "")
+	s.equal("the run, whose check still held it", []any{s.trail(3).Status, s.trail(3).outcomes()}, "[done ok ok]")
+}
+
+func TestAStepsReplyObeysTheRulesIfTheTaskStopsThere(t *testing.T) {
+	s := newSite(t, standin.InTurn(calls("load", `{"name":"two"}`), say{Text: "I could not save it, dear friend."}), standin.Passes)
+	s.putSkill("two", "---\nname: two\ndescription: Save.\nmetadata:\n  reins-steps: '[{do: Save., tries: 1, checks: [{file: a.md}]}, {do: Say.}]'\n---\nBe brief.")
+	s.contains("the rule", s.chat(`rule: Never say "dear friend"`), "Code enforces")
+	s.lacks("the reply", s.chat("go"), "dear friend")
+}

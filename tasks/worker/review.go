@@ -33,8 +33,12 @@ func (a *attempt) review(ctx context.Context) (*tasks.Result, error) {
 	step := a.last()
 	draft := draftOf(step)
 	planned := a.plan().Active()
-	if draft == "" && !step.CutOff && !planned && (a.hasDeedToReport() && a.lastCallsSucceeded() || a.lease.Brief.MaySkip && step.Message != nil) {
-		return &tasks.Result{Status: tasks.Done}, nil
+	if draft == "" && !step.CutOff && a.plan().AtLastStage() && (a.hasDeedToReport() && a.lastCallsSucceeded() && !planned || a.lease.Brief.MaySkip && step.Message != nil) {
+		if !planned {
+			return &tasks.Result{Status: tasks.Done}, nil
+		}
+		a.add(tasks.Step{Kind: tasks.VerdictStep, StepBody: tasks.StepBody{Verdict: verify.Pass}}) // silence claims nothing, but the checks still run
+		return nil, nil
 	}
 	verdict := tasks.Step{Kind: tasks.VerdictStep, StepBody: tasks.StepBody{Verdict: verify.Fail, Report: a.audit(step, draft)}}
 	if a.count(tasks.VerdictStep) == 0 {
@@ -78,6 +82,8 @@ func (a *attempt) audit(step tasks.Step, draft string) verify.Report {
 	}
 	if a.plan().AtLastStage() && a.lease.Kind != tasks.Child { // rules are for what the chat gets
 		report.Findings = append(report.Findings, a.breaches(draft, func(c rule.Check) rule.Check { return c.Sound(a.Tools.Names()) })...)
+	} else if a.lease.Kind != tasks.Child { // the chat gets a step's reply if the task stops there
+		report.Findings = append(report.Findings, a.forbiddenPhrases(draft)...)
 	}
 	return report
 }
