@@ -26,6 +26,7 @@ type Settings struct {
 	Approvals     Approvals
 	Permissions   []Permission
 	Grants        []Grant
+	Repositories  []Repository
 	Egress        Egress
 	Web           Web
 	Database      Database
@@ -121,6 +122,7 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Approvals = readApprovals(r.table("approvals", true))
 	s.Permissions = readEach(r, "permissions", needModel, readPermission)
 	s.Grants = readEach(r, "grants", needModel, readGrant)
+	s.Repositories = readRepositories(r, needModel)
 	s.Egress = readEgress(r.table("egress", needModel))
 	s.Web = readWeb(r.table("web", false))
 	s.Database.URL = r.table("database", true).text("url", "")
@@ -142,6 +144,9 @@ func (s Settings) Secrets() []string {
 		}
 	}
 	secrets = append(secrets, s.Channels.secrets()...)
+	for _, repo := range s.Repositories {
+		secrets = append(secrets, repo.secrets()...)
+	}
 	for _, grant := range s.Grants {
 		for _, variable := range grant.Variables {
 			secrets = append(secrets, variable.Value)

@@ -112,14 +112,19 @@ func readGrant(t table) Grant {
 	if g.Chat == "" {
 		t.refuse("chat", `needs the chat that gets the grant, such as "slack:C012AB3CD"`)
 	}
-	for i, name := range t.list("variables") {
+	g.Variables = readVariables(t, "variables")
+	return g
+}
+
+func readVariables(t table, key string) (variables []Variable) {
+	for i, name := range t.list(key) {
 		value, set := t.reader.lookupEnv(name)
 		if !set && t.needed {
-			t.refuse("variables", "entry %d must be the name of an environment variable that is set", i+1)
+			t.refuse(key, "entry %d must be the name of an environment variable that is set", i+1)
 		}
-		g.Variables = append(g.Variables, Variable{name, value})
+		variables = append(variables, Variable{name, value})
 	}
-	return g
+	return variables
 }
 
 func readFolders(t table, name string) []string {

@@ -20,6 +20,8 @@ type Brief struct {
 	Parent   int64            `json:"parent,omitempty"` // of a sub-agent or a follow-up
 	Depth    int              `json:"depth,omitempty"`
 	Tainted  bool             `json:"tainted,omitempty"` // its request was written by a model that had read untrusted text
+
+	Change Change `json:"change,omitzero"`
 }
 
 // Value implements driver.Valuer.

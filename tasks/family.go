@@ -34,9 +34,11 @@ func (t Task) Beget(kind Kind, request string, brief Brief) Task {
 // ScratchChannel names the workspaces of sub-agents.
 const ScratchChannel = "scratch"
 
-// Workspace is whose files a task works on: its chat's, or a sub-agent's own.
+// Workspace is whose files a task works on: its chat's, or a sub-agent's own, or a coding task's worktree.
 func (t Task) Workspace() chat.ID {
-	if t.Kind == Child {
+	if t.Kind == Child && t.Brief.Change.Repo != "" {
+		return chat.NewID(ScratchChannel, fmt.Sprint(t.Brief.Parent))
+	} else if t.Kind == Child || t.Kind == Coding {
 		return chat.NewID(ScratchChannel, fmt.Sprint(t.ID))
 	}
 	return t.Chat
@@ -53,6 +55,9 @@ func settleFamily(tx *store.Tx, t Task, status Status) error {
 		case o.WaitsFor == ForParent || o.Kind == Child:
 			err = Drop(tx, o, fmt.Sprintf("task %d, which began it, was %s", t.ID, status))
 		}
+	}
+	if err == nil && t.Kind == Coding {
+		return PassTurn(tx, t)
 	}
 	if err != nil || t.Kind != Child {
 		return err

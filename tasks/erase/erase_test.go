@@ -82,7 +82,7 @@ func (e Eraser) must(t testing.TB, write func(*store.Tx) error) {
 }
 
 func TestEveryTableIsKnownToErasing(t *testing.T) {
-	const cleaned = " messages notes instructions digests bot_tasks task_steps tool_use_log approvals outbox search_terms search_speakers" +
+	const cleaned = " messages notes instructions digests bot_tasks task_steps coding_attempts tool_use_log approvals outbox search_terms search_speakers" +
 		" lessons bot_rules proposals reflections "
 	const withoutText = " numbers goose_db_version sqlite_sequence search_mark readings listening forgotten troubles approval_notices" +
 		" flags group_chats pairing_codes tallies spending first_drafts marks channel_health exchanges "

@@ -38,6 +38,7 @@ func (e Eraser) Expire(ctx context.Context, before time.Time) (report Report, er
 		FROM bot_tasks t WHERE id > $1 ORDER BY id LIMIT $2`,
 		`DELETE FROM task_steps WHERE task_id = $1`,
 		`DELETE FROM tool_use_log WHERE task_id = $1`,
+		`DELETE FROM coding_attempts WHERE task_id = $1`,
 		`DELETE FROM readings WHERE task_id = $1`,
 		`DELETE FROM approval_notices WHERE approval_id IN (SELECT id FROM approvals WHERE task_id = $1)`,
 		`DELETE FROM approvals WHERE task_id = $1`,

@@ -29,6 +29,8 @@ func trailColumns() []column {
 		{`SELECT id, 0, text FROM outbox WHERE task_id = $1 UNION SELECT o.id, 0, o.text FROM approvals a
 			JOIN approval_notices ON approval_id = a.id JOIN outbox o ON o.id = letter_id WHERE a.task_id = $1`,
 			`UPDATE outbox SET text = $4 WHERE id = $2`, Mark},
+		{`SELECT number, 0, body FROM coding_attempts WHERE task_id = $1`,
+			`UPDATE coding_attempts SET body = $4 WHERE task_id = $1 AND number = $2`, "{}"},
 		{`SELECT 0, 0, cause FROM bot_tasks WHERE id = $1 AND cause <> ''`,
 			`UPDATE bot_tasks SET cause = $4 WHERE id = $1`, Mark},
 	}
