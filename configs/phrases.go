@@ -22,6 +22,7 @@ type Phrases struct {
 	ReportPhrases
 	LoopPhrases
 	WeChat WeChatPhrases
+	Coding CodingPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -46,6 +47,7 @@ func phrases(t either) *Phrases {
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
+		Coding:         codingPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
 	}

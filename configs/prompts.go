@@ -28,3 +28,8 @@ var ReflectionPrompt string
 //
 //go:embed prompts/instinct.txt
 var InstinctPrompt string
+
+// ReviewerPrompt is for the judge of a coding task's diff.
+//
+//go:embed prompts/reviewer.txt
+var ReviewerPrompt string

@@ -2,7 +2,10 @@ package tasks
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
+	"reins/internal/chat"
 	"reins/internal/store"
 )
 
@@ -30,4 +33,21 @@ func PassTurn(tx *store.Tx, from Task) error {
 		err = cmp.Or(err, resume(tx, t, from.WokenIn))
 	}
 	return err
+}
+
+// UndoChange queues the revert of what a coding task landed, on the owner's message. It returns 0 if n is no such task.
+func UndoChange(tx *store.Tx, n int64, m chat.Message) (int64, error) {
+	landed, _, err := ByID(tx, n)
+	if landed.Kind != Coding || landed.Status != Done {
+		return 0, err
+	}
+	title, _, _ := strings.Cut(strings.TrimSpace(landed.Request), "\n")
+	request := fmt.Sprintf("Revert the change of task %d", n)
+	if m.Direct || m.Chat == landed.Chat {
+		request += ": " + title
+	}
+	return Enqueue(tx, Task{
+		Kind: Coding, Chat: m.Chat, Direct: m.Direct, Thread: m.Thread, Sender: m.Sender, SenderName: m.SenderName, Language: landed.Language,
+		Request: request, Brief: Brief{Change: Change{Repo: landed.Brief.Change.Repo, Undoes: n}},
+	})
 }

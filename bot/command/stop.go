@@ -2,7 +2,9 @@ package command
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"sync"
 
 	"reins/tasks"
 )
@@ -22,15 +24,26 @@ func (c *call) task(n int64) (tasks.Task, bool, error) {
 	return t, found && (c.byOwner() || t.Payer().Account == c.account()), err
 }
 
+// onlyInsists matches what people add to a stop. One that was missed would queue behind the task that it means.
+var onlyInsists = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:` + stopNames + `|it|that|this|the|my|all|everything|tasks?|right|now|这个|当前|所有|全部|我的|任务|啊|呀|啦|[,.!~、。 ])*$`)
+})
+
 func readStop(c *call, typed string) (action, error) {
-	if typed == "" {
+	if onlyInsists().MatchString(typed) {
+		if typed != "" && (c.name == "cancel" || c.name == "取消") { // "cancel that" may mean a reminder or a note
+			open, err := tasks.OpenIn(c.tx, c.m.Chat)
+			if !slices.ContainsFunc(open, func(t tasks.Task) bool { return t.Sender == c.m.Sender }) {
+				return nil, err
+			}
+		}
 		return c.stopLatest, nil
 	}
 	numbers, rest := cutNumbers(typed)
 	if len(numbers) == 0 || rest != "" {
 		return nil, nil
 	}
-	return eachOf(numbers, c.stopNumber), nil
+	return c.eachTyped(numbers, c.stopNumber), nil
 }
 
 func (c *call) stopNumber(n int64) (string, error) {
@@ -115,7 +128,9 @@ func readRetry(c *call, typed string) (action, error) {
 
 // retry makes a new task, with the permissions and budget of whoever first asked.
 func (c *call) retry(old tasks.Task) (string, error) {
-	if old.Kind != tasks.Answer {
+	if old.Kind == tasks.Coding && old.Status != tasks.Done && !old.EndedAt.IsZero() && (old.Status == tasks.Failed || c.byOwner()) {
+		old.Brief.Change.Retries = old.ID
+	} else if old.Kind != tasks.Answer {
 		return fmt.Sprintf(c.p.NotYours, old.ID), nil
 	} else if old.EndedAt.IsZero() {
 		return fmt.Sprintf(c.p.NotRetriable, old.ID), nil

@@ -92,7 +92,11 @@ func TestAGoalAsksItsRequesterAndWaitsAcrossRestarts(t *testing.T) {
 	s.contains("the start", s.as("a", "plan a trip"), "Task 2 will work on this", "`plan.md` exists", "@a Which city?", "`answer 2: …`")
 	s.equal("another member", s.as("b", "Oslo"), "reins: @b re: Oslo\n")
 	s.contains("status", s.as("a", "status"), "Task 2 is waiting for your answer. Round 1.")
-	s.contains("the answer", s.as("a", "Lima"), "I saved plan.md.", "Checked after round 1")
+	s.chat("pause")
+	s.contains("the answer, while paused", s.as("a", "Lima"), "The owner has paused me.")
+	s.equal("the task", s.trail(2).WaitsFor, "resume")
+	s.chat("resume")
+	s.contains("the answer", s.chat("", "--room", "study"), "I saved plan.md.", "Checked after round 1")
 	s.contains("the file", s.trail(2).Calls[1].Args, "Lima")
 	s.equal("a late answer", s.as("a", "answer 2: Rome"), "reins: @a Task 2 is not waiting for your answer.\n")
 }
@@ -192,7 +196,7 @@ metadata:
   reins-tries: "2"
   reins-steps: |
     - {name: gather, do: Write out/a.md., checks: [{file: out/a.md}]}
-    - {name: polish, do: Write out/b.md., checks: [{file: out/never.md}], at_cap: %s, fallback: Write out/never.md.}
+    - {name: polish, do: Write out/b.md., checks: [{file: out/never.md}], at-cap: %s}
     - {name: answer, do: Say what you have.}
 ---
 Be tidy.
@@ -223,7 +227,7 @@ func TestASkillsHarnessIsEnforcedAndResumesAtItsStep(t *testing.T) {
 			s := newSite(t, nil, standin.Passes)
 			folder := filepath.Join(s.dir, "skills", "tidy")
 			s.must(os.MkdirAll(folder, 0o700))
-			s.must(os.WriteFile(filepath.Join(folder, "SKILL.md"), fmt.Appendf(nil, harnessed, atCap), 0o600))
+			s.must(os.WriteFile(filepath.Join(folder, "SKILL.md"), fmt.Appendf(nil, harnessed, strings.Replace(atCap, "fallback", "fallback, fallback: Write out/never.md.", 1)), 0o600))
 			s.killDuring(followsSteps, func(a ask) bool { return strings.Contains(a.Last().Content, "[Step 2 of 3") }, "tidy up")
 			s.equal("the calls before the kill", s.trail(1).outcomes(), "ok denied denied ok")
 			s.must(os.RemoveAll(folder)) // the task keeps the harness that it began with

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,11 +12,16 @@ import (
 	"reins/gates"
 	"reins/gates/egress"
 	"reins/internal/chat"
+	"reins/tasks/skills"
 	"reins/tasks/tools"
 	"reins/tasks/tools/loops"
 )
 
 func (a *app) workspaces() tools.Workspaces { return a.spaces }
+
+func (a *app) library() *skills.Library {
+	return skills.NewLibrary(filepath.Join(a.db.Dir(), "skills"), a.log)
+}
 
 // newDispatcher puts every tool that can work here behind the gates.
 func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
@@ -31,23 +37,25 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
 	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(), workspaces.WriteFile(), messenger.SendMessage()}
 	offered = slices.Concat(offered, e.memoryTools(), loops.Tools())
-	switch s.Search.Provider {
-	case "searxng":
-		offered = append(offered, tools.WebSearch(tools.SearXNG(e.http, s.Search.BaseURL)))
-	case "tavily":
-		offered = append(offered, tools.WebSearch(tools.Tavily(e.http, s.Search.BaseURL, s.Search.APIKey)))
+	if s.Search.Provider != "" {
+		offered = append(offered, tools.WebSearch(tools.NewSearchEngine(e.http, s.Search)))
 	}
 	if e.sandbox != nil {
 		shell := tools.Shell{Sandbox: e.sandbox, Workspaces: workspaces, Grants: grants, Timeout: s.Limits.CommandTime, MemoryMB: s.Limits.CommandMemoryMB}
 		offered = append(offered, shell.RunCommand())
 	}
-	rules, err := rulesFor(s.Permissions, offered)
-	return tools.NewDispatcher(e.db, offered, gates.Standard(rules), e.log), err
+	forCoding, err := e.codingTools()
+	if err != nil {
+		return nil, err
+	}
+	offered = append(offered, forCoding...)
+	e.rules, err = rulesFor(s.Permissions, offered)
+	return tools.NewDispatcher(e.db, offered, gates.Standard(e.rules), e.log, e.skills), err
 }
 
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
 func rulesFor(permissions []configs.Permission, offered []tools.Tool) (rules []gates.Rule, err error) {
-	names := []string{"run_command", "web_search"} // known even where they are not offered
+	names := []string{"run_command", "web_search", tools.LoadTool, "edit_file", "search_files"} // known even where they are not offered
 	for _, tool := range offered {
 		names = append(names, tool.Name)
 	}

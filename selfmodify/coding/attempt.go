@@ -42,8 +42,9 @@ type Attempt struct {
 
 // Record is the part of an attempt that is stored as JSON.
 type Record struct {
-	Target   string      `json:"target"`           // the branch to land on
-	Branch   string      `json:"branch,omitempty"` // that holds Commit in the main checkout
+	Target   string      `json:"target"`            // the branch to land on
+	Branch   string      `json:"branch,omitempty"`  // that holds Commit in the main checkout
+	Address  string      `json:"address,omitempty"` // of its pull request
 	Files    []repo.File `json:"files,omitempty"`
 	Diff     string      `json:"diff,omitempty"`
 	Report   string      `json:"report,omitempty"` // the maker's own words
@@ -93,6 +94,15 @@ func Attempts(tx *store.Tx, task int64) ([]Attempt, error) {
 	return store.All(tx, func(a *Attempt) []any {
 		return []any{&a.Task, &a.Number, &a.Repo, &a.Stage, &a.Base, &a.Commit, &a.HasTurn, &a.CreatedAt, &a.Record}
 	}, `SELECT task_id, number, repo, stage, base_id, commit_id, has_turn, created_at, body FROM coding_attempts WHERE task_id = $1 ORDER BY number`, task)
+}
+
+// LastAttempt is the zero Attempt if a task has none.
+func LastAttempt(tx *store.Tx, task int64) (Attempt, error) {
+	attempts, err := Attempts(tx, task)
+	if len(attempts) == 0 {
+		return Attempt{}, err
+	}
+	return attempts[len(attempts)-1], err
 }
 
 func (a *Attempt) save(tx *store.Tx) error {

@@ -15,19 +15,24 @@ import (
 	"reins/internal/store"
 	"reins/memory"
 	"reins/memory/learned"
+	"reins/tasks"
 )
 
-const daysShown = 3
+const (
+	daysShown  = 3
+	rulesShown = 5
+)
 
 // quoted shows a text that a model may have worded as text, and whole.
 func quoted(text string) string { return literal.Span(text) }
 
 // Scope says where a rule holds.
-func Scope(words *configs.Phrases, in chat.ID) string {
+func Scope(tx *store.Tx, words *configs.Phrases, in chat.ID) (string, error) {
 	if in == "" {
-		return words.Everywhere
+		return words.Everywhere, nil
 	}
-	return fmt.Sprintf(words.Only, literal.Span(in))
+	label, err := tasks.ChatLabel(tx, in)
+	return fmt.Sprintf(words.Only, label), err
 }
 
 // GateText is empty for a rule that code does not enforce.
@@ -82,11 +87,12 @@ func (p Proposal) Words(tx *store.Tx, words *configs.Phrases, zone *time.Locatio
 		howTo = fmt.Sprintf(words.HowToRule, p.ID)
 	}
 	reasons, err := p.reasons(tx, words, zone)
-	lines := []string{fmt.Sprintf(words.Proposes[string(p.Kind)], p.ID, quoted(p.Text), Scope(words, p.Chat)), strings.Join(reasons, words.Space)}
+	scope, failed := Scope(tx, words, p.Chat)
+	lines := []string{fmt.Sprintf(words.Proposes[string(p.Kind)], p.ID, quoted(p.Text), scope), strings.Join(reasons, words.Space)}
 	if gate := GateText(words, p.Gate); gate != "" {
 		lines = append(lines, fmt.Sprintf(words.Gate, gate)+words.Space+p.Basis.Backtest.words(words))
 	}
-	return strings.Join(append(lines, howTo), "\n"), err
+	return strings.Join(append(lines, howTo), "\n"), cmp.Or(err, failed)
 }
 
 func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Location) (lines []string, err error) {
@@ -99,7 +105,10 @@ func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Locat
 	}
 	switch {
 	case p.Kind == Instinct:
-		lines = append(lines, fmt.Sprintf(words.InChats, len(b.Shared), strings.ReplaceAll(strings.Trim(fmt.Sprint(b.Shared), "[]"), " ", words.Comma)))
+		lines = append(lines, fmt.Sprintf(words.InChats, len(b.Shared), someOf(words, b.Shared)))
+		if len(b.Ends) > 0 {
+			lines = append(lines, fmt.Sprintf(words.Replaces, someOf(words, b.Ends)))
+		}
 	case p.Kind == Rule:
 		lines = append(lines, fmt.Sprintf(words.Evidence, words.Sources[string(b.Source)], byDay(words, b.Seen, zone)))
 		for _, id := range b.Ends {
@@ -115,6 +124,14 @@ func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Locat
 		lines = append(lines, words.NoRoom)
 	}
 	return lines, cmp.Or(err, failed)
+}
+
+func someOf(words *configs.Phrases, rules []int64) string {
+	items := strings.Fields(strings.Trim(fmt.Sprint(rules[:min(len(rules), rulesShown)]), "[]"))
+	if len(rules) > rulesShown {
+		items = append(items, fmt.Sprintf(words.More, len(rules)-rulesShown))
+	}
+	return strings.Join(items, words.Comma)
 }
 
 // byDay counts the mistakes of the latest days, as in "Oct 6 ×1, Oct 9 ×2".
