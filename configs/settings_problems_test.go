@@ -33,6 +33,13 @@ func TestMistakesThatEveryCommandRefuses(t *testing.T) {
 		{`"model.name" = 'a'`, "unknown key"},
 		{"['']\ntimezone = 'UTC'", "unknown table"},
 
+		{"[[repositories]]\npath = 'api'", "needs the absolute path of a git checkout"},
+		{"[[repositories]]\npath = '/a/api'\n[[repositories]]\npath = '/b/API'", "that of an earlier repository"},
+		{"[[repositories]]\npath = '/api'\nname = '../x'", "must be a plain name"},
+		{"[[repositories]]\npath = '/api'\nmaker = 'cursor'", "must be one of reins, claude, codex"},
+		{"[[repositories]]\npath = '/api'\nnetwork = ['tests']", "entry 1 must be one of setup, build"},
+		{"[[repositories]]\npath = '/api'\nenv = ['SECRET']", `must be written as "NAME=value"`},
+
 		{"timezone = 'Asia/Shanghi'", `reins.toml:1: timezone: unknown time zone "Asia/Shanghi"; did you mean "Asia/Shanghai"?`},
 		{"timezone = 'Asia/Beijing'", `did you mean "Asia/Shanghai"?`},
 		{"timezone = 'Beijing'", `did you mean "Asia/Shanghai"?`},

@@ -14,13 +14,8 @@ import (
 	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/internal/toolcall"
+	"reins/selfmodify/repo"
 	"reins/tasks"
-)
-
-// What a reviewer can be shown whole. A binary file counts as a line.
-const (
-	mostLines   = 20_000
-	longestDiff = 200_000 // bytes
 )
 
 type check struct{ name, line string }
@@ -45,15 +40,8 @@ func (j *job) describe(ctx context.Context) (err error) {
 	if a.Files, err = j.git.Changed(ctx, a.Base, a.Commit); err != nil {
 		return err
 	}
-	lines := len(a.Files)
-	for _, file := range a.Files {
-		lines += file.Added + file.Removed
-	}
-	if a.Diff = ""; lines <= mostLines {
-		a.Diff, err = j.git.Diff(ctx, a.Base, a.Commit)
-	}
-	if len(a.Diff) > longestDiff {
-		a.Diff = ""
+	if a.Diff, err = j.git.Diff(ctx, a.Base, a.Commit); errors.Is(err, repo.ErrTooLong) { // which fails the round
+		return nil
 	}
 	return err
 }
@@ -70,7 +58,7 @@ func (j *job) check(ctx context.Context) error {
 	case len(a.Files) == 0:
 		return j.fail(ctx, Failed, changeStep, "git shows no change.")
 	case a.Diff == "":
-		return j.fail(ctx, Failed, changeStep, fmt.Sprintf("The diff is over %d lines or %d bytes, too much to review. Remove what is generated.", mostLines, longestDiff))
+		return j.fail(ctx, Failed, changeStep, fmt.Sprintf("The diff is over %d bytes, too much to review. Remove what is generated.", repo.LongestDiff))
 	}
 	a.Results = nil
 	if err := j.enter(ctx, Checking, j.heading); err != nil {

@@ -218,7 +218,7 @@ func (j *job) commit(ctx context.Context, account maker.Account) ([]string, erro
 	if err != nil {
 		return nil, err
 	}
-	if tree, err = j.git.Restore(ctx, tree, a.Start, slices.DeleteFunc(slices.Clone(a.Litter), account.Lists)); err != nil {
+	if tree, err = j.git.Restore(ctx, tree, a.Start, account.Unlisted(a.Litter)); err != nil {
 		return nil, err
 	}
 	if a.Commit, err = j.git.Commit(ctx, tree, j.message(), a.Base); err != nil {

@@ -78,7 +78,9 @@ func (c *Coder) start(ctx context.Context, scope tools.Scope, args startArgs) (s
 	r, _ := c.Find(args.Repo)
 	brief := tasks.Brief{Change: tasks.Change{Repo: r.Name}, Bounds: scope.Bounds}
 	for _, file := range args.Files {
-		brief.Change.Files = append(brief.Change.Files, path.Clean(strings.TrimSpace(file)))
+		if file = path.Clean(strings.TrimSpace(file)); file != "." {
+			brief.Change.Files = append(brief.Change.Files, file)
+		}
 	}
 	var id int64
 	err := scope.Write(ctx, func(tx *store.Tx) error {

@@ -2,6 +2,7 @@ package coding
 
 import (
 	"context"
+	"errors"
 	"path"
 	"regexp"
 	"slices"
@@ -52,7 +53,9 @@ func (j *job) warningFor(ctx context.Context, file repo.File, checks []check) (s
 		return "", nil
 	}
 	diff, err := j.git.Diff(ctx, j.last().Base, j.last().Commit, file.Path)
-	if weakens(diff) {
+	if errors.Is(err, repo.ErrTooLong) { // the whole diff is not, so this file was only moved here
+		return "", nil
+	} else if weakens(diff) {
 		return testWeakened, err
 	}
 	return "", err

@@ -27,6 +27,7 @@ import (
 const (
 	longestEvent  = 32 << 20
 	longestOutput = 16_000
+	longestReport = 100_000
 	// inherited is all of the bot's environment that a maker gets unasked.
 	inherited = "PATH HOME USER LANG TMPDIR HTTP_PROXY HTTPS_PROXY NO_PROXY CLAUDE_CONFIG_DIR CODEX_HOME"
 )
@@ -77,6 +78,7 @@ func (j Job) Run(ctx context.Context) (Outcome, error) {
 	} else if !s.finished {
 		s.Broke = cmp.Or(s.Broke, "its stream ended without a result")
 	}
+	s.Report = clip.Middle(s.Report, longestReport)
 	return s.Outcome, cmp.Or(context.Cause(ctx), s.logErr)
 }
 

@@ -66,10 +66,10 @@ func (a Account) shows(file string) bool {
 	return slices.Contains(a.Touched, file) || slices.Contains(a.Changed, file)
 }
 
-// Lists reports whether the report names a file as changed.
-func (a Account) Lists(file string) bool {
+// Unlisted returns those of some files that the report does not name as changed.
+func (a Account) Unlisted(some []string) []string {
 	_, files, _ := a.read()
-	return slices.Contains(files, file)
+	return slices.DeleteFunc(slices.Clone(some), func(file string) bool { return slices.Contains(files, file) })
 }
 
 func (a Account) read() (prose string, files []string, passed bool) {

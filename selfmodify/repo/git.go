@@ -8,7 +8,6 @@
 package repo
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -23,7 +22,16 @@ import (
 	"github.com/gofrs/flock"
 )
 
-const gitTime = 10 * time.Minute
+const (
+	gitTime       = 10 * time.Minute
+	longestOutput = 64 << 20
+
+	// LongestDiff is what a reviewer can be shown whole, in bytes.
+	LongestDiff = 200_000
+)
+
+// ErrTooLong means that git had more to say than can be used.
+var ErrTooLong = errors.New("the output is too long")
 
 // Repo is a main checkout, and reins's own store of its history.
 type Repo struct {
@@ -36,6 +44,21 @@ type git struct {
 	dir   string
 	env   []string
 	input string
+	room  int // for its output, if less than usual
+}
+
+// capped stops a program that prints too much, by breaking its pipe.
+type capped struct {
+	kept []byte
+	room int
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if c.room -= len(p); c.room < 0 {
+		return 0, ErrTooLong
+	}
+	c.kept = append(c.kept, p...)
+	return len(p), nil
 }
 
 // run returns the output without its last line end, also when git fails.
@@ -46,15 +69,17 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 func (g git) program(ctx context.Context, name string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, gitTime)
 	defer cancel()
-	var out, complaint bytes.Buffer
+	out, complaint := capped{room: cmp.Or(g.room, longestOutput)}, capped{room: longestOutput}
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = g.dir, g.env, strings.NewReader(g.input), &out, &complaint, time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // so that it removes its locks
 	err := cmd.Run()
-	if err != nil {
-		err = fmt.Errorf("%s %s: %s (%w)", name, args[0], strings.TrimSpace(complaint.String()), cmp.Or(ctx.Err(), err))
+	if out.room < 0 {
+		return "", fmt.Errorf("%s %s: %w", name, args[0], ErrTooLong)
+	} else if err != nil {
+		err = fmt.Errorf("%s %s: %s (%w)", name, args[0], strings.TrimSpace(string(complaint.kept)), cmp.Or(ctx.Err(), err))
 	}
-	return strings.TrimSuffix(out.String(), "\n"), err
+	return strings.TrimSuffix(string(out.kept), "\n"), err
 }
 
 func (g git) do(ctx context.Context, args ...string) error {

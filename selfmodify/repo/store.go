@@ -110,9 +110,21 @@ func (r Repo) Restore(ctx context.Context, tree, from string, paths []string) (s
 	if len(paths) == 0 {
 		return tree, nil
 	}
-	return r.edit(ctx, tree, func(g git) error {
-		return g.fed(strings.Join(paths, "\x00")).do(ctx, "reset", "-q", from, "--pathspec-from-file=-", "--pathspec-file-nul")
-	})
+	changes, err := r.store().run(ctx, "diff-tree", "-r", "-z", "--no-renames", tree, from)
+	if err != nil {
+		return "", err
+	}
+	wanted := map[string]bool{}
+	for _, path := range paths {
+		wanted[path] = true
+	}
+	var entries strings.Builder
+	for change := range slices.Chunk(fields(changes), 2) {
+		if about, path := strings.Fields(change[0]), change[1]; wanted[path] { // two modes, two hashes; mode 0 removes
+			fmt.Fprintf(&entries, "%s %s\t%s\x00", about[1], about[3], path)
+		}
+	}
+	return r.edit(ctx, tree, func(g git) error { return g.fed(entries.String()).do(ctx, "update-index", "-z", "--index-info") })
 }
 
 // Commit stores a tree as a commit.
@@ -178,8 +190,10 @@ func (r Repo) Changed(ctx context.Context, from, to string) (files []File, err e
 	return files, err
 }
 
-// Diff is the patch between two commits, of some paths or of all.
+// Diff is the patch between two commits, of some paths or of all. Past LongestDiff it is ErrTooLong.
 func (r Repo) Diff(ctx context.Context, from, to string, paths ...string) (string, error) {
-	out, err := r.store().run(ctx, slices.Concat([]string{"diff-tree", "-r", "-p", "-M", from, to, "--"}, paths)...)
+	g := r.store()
+	g.room = LongestDiff
+	out, err := g.run(ctx, slices.Concat([]string{"diff-tree", "-r", "-p", "-M", from, to, "--"}, paths)...)
 	return strings.ReplaceAll(strings.ToValidUTF8(out, "?"), "\x00", "?"), err
 }
