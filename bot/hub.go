@@ -10,14 +10,17 @@ import (
 	"time"
 
 	"reins/internal/chat"
+	"reins/memory"
 )
 
 // Hub gives each channel its Host, and keeps one channel's failure from the rest.
 type Hub struct {
 	Intake
-	Log    *slog.Logger
-	Inbox  Inbox                      // if nil, shared files are noted as unreadable
-	ShowQR func(channel, text string) // if set, it is given each new code
+	Log   *slog.Logger
+	Inbox Inbox // if nil, shared files are noted as unreadable
+	// Perceives, if set, reports whether an image or a voice message is worth fetching in a chat.
+	Perceives func(chat.ID, chat.ItemKind) bool
+	ShowQR    func(channel, text string) // if set, it is given each new code
 
 	links  map[string]*link
 	failed atomic.Int32
@@ -51,6 +54,9 @@ func (h *Hub) Consult(build func(Host) Channel) {
 // Run runs a channel. If that fails while another is alive, it marks the
 // channel down and waits for ctx.
 func (h *Hub) Run(ctx context.Context, channel Channel) error {
+	if l := h.links[channel.Name()]; l.traits.MentionsOnly {
+		h.errands.Go(func() { memory.Listen(h.life, h.DB, l.name, l.hearing, h.Log) })
+	}
 	err := guarded(ctx, channel.Run)
 	if err == nil || int(h.failed.Add(1)) == len(h.links) {
 		return err

@@ -33,3 +33,9 @@ var InstinctPrompt string
 //
 //go:embed prompts/reviewer.txt
 var ReviewerPrompt string
+
+// ExtractPrompt is for picking the key sentences of a piece of a long text. It
+// holds nothing of the chat.
+//
+//go:embed prompts/extract.txt
+var ExtractPrompt string

@@ -46,7 +46,7 @@ func (j *job) begin(ctx context.Context) error {
 		return err
 	}
 	a := Attempt{Stage: Making, Base: head, Record: Record{Target: target, Start: head}}
-	if len(earlier.Files) > 0 { // what failed may have been the machine
+	if len(earlier.Files) > 0 && earlier.Stage != Landed { // what failed may have been the machine
 		a.Stage, a.Base, a.Commit, a.Warnings = Checking, earlier.Base, earlier.Commit, warningsOf(earlier, checkoutTouched)
 	} else if change.Undoes != 0 {
 		return j.revert(ctx, a, undone)
