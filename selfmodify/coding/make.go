@@ -40,7 +40,7 @@ func (c *Coder) Or(ordinary tasks.Handler) tasks.Handler {
 			return tasks.Result{}, err
 		}
 		w := c.Workspaces
-		return c.Worker([]tools.Tool{w.ReadFile(), w.SearchFiles(), w.EditFile(), w.WriteFile(), shell.RunCommand()}, r.Repository)(ctx, lease)
+		return c.Worker([]tools.Tool{w.ReadFile(nil), w.SearchFiles(), w.EditFile(), w.WriteFile(), shell.RunCommand()}, r.Repository)(ctx, lease)
 	}
 }
 

@@ -32,11 +32,10 @@ func (w Workspaces) edit(_ context.Context, scope Scope, args editFileArgs) (str
 	}
 	var times int
 	err = w.within(scope.files(), name, func(root *os.Root) error {
-		if _, err := readEntry(root, name); err != nil { // which refuses what is too large, or no text
-			return err
-		}
-		content, err := root.ReadFile(name)
+		content, _, err := readEntry(root, name)
 		if err != nil {
+			return err
+		} else if _, err := fileText(name, content); err != nil {
 			return err
 		}
 		text, old, replacement := string(content), args.Old, args.New

@@ -47,7 +47,10 @@ func (w Workspaces) searchFiles(ctx context.Context, scope Scope, args searchFil
 			case entry.IsDir() && name != top && (entry.Name() == ".git" || entry.Name() == "node_modules"):
 				return fs.SkipDir
 			case entry.Type().IsRegular():
-				text, _ := readEntry(root, name) // what is not text can still match by its path
+				var text string // what is not text can still match by its path
+				if data, _, _ := readEntry(root, name); len(data) > 0 {
+					text, _ = fileText(name, data)
+				}
 				addMatches(&found, pattern, name, text)
 			}
 			return nil
