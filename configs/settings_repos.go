@@ -7,12 +7,21 @@ import (
 	"time"
 )
 
-// The makers of a change, and the ways in which an approved one lands.
+// The makers of a change.
 const (
-	OwnMaker, ClaudeMaker, CodexMaker    = "reins", "claude", "codex"
-	ByMerge, ByPush, ByPullRequest       = "merge", "push", "pull_request"
-	defaultCheckTime, defaultMakingSteps = 10 * time.Minute, 60
+	OwnMaker    = "reins"
+	ClaudeMaker = "claude"
+	CodexMaker  = "codex"
 )
+
+// The ways in which an approved change lands.
+const (
+	ByMerge       = "merge"
+	ByPush        = "push"
+	ByPullRequest = "pull_request"
+)
+
+const defaultCheckTime, defaultMakingSteps = 10 * time.Minute, 60
 
 // Repository is a git checkout in which coding tasks may work.
 type Repository struct {

@@ -59,7 +59,7 @@ func TestGatesAndApplyRunInOrderOnCleanWorktrees(t *testing.T) {
 	s.contains("after a rollback", s.chatWith(add, "approve 4"), "approve 6")
 	s.Sh("touch other; git add other; git commit -qm other")
 	s.contains("after a merge", s.chatWith(add, "approve 6"), "approve 7")
-	s.contains("the end", s.chatWith(add, "approve 7"), "into `main`")
+	s.contains("the end", s.chatWith(add, "approve 7"), "Merged `")
 	s.equal("the steps", strings.ReplaceAll(strings.Join(seen, " "), "[app.txt]", ":"),
 		"before:false after:false apply:false before:true after:true before:true after:true apply:true")
 	s.equal("the attempts", s.attempts(2), "rolled_back merged landed")

@@ -68,7 +68,7 @@ func literally(a ask) say {
 // approve says yes to the last request in what a chat printed.
 func (s shop) approve(printed string) string {
 	s.Helper()
-	asked := regexp.MustCompile("approve \\d+").FindAllString(printed, -1)
+	asked := regexp.MustCompile(`approve \d+`).FindAllString(printed, -1)
 	if asked == nil {
 		s.Fatalf("nothing was asked in:\n%s", printed)
 	}
@@ -99,13 +99,13 @@ func TestAChangeLandsAfterTheOwnersYesAndCanBeUndone(t *testing.T) {
 	s.contains("the reviewer's brief", reviewed, "You review a change", "spell two", "-two", "exit status 0")
 	s.lacks("the reviewer's brief", reviewed, "neat", "edit_file")
 
-	s.contains("the end", s.approve(asked), "into `main`", "Changed: `app.txt`", "`undo 2`")
+	s.contains("the end", s.approve(asked), "Merged `", "Changed: `app.txt`", "`undo 2`")
 	s.equal("after it", s.Sh("git status --short; git branch; sed -n 2p app.txt; git log -1 --format=%s"), "* main\n2\nspell two as a digit")
 	left, _ := filepath.Glob(filepath.Join(s.dir, "workspaces", "scratch", "*"))
 	s.equal("worktrees left", left, []string{})
 
 	s.Sh("echo seven >> app.txt; git commit -qam later")
-	s.contains("the undo", s.approve(s.chat("undo 2")), "into `main`")
+	s.contains("the undo", s.approve(s.chat("undo 2")), "Merged `")
 	s.equal("after the undo", s.Sh("cat app.txt"), lines+"seven")
 	s.contains("a second undo", s.chat("undo 2"), "nothing to change")
 }
@@ -129,7 +129,7 @@ func TestTwoChangesToOneFileBothLand(t *testing.T) {
 			if strings.HasPrefix(c.stages, "conflicted") { // it is another commit, so it needs another yes
 				end = s.approve(end)
 			}
-			s.contains("the end", end, "into `main`")
+			s.contains("the end", end, "Merged `")
 			s.equal("the file", s.Sh("git status --short; xargs < app.txt"), c.want)
 			s.equal("the attempts", s.attempts(6), c.stages)
 		})
@@ -154,7 +154,7 @@ func TestTasksWorkSideBySideAndLandInTurn(t *testing.T) {
 		return codes(literally)(a)
 	}, standin.Passes)
 	asked := regexp.MustCompile(`approve (\d+)`).FindAllStringSubmatch(s.chat("both"), -1)
-	s.equal("the ends", strings.Count(s.chat("approve "+asked[0][1]+" "+asked[1][1]), "into `main`"), 2)
+	s.equal("the ends", strings.Count(s.chat("approve "+asked[0][1]+" "+asked[1][1]), "Merged `"), 2)
 	s.equal("the file", s.Sh("xargs < app.txt"), "x two three four five x")
 }
 
@@ -268,7 +268,7 @@ func TestAGoModuleGetsTheToolchainAndDefaultChecks(t *testing.T) {
 			value = "2"
 		}
 		return standin.InTurn(writes("api.go", fmt.Sprintf(source, value)), say{Text: "It is untested.\nCHANGED: api.go\nTESTS: not run"})(a)
-	}, `lint = 'test -x "$(go env GOROOT)/bin/go" && ! test -w "$(go env GOROOT)"'`, "go.mod", "module api\n\ngo 1.22\n")
+	}, `lint = 'test -x "$(go env GOROOT)/bin/go" && ! test -w "$(go env GOROOT)" && ls "$GOMODCACHE" && ! test -w "$GOMODCACHE"'`, "go.mod", "module api\n\ngo 1.22\n")
 	s.contains("the request", s.chat("code: add Two"), "Passed: build, lint, test, review")
 	s.contains("the first round", s.trail(2).Calls[0].Output, "cannot use")
 }
