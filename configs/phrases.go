@@ -19,6 +19,7 @@ type Phrases struct {
 	ChannelPhrases
 	EvidencePhrases
 	MemoryPhrases
+	SchedulePhrases
 	LearningPhrases
 	ReportPhrases
 	ReadingPhrases
@@ -54,7 +55,7 @@ func phrases(t either) *Phrases {
 		Coding:         codingPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
-		ReadingPhrases: readingPhrases(t),
+		ReadingPhrases: readingPhrases(t), SchedulePhrases: schedulePhrases(t),
 	}
 }
 

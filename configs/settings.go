@@ -17,18 +17,21 @@ import (
 type Settings struct {
 	Zone *time.Location
 	Models
-	Memory       Memory
-	Slack        Slack
-	Channels     Channels
-	Search       Search
-	Limits       Limits
-	Approvals    Approvals
-	Permissions  []Permission
-	Grants       []Grant
+	Memory      Memory
+	Slack       Slack
+	Channels    Channels
+	Search      Search
+	Limits      Limits
+	Approvals   Approvals
+	Permissions []Permission
+	Grants      []Grant
+	Schedules   Schedules
+	Webhooks    []Webhook
+	Egress      Egress
+	Web         Web
+	Database    Database
+
 	Repositories []Repository
-	Egress       Egress
-	Web          Web
-	Database     Database
 }
 
 // Slack is the bot's Slack app.
@@ -108,9 +111,10 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Approvals = readApprovals(r.table("approvals", true))
 	s.Permissions = readEach(r, "permissions", needModel, readPermission)
 	s.Grants = readEach(r, "grants", needModel, readGrant)
+	s.Schedules, s.Webhooks = readSchedules(r.table("schedules", true)), readWebhooks(r, needSlack)
 	s.Repositories = readRepositories(r, needModel)
 	s.Egress = readEgress(r.table("egress", needModel))
-	s.Web = readWeb(r.table("web", false))
+	s.Web = readWeb(r.table("web", needSlack))
 	s.Database.URL = r.table("database", true).text("url", "")
 
 	r.refuseUnknownKeys()
@@ -139,6 +143,9 @@ func (s Settings) Secrets() []string {
 		}
 	}
 	secrets = append(secrets, s.Channels.secrets()...)
+	for _, webhook := range s.Webhooks {
+		secrets = append(secrets, webhook.Secret)
+	}
 	for _, repo := range s.Repositories {
 		secrets = append(secrets, repo.secrets()...)
 	}

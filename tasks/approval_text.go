@@ -23,7 +23,7 @@ func shown(a toolcall.Action) string {
 	switch {
 	case a.Speech != "":
 		return a.Speech
-	case a.Effect == toolcall.Exec, a.Relays, a.Title != "":
+	case a.Effect == toolcall.Exec, a.Relays, a.Repeats != "", a.Title != "":
 		return a.Subject
 	}
 	return a.Args
@@ -41,6 +41,12 @@ func headline(p *configs.Phrases, a toolcall.Action, to string) string {
 	switch {
 	case a.Title != "":
 		return a.Title
+	case a.Watches != "":
+		return fmt.Sprintf(p.AskToWatch, literal.Span(a.Watches), literal.Span(a.Repeats))
+	case a.Repeats != "" && a.Speech != "":
+		return fmt.Sprintf(p.AskToPost, literal.Span(a.Repeats))
+	case a.Repeats != "":
+		return fmt.Sprintf(p.AskToRun, literal.Span(a.Repeats))
 	case a.Speech != "":
 		return fmt.Sprintf(p.SendMessage, to)
 	case a.Effect == toolcall.Exec:

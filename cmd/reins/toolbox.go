@@ -36,7 +36,7 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	}
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
 	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(e.models.ears), workspaces.WriteFile(), messenger.SendMessage()}
-	offered = slices.Concat(offered, e.memoryTools(), loops.Tools())
+	offered = slices.Concat(offered, e.memoryTools(), e.newKeeper(guard.Client()).Tools(), loops.Tools())
 	if s.Search.Provider != "" {
 		offered = append(offered, tools.WebSearch(tools.NewSearchEngine(e.http, s.Search)))
 	}

@@ -91,6 +91,7 @@ func (e Eraser) erase(ctx context.Context, find func(*store.Tx) (target, error))
 		return Report{}, err
 	}
 	for _, step := range []func() error{
+		func() error { return e.DB.Write(ctx, s.cleanSchedules) }, // first, so that none starts a run meanwhile
 		func() error { return e.inBatches(ctx, s.refs, memory.Hide) },
 		func() error { return e.cleanFiles(ctx, s) },
 		func() error { return e.until(ctx, s.advance) },
@@ -112,9 +113,9 @@ func (e Eraser) erase(ctx context.Context, find func(*store.Tx) (target, error))
 }
 
 // Scrub clears what was deleted or has expired out of the index and the
-// database's files. Writes wait meanwhile, for a time that grows with the store.
+// database's files. Writes wait for the second, for a time that grows with the store.
 func (e Eraser) Scrub(ctx context.Context) error {
-	if err := e.DB.Write(ctx, search.Compact); err != nil {
+	if err := e.until(ctx, search.Compaction()); err != nil {
 		return err
 	}
 	return e.DB.Scrub(ctx)

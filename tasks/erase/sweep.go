@@ -13,6 +13,9 @@ import (
 	"reins/tasks"
 )
 
+// housekeeping is the channel of the bot's own tasks, whose reports quote from every chat.
+const housekeeping = "reins"
+
 // sweep follows a target's text into all that the bot has written.
 type sweep struct {
 	target
@@ -160,7 +163,7 @@ func (s *sweep) advance(tx *store.Tx) (done bool, err error) {
 	for _, id := range s.chats {
 		err = cmp.Or(err, memory.EraseInstructions(tx, id), learned.Erase(tx, id))
 	}
-	return true, cmp.Or(err, learned.Redact(tx, s.passages.redact))
+	return true, cmp.Or(err, s.cleanSchedules(tx), learned.Redact(tx, s.passages.redact))
 }
 
 func (s *sweep) nextTasks(tx *store.Tx) (done bool, err error) {
@@ -176,7 +179,7 @@ func (s *sweep) nextTasks(tx *store.Tx) (done bool, err error) {
 			return false, err
 		}
 		s.lastTask = h.id
-		if _, reached := s.reached[h.chat]; !reached {
+		if _, reached := s.reached[h.chat]; !reached && h.chat.Channel() != housekeeping {
 			continue
 		}
 		var t tasks.Task

@@ -2,9 +2,11 @@ package erase
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"reins/configs"
+	"reins/internal/goal"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/memory/learned"
@@ -22,6 +24,10 @@ func trailColumns() []column {
 			`UPDATE tool_use_log SET args = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, "{}"},
 		{`SELECT step, position, output FROM tool_use_log WHERE task_id = $1 AND output <> ''`,
 			`UPDATE tool_use_log SET output = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, Mark},
+		{`SELECT step, position, receipt FROM tool_use_log WHERE task_id = $1 AND receipt <> ''`,
+			`UPDATE tool_use_log SET receipt = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, Mark},
+		{`SELECT 0, 0, brief FROM bot_tasks WHERE id = $1 AND brief <> '{}'`,
+			`UPDATE bot_tasks SET brief = $4 WHERE id = $1`, "{}"},
 		{`SELECT id, 0, action FROM approvals WHERE task_id = $1`,
 			`UPDATE approvals SET action = $4, standing = FALSE WHERE task_id = $1 AND id = $2`, "{}"},
 		{`SELECT id, 0, remark FROM approvals WHERE task_id = $1 AND remark <> ''`,
@@ -59,7 +65,7 @@ func rewriteTrail(tx *store.Tx, task int64, change func(c column, text string) s
 // target up, since the model may have put it in other words. From any other
 // task it takes the passages. Which tools ran, and how they ended, stays.
 func (s *sweep) cleanTask(tx *store.Tx, t tasks.Task) error {
-	readings, err := memory.Readings(tx, t.ID)
+	readings, err := familyReadings(tx, t)
 	if err != nil {
 		return err
 	}
@@ -77,9 +83,9 @@ func (s *sweep) cleanTask(tx *store.Tx, t tasks.Task) error {
 	if blank {
 		err = cmp.Or(err, s.takeAnswers(tx, t), learned.Unlearn(tx, t.ID))
 	}
-	if s.owns(t) && t.Request != Mark {
-		changed, t.Request = true, Mark
-		err = cmp.Or(err, tx.Exec(`UPDATE bot_tasks SET request = $2, sender_name = $2 WHERE id = $1`, t.ID, Mark))
+	if clean := s.cleanOrders(t, blank); !reflect.DeepEqual(clean, t) {
+		changed, t = true, clean
+		err = cmp.Or(err, tx.Exec(`UPDATE bot_tasks SET request = $2, sender_name = $3, brief = $4 WHERE id = $1`, t.ID, t.Request, t.SenderName, t.Brief))
 	}
 	if blank && changed {
 		s.Tasks++
@@ -91,6 +97,43 @@ func (s *sweep) cleanTask(tx *store.Tx, t tasks.Task) error {
 		return stop(tx, t)
 	}
 	return tasks.Restart(tx, t)
+}
+
+// familyReadings adds what a task may have been told: by those that led to it, and by its sub-agents.
+func familyReadings(tx *store.Tx, t tasks.Task) (all []memory.Reading, err error) {
+	family, err := tasks.Children(tx, t.ID)
+	for found := true; found && err == nil; {
+		if family, found = append(family, t), t.Brief.Parent != 0; found {
+			t, found, err = tasks.ByID(tx, t.Brief.Parent)
+		}
+	}
+	for _, member := range family {
+		readings, failed := memory.Readings(tx, member.ID)
+		all, err = append(all, readings...), cmp.Or(err, failed)
+	}
+	return all, err
+}
+
+// cleanOrders returns t with its request and its brief cleaned. What another
+// person asked for stays; what a model wrote is treated as its trail is.
+func (s *sweep) cleanOrders(t tasks.Task, blank bool) tasks.Task {
+	clean := func(text string) string {
+		if blank && text != "" {
+			return Mark
+		}
+		return s.passages.redact(text)
+	}
+	t.Brief.Data = clean(t.Brief.Data)
+	if s.owns(t) {
+		t.SenderName = Mark
+	} else if !t.Brief.Tainted {
+		return t
+	}
+	t.Request, t.Brief.Criteria = clean(t.Request), slices.Clone(t.Brief.Criteria)
+	for i, c := range t.Brief.Criteria {
+		t.Brief.Criteria[i] = goal.Criterion{Command: clean(c.Command), File: clean(c.File), Statement: clean(c.Statement)}
+	}
+	return t
 }
 
 // takeAnswers adds a task's answers to what goes, so that a later task that looked them up is found too.
