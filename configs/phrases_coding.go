@@ -10,6 +10,7 @@ type CodingPhrases struct {
 	StepFailed, RolledBack, NoChange, KeptMoving  string
 	Unregistered, CannotStart, InTheWay, NoReview string
 	CannotLand, DeployedOnly, CannotUndo          string
+	Overtaken, GoesOn                             string
 	Faults, Warnings                              map[string]string
 }
 
@@ -45,6 +46,8 @@ func codingPhrases(t either) CodingPhrases {
 		HowToRetry:   t("`retry %d` tries again.", "想再试就说「重试 %d」。"),
 		StepFailed:   t("The step %s failed:", "步骤 %s 失败："),
 		RolledBack:   t("It was rolled back.", "已回滚。"),
+		Overtaken:    t("The change does not fit with what has landed meanwhile.", "这个改动和其间合入的改动不兼容。"),
+		GoesOn:       t("Task %d works on it again, and will ask again.", "任务 %d 会重做，做完再请求同意。"),
 		NoChange:     t("There was nothing to change.", "没有需要改动的地方。"),
 		KeptMoving:   t("The branch kept changing under it.", "目标分支一直在变。"),
 		Unregistered: t("No repository %s is open to this task.", "这个任务不能使用仓库 %s。"),

@@ -204,7 +204,7 @@ func endUnapproved(tx *store.Tx, t Task, a Approval, decision Decision) error {
 	if decision == Lapsed {
 		line = p.Lapsed
 	}
-	if len(calls) == 1 { // the line has said it all
+	if len(calls) == 1 || t.Kind == Coding { // the line has said it all
 		calls = nil
 	}
 	return reply(tx, t, fmt.Sprintf(line, a.ID)+Account(p, calls, []string{t.Request}))

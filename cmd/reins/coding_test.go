@@ -162,7 +162,7 @@ func TestAMergedResultThatFailsDoesNotLand(t *testing.T) {
 	s := newShop(t, literally, "test = '! (grep 1 app.txt && grep 6 app.txt)'")
 	asked := s.chat("code: sed -i s/one/1/ app.txt")
 	s.Sh("sed -i s/six/6/ app.txt; git commit -qam mine")
-	s.contains("the end", s.approve(asked), "Not confirmed")
+	s.contains("the end", s.approve(asked), "does not fit with what has landed", "Not confirmed")
 	s.equal("the file", s.Sh("xargs < app.txt"), "one two three four five 6")
 }
 

@@ -121,20 +121,29 @@ func (j *job) nextRound(ctx context.Context) error {
 	failure, _ := last.Failure()
 	next := Attempt{Base: last.Base, Record: Record{Target: last.Target, Start: cmp.Or(last.Commit, last.Start), Warnings: warningsOf(last, checkoutTouched)}}
 	next.Feedback = fmt.Sprintf("The worktree holds your last attempt, which failed at the step %q:\n%s", failure.Name, clip.Middle(failure.Log, logShown))
-	switch last.Stage {
-	case RolledBack:
+	var news string // for whoever expects an approved change to land
+	switch p := j.words.Coding; {
+	case last.Stage == Failed && last.Number > 1 && j.attempts[last.Number-2].Stage == Merged:
+		news = p.Overtaken
+	case last.Stage == RolledBack:
+		news = j.stepFailed(failure) + "\n" + p.RolledBack
 		next.Feedback += "\nIt had passed the checks and been applied, and was rolled back."
-	case Conflicted:
+	case last.Stage == Conflicted:
 		_, head, err := j.git.Head(ctx, last.Target)
 		if err != nil {
 			return j.cannotGoOn(err)
 		}
-		next.Base, next.Start = head, head
+		next.Base, next.Start, news = head, head, p.Overtaken
 		next.Feedback = fmt.Sprintf("Another change landed first, and %s. The worktree holds that change and none of yours; keep what it does. Your earlier diff:\n%s",
 			failure.Log, clip.Middle(last.Diff, diffShown))
 	}
 	j.add(next)
-	return j.enter(ctx, Making)
+	return j.enter(ctx, Making, func(tx *store.Tx) error {
+		if news == "" {
+			return nil
+		}
+		return tasks.Say(tx, j.lease.Task, news+j.words.Space+fmt.Sprintf(j.words.Coding.GoesOn, j.lease.ID))
+	})
 }
 
 func (j *job) failures() (n int) {

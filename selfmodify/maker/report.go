@@ -45,8 +45,9 @@ func (a Account) Audit() verify.Report {
 		report.Findings = append(report.Findings, verify.Finding{Kind: kind, Effect: toolcall.Write, Detail: fmt.Sprintf(format, clip.Line(file, 200))})
 	}
 	for _, file := range files {
-		report.Claims = append(report.Claims, verify.Claim{Text: file, Kind: verify.Action, Effect: toolcall.Write})
-		if !a.shows(file) {
+		if a.shows(file) {
+			report.Claims = append(report.Claims, verify.Claim{Text: file, Kind: verify.Action, Effect: toolcall.Write, BackedBy: verify.Source{From: "git"}})
+		} else {
 			fault(verify.NoCall, "The report lists %s, and git shows no change to it.", file)
 		}
 	}
