@@ -26,6 +26,7 @@ type Phrases struct {
 	ReadingPhrases
 	LoopPhrases
 	WeChat WeChatPhrases
+	Coding CodingPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -53,6 +54,7 @@ func phrases(t either) *Phrases {
 		SkillPhrases:  skillPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
+		Coding:         codingPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
 		ReadingPhrases: readingPhrases(t), SchedulePhrases: schedulePhrases(t),

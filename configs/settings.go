@@ -31,6 +31,8 @@ type Settings struct {
 	Egress      Egress
 	Web         Web
 	Database    Database
+
+	Repositories []Repository
 }
 
 // Slack is the bot's Slack app.
@@ -113,6 +115,7 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Grants = readEach(r, "grants", needModel, readGrant)
 	s.MCP = readMCP(r.table("mcp", needModel), src)
 	s.Schedules, s.Webhooks = readSchedules(r.table("schedules", true)), readWebhooks(r, needSlack)
+	s.Repositories = readRepositories(r, needModel)
 	s.Egress = readEgress(r.table("egress", needModel))
 	s.Web = readWeb(r.table("web", needSlack))
 	s.Database.URL = r.table("database", true).text("url", "")
@@ -146,6 +149,9 @@ func (s Settings) Secrets() []string {
 	secrets = append(secrets, s.MCP.Secrets...)
 	for _, webhook := range s.Webhooks {
 		secrets = append(secrets, webhook.Secret)
+	}
+	for _, repo := range s.Repositories {
+		secrets = append(secrets, repo.secrets()...)
 	}
 	for _, grant := range s.Grants {
 		for _, variable := range grant.Variables {

@@ -30,13 +30,13 @@ func outside(b goal.Bounds, a toolcall.Action) string {
 			return matches([]string{pattern, pattern + "/*"}, file)
 		})
 	}
-	isFileTool := a.Tool == "read_file" || a.Tool == "write_file"
+	isFileTool := a.Tool == "read_file" || a.Tool == "write_file" || a.Tool == "edit_file"
 	switch listed := matches(b.Tools, a.Tool); {
 	case matches(b.NoTools, a.Tool), len(b.Tools) > 0 && !listed && a.Effect != toolcall.Load:
 		return "this task may not use this tool"
 	case isFileTool && (covers(b.NoPaths, a.Subject) || len(b.Paths) > 0 && !covers(b.Paths, a.Subject)):
 		return "this task may not touch that path"
-	case a.Effect == toolcall.Exec && len(b.Paths)+len(b.NoPaths) > 0 && !listed: // a command could reach any path
+	case (a.Effect == toolcall.Exec || a.Tool == "start_coding") && len(b.Paths)+len(b.NoPaths) > 0 && !listed: // a command could reach any path
 		return "this task is held to certain paths, so it may not run commands"
 	}
 	return ""

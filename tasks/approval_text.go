@@ -23,7 +23,7 @@ func shown(a toolcall.Action) string {
 	switch {
 	case a.Speech != "":
 		return a.Speech
-	case a.Effect == toolcall.Exec, a.Relays, a.Repeats != "":
+	case a.Effect == toolcall.Exec, a.Relays, a.Repeats != "", a.Title != "":
 		return a.Subject
 	}
 	return a.Args
@@ -39,6 +39,8 @@ func tooLongToReview(a toolcall.Action) string {
 // headline takes the label of the chat that a message would go to.
 func headline(p *configs.Phrases, a toolcall.Action, to string) string {
 	switch {
+	case a.Title != "":
+		return a.Title
 	case a.Watches != "":
 		return fmt.Sprintf(p.AskToWatch, literal.Span(a.Watches), literal.Span(a.Repeats))
 	case a.Repeats != "" && a.Speech != "":

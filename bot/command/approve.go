@@ -169,6 +169,9 @@ func (c *call) undo(n int64) (string, error) {
 	if undone, err := tasks.Undo(c.tx, n); undone || err != nil {
 		return fmt.Sprintf(c.p.Undone, n), err
 	}
+	if id, err := tasks.UndoChange(c.tx, n, c.m); id != 0 || err != nil {
+		return fmt.Sprintf(c.p.Coding.Undoing, n, id), err
+	}
 	if removed, err := learned.RemoveLesson(c.tx, n); removed || err != nil {
 		return fmt.Sprintf(c.p.LessonRemoved, n), err
 	}

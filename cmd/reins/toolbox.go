@@ -39,13 +39,19 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 			Timeout: s.Limits.CommandTime, MemoryMB: s.Limits.CommandMemoryMB}
 		offered = append(offered, shell.RunCommand())
 	}
-	rules, err := e.rulesFor(offered)
-	return tools.NewDispatcher(e.db, offered, gates.Standard(rules), e.log, e.skills).WithServers(e.servers...), err
+	forCoding, err := e.codingTools()
+	if err != nil {
+		return nil, err
+	}
+	offered = append(offered, forCoding...)
+	e.rules, err = e.rulesFor(offered)
+	return tools.NewDispatcher(e.db, offered, gates.Standard(e.rules), e.log, e.skills).WithServers(e.servers...), err
 }
 
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
 func (e *engine) rulesFor(offered []tools.Tool) (rules []gates.Rule, err error) {
-	e.toolNames = []string{"run_command", "web_search", tools.LoadTool, tools.ReadLogTool} // known even where they are not offered
+	// These are known even where they are not offered.
+	e.toolNames = []string{"run_command", "web_search", "edit_file", "search_files", tools.LoadTool, tools.ReadLogTool}
 	for _, tool := range offered {
 		e.toolNames = append(e.toolNames, tool.Name)
 	}

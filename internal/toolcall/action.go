@@ -14,6 +14,7 @@ type Action struct {
 	Effect  Effect  `json:"effect"`
 	Args    string  `json:"args"`              // JSON, in one spelling
 	Subject string  `json:"subject,omitempty"` // the main argument
+	Title   string  `json:"title,omitempty"`   // code's own words for what the owner is asked; Subject is shown under it
 	To      chat.ID `json:"to,omitempty"`      // where Speech goes
 	Speech  string  `json:"speech,omitempty"`  // text of the model's that would reach a chat
 	Repeats string  `json:"repeats,omitempty"` // the times of a schedule that recurs, as code words them
@@ -34,8 +35,10 @@ type Grants struct {
 // Leaves reports whether the action could carry data out of a chat, or act outside it.
 func (a Action) Leaves(in chat.ID) bool {
 	switch a.Effect {
-	case Search, Fetch, Read, Write, Remember, Schedule, Load: // a fetch has a gate of its own
+	case Search, Fetch, Read, Write, Remember, Load: // a fetch has a gate of its own
 		return false
+	case Schedule:
+		return a.Grants.Network
 	case Send:
 		return a.To != in
 	case Exec:

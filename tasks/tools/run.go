@@ -61,6 +61,11 @@ func (s Shell) grantsOf(id chat.ID) (shown toolcall.Grants, given sandbox.Grants
 	return shown, given
 }
 
+// Run is for a command of code's own. The error of one that fails holds its output.
+func (s Shell) Run(ctx context.Context, scope Scope, line string) (string, error) {
+	return s.run(ctx, scope, runArgs{line})
+}
+
 func (s Shell) run(ctx context.Context, scope Scope, args runArgs) (string, error) {
 	workspace := s.Workspaces.folder(scope.files())
 	if err := os.MkdirAll(workspace, 0o700); err != nil {
