@@ -26,8 +26,6 @@ func trailColumns() []column {
 			`UPDATE tool_use_log SET output = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, Mark},
 		{`SELECT step, position, receipt FROM tool_use_log WHERE task_id = $1 AND receipt <> ''`,
 			`UPDATE tool_use_log SET receipt = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, Mark},
-		{`SELECT 0, 0, brief FROM bot_tasks WHERE id = $1 AND brief <> '{}'`,
-			`UPDATE bot_tasks SET brief = $4 WHERE id = $1`, "{}"},
 		{`SELECT id, 0, action FROM approvals WHERE task_id = $1`,
 			`UPDATE approvals SET action = $4, standing = FALSE WHERE task_id = $1 AND id = $2`, "{}"},
 		{`SELECT id, 0, remark FROM approvals WHERE task_id = $1 AND remark <> ''`,
@@ -123,7 +121,7 @@ func (s *sweep) cleanOrders(t tasks.Task, blank bool) tasks.Task {
 		}
 		return s.passages.redact(text)
 	}
-	t.Brief.Data = clean(t.Brief.Data)
+	t.Brief.Data, t.Brief.Given = clean(t.Brief.Data), clean(t.Brief.Given)
 	if s.owns(t) {
 		t.SenderName = Mark
 	} else if !t.Brief.Tainted {
