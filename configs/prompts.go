@@ -29,6 +29,11 @@ var ReflectionPrompt string
 //go:embed prompts/instinct.txt
 var InstinctPrompt string
 
+// ReviewerPrompt is for the judge of a coding task's diff.
+//
+//go:embed prompts/reviewer.txt
+var ReviewerPrompt string
+
 // ExtractPrompt is for picking the key sentences of a piece of a long text. It
 // holds nothing of the chat.
 //

@@ -23,6 +23,7 @@ import (
 	"reins/internal/llm"
 	"reins/internal/toolcall"
 	"reins/memory/search"
+	"reins/selfmodify/coding"
 	"reins/tasks"
 	"reins/tasks/erase"
 	"reins/tasks/proposal"
@@ -45,6 +46,8 @@ type engine struct {
 	models  models
 	keeper  *schedule.Keeper
 	worker  *worker.Worker
+	coder   *coding.Coder
+	rules   []gates.Rule
 	process *tasks.Process
 
 	toolNames []string // of the bot's own tools, offered here or not
@@ -133,7 +136,8 @@ func (e *engine) runner() *tasks.Runner {
 	return &tasks.Runner{
 		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
 		Handlers: map[tasks.Kind]tasks.Handler{
-			tasks.Answer: e.worker.Handle, tasks.Job: e.keeper.Unattended(e.worker.Handle), tasks.Child: e.worker.Handle,
+			tasks.Answer: e.worker.Handle, tasks.Job: e.keeper.Unattended(e.worker.Handle),
+			tasks.Child: e.coder.Or(e.worker.Handle), tasks.Coding: e.coder.Handle,
 			reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
 		},
 	}

@@ -39,6 +39,9 @@ func (w Workspaces) Exists(chat chat.ID, path string) bool {
 	}) == nil
 }
 
+// Folder is where a workspace is, whether or not it exists.
+func (w Workspaces) Folder(id chat.ID) string { return w.folder(id) }
+
 func (w Workspaces) folder(id chat.ID) string {
 	return filepath.Join(w.dir, folderName(id.Channel()), folderName(id.Address()))
 }

@@ -52,7 +52,9 @@ func Tools() []tools.Tool {
 }
 
 // AwaitsReply reports whether what a tool queues is dropped unless its task is done.
-func AwaitsReply(tool string) bool { return tool == startGoalName || tool == followUpName }
+func AwaitsReply(tool string) bool {
+	return tool == startGoalName || tool == followUpName || tool == "start_coding"
+}
 
 func checkTexts(texts ...string) error {
 	unusable := func(text string) bool {
