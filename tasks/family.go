@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -90,13 +91,18 @@ func FamilyDeeds(tx *store.Tx, task int64) ([]toolcall.Record, error) {
 	return deeds, err
 }
 
-// AwaitChildren has the task wait, which ends the lease, if any of its sub-agents is still open.
+// AwaitChildren has the task wait, which ends the lease, if any of its sub-agents
+// is still open, or if the owner has paused the bot while it waited for them.
 func (l *Lease) AwaitChildren(ctx context.Context) (waiting bool, err error) {
 	err = l.Write(ctx, func(tx *store.Tx) (err error) {
-		if waiting, err = hasOpenChildren(tx, l.ID); !waiting {
-			return err
+		if waiting, err = hasOpenChildren(tx, l.ID); waiting {
+			return leaveLane(tx, l.Task, Waiting, ForChildren, "")
 		}
-		return leaveLane(tx, l.Task, Waiting, ForChildren, "")
+		standing, failed := l.Office.Standing(tx, l.Chat, l.Sender)
+		if waiting = standing.Paused && standing.Role != gates.Owner; waiting {
+			return cmp.Or(err, Hold(tx, l.Task))
+		}
+		return cmp.Or(err, failed)
 	})
 	return waiting, err
 }

@@ -64,8 +64,7 @@ func TestWhateverTheModelDoesEveryTaskEndsAndOnlyVerifiedTextIsSent(t *testing.T
 				out, log := s.reins(input, "chat")
 				s.lacks("the chat", out, refuted)
 				s.lacks("the log", log, "panic", "level=ERROR", "broken")
-				input = s.answersDue()
-				if turn > 50 {
+				if input = s.answersDue(); turn > 50 {
 					t.Fatal("the questions do not end")
 				}
 			}

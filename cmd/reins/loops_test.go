@@ -311,3 +311,23 @@ func TestAStepsReplyObeysTheRulesIfTheTaskStopsThere(t *testing.T) {
 	s.contains("the rule", s.chat(`rule: Never say "dear friend"`), "Code enforces")
 	s.lacks("the reply", s.chat("go"), "dear friend")
 }
+
+func TestAParentWhoseSubAgentEndsDuringAPauseIsHeld(t *testing.T) {
+	needSandbox(t)
+	s := newSite(t, func(a ask) say {
+		if request(a) == "list" {
+			return calls("run_command", `{"command":"ls"}`)
+		}
+		return standin.InTurn(calls("delegate", `{"tasks":["list"]}`), say{Text: "I could not list them."})(a)
+	}, standin.Passes)
+	s.contains("the start", s.as("a", "go"), "request 3")
+	s.chat("pause\ndeny 3")
+	s.lacks("the room, while paused", s.chat("", "--room", "study"), "I could not list them.")
+	s.chat("resume")
+	s.contains("the room", s.chat("", "--room", "study"), "I could not list them.")
+}
+
+func TestAGoalsCriteriaBringNoReasoningIntoTheChat(t *testing.T) {
+	s := newSite(t, standin.InTurn(calls("start_goal", `{"goal":"x","statements":["<think>hm</think>It is short"]}`), say{Text: "I could not start."}), standin.Passes)
+	s.equal("the reply", s.chat("go"), "reins: I could not start.\n")
+}

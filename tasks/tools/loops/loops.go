@@ -13,6 +13,7 @@ import (
 
 	"reins/configs"
 	"reins/gates"
+	"reins/gates/verify"
 	"reins/internal/goal"
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -152,6 +153,8 @@ func startGoal(ctx context.Context, scope tools.Scope, args goalArgs) (string, e
 		return "", tools.Fail(toolcall.NotAllowed, "only a person's own request may start a goal; do the work in this task")
 	case len(criteria) == 0 || len(criteria) > mostCriteria:
 		return "", tools.Fail(toolcall.BadArguments, "give 1 to %d criteria", mostCriteria)
+	case slices.ContainsFunc(args.Statements, func(s string) bool { return verify.Clean(s) != strings.TrimSpace(s) }): // the chat is shown them
+		return "", tools.Fail(toolcall.BadArguments, "a statement holds reasoning or a stray marker")
 	case len(args.Commands) > 0 && gates.WithinBounds(running).Verdict != gates.Allow: // a check is let past the bounds
 		return "", tools.Fail(toolcall.NotAllowed, "this task may not run commands, so neither may its goal's criteria")
 	}
