@@ -19,22 +19,28 @@ func WithinBounds(req Request) Decision {
 	return Decision{Verdict: Allow}
 }
 
-func outside(b goal.Bounds, a toolcall.Action) string {
-	matches := func(patterns []string, text string) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool { return wildcard(pattern, true).MatchString(text) })
-	}
+// MayTouch reports whether a workspace's file is within bounds.
+func MayTouch(bounds []goal.Bounds, file string) bool {
 	// A pattern for a folder covers what is in it.
-	covers := func(patterns []string, file string) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool {
-			pattern = path.Clean(strings.TrimSpace(pattern))
-			return matches([]string{pattern, pattern + "/*"}, file)
-		})
+	covers := func(pattern string) bool {
+		pattern = path.Clean(strings.TrimSpace(pattern))
+		return matches([]string{pattern, pattern + "/*"}, file)
 	}
+	return !slices.ContainsFunc(bounds, func(b goal.Bounds) bool {
+		return slices.ContainsFunc(b.NoPaths, covers) || len(b.Paths) > 0 && !slices.ContainsFunc(b.Paths, covers)
+	})
+}
+
+func matches(patterns []string, text string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return wildcard(pattern, true).MatchString(text) })
+}
+
+func outside(b goal.Bounds, a toolcall.Action) string {
 	isFileTool := a.Tool == "read_file" || a.Tool == "write_file" || a.Tool == "edit_file"
 	switch listed := matches(b.Tools, a.Tool); {
 	case matches(b.NoTools, a.Tool), len(b.Tools) > 0 && !listed && a.Tool != "load":
 		return "this task may not use this tool"
-	case isFileTool && (covers(b.NoPaths, a.Subject) || len(b.Paths) > 0 && !covers(b.Paths, a.Subject)):
+	case isFileTool && !MayTouch([]goal.Bounds{b}, a.Subject):
 		return "this task may not touch that path"
 	case (a.Effect == toolcall.Exec || a.Tool == "start_coding") && len(b.Paths)+len(b.NoPaths) > 0 && !listed: // a command could reach any path
 		return "this task is held to certain paths, so it may not run commands"

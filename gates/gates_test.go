@@ -7,6 +7,7 @@ import (
 
 	"reins/configs"
 	"reins/gates"
+	"reins/internal/goal"
 	"reins/internal/standin"
 	"reins/internal/toolcall"
 )
@@ -149,5 +150,12 @@ func BenchmarkDecide(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestASkillThatListsAServersToolsMayLoadThem(t *testing.T) {
+	req := gates.Request{Action: toolcall.Action{Tool: "load", Effect: toolcall.Connect}, Bounds: []goal.Bounds{{Tools: []string{"files__*"}}}}
+	if decision := gates.WithinBounds(req); decision.Verdict != gates.Allow {
+		t.Error(decision.Why)
 	}
 }

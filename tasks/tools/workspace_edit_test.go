@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"reins/internal/goal"
 	"reins/internal/toolcall"
 )
 
@@ -35,4 +36,8 @@ func TestASearchFindsLinesAndPaths(t *testing.T) {
 	callTool(t, search, searchFilesArgs{Pattern: "pay", Path: "many"}).gives(toolcall.NoResults)
 	callTool(t, search, searchFilesArgs{Pattern: "^y"}).hides("b:9999:")
 	callTool(t, search, searchFilesArgs{Pattern: "("}).fails(toolcall.BadArguments, "missing closing")
+
+	bounded := Scope{Chat: studyRoom, Write: withoutStore, Bounds: []goal.Bounds{{NoPaths: []string{"*.go"}}}}
+	output, err := search.run(t.Context(), bounded, `{"pattern":"pay"}`)
+	called{t, output, err}.gives("pay.bin")
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"reins/gates"
 	"reins/internal/clip"
 	"reins/internal/toolcall"
 )
@@ -46,7 +47,7 @@ func (w Workspaces) searchFiles(ctx context.Context, scope Scope, args searchFil
 				return fs.SkipAll
 			case entry.IsDir() && name != top && (entry.Name() == ".git" || entry.Name() == "node_modules"):
 				return fs.SkipDir
-			case entry.Type().IsRegular():
+			case entry.Type().IsRegular() && gates.MayTouch(scope.Bounds, name):
 				var text string // what is not text can still match by its path
 				if data, _, _ := readEntry(root, name); len(data) > 0 {
 					text, _ = fileText(name, data)
