@@ -2,14 +2,14 @@ package configs
 
 // LoopPhrases are what is said of goals, steps, sub-agents and follow-ups.
 type LoopPhrases struct {
-	MustPass, MustExist, MustHold            string
-	GoalStarted, FollowsUp, GoOn, EachRound  string
-	GoalMet, AlreadyMet, Progress            string
-	NoProgress, TooManyRounds, Uncheckable   string
-	StepStopped, StepSkipped, StepFellBack   string
-	Unmet, InRound, AtStep                   string
-	HowToReply, NoQuestion                   string
-	AwaitsAnswer, AwaitsChildren, AwaitsTask string
+	MustPass, MustExist, MustHold                     string
+	GoalStarted, DoneWhen, FollowsUp, GoOn, EachRound string
+	GoalMet, AlreadyMet, Progress                     string
+	NoProgress, TooManyRounds, Uncheckable            string
+	StepStopped, StepSkipped, StepFellBack            string
+	Unmet, InRound, AtStep                            string
+	HowToReply, NoQuestion                            string
+	AwaitsAnswer, AwaitsChildren, AwaitsTask          string
 }
 
 func loopPhrases(t either) LoopPhrases {
@@ -17,7 +17,8 @@ func loopPhrases(t either) LoopPhrases {
 		MustPass:    t("%s passes", "%s 通过"),
 		MustExist:   t("%s exists", "%s 存在"),
 		MustHold:    t("the judge agrees: %s", "核对模型认可：%s"),
-		GoalStarted: t("Task %[1]d will work on this; `stop %[1]d` ends it. It is done when:", "任务 %[1]d 会一直做到达标，想停就说「停 %[1]d」。验收标准："),
+		GoalStarted: t("Task %[1]d will work on this; `stop %[1]d` ends it.", "任务 %[1]d 会一直做到达标，想停就说「停 %[1]d」。"),
+		DoneWhen:    t("It is done when:", "验收标准："),
 		FollowsUp:   t("Task %[1]d follows; `cancel %[1]d` drops it.", "接下来是任务 %[1]d；不需要就说「取消 %[1]d」。"),
 		GoOn:        t("go on with this follow-up task", "接着做这个后续任务"),
 		EachRound: t("It is the task's acceptance check, so it runs again after each round, on files that the task may have changed.",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"reins/configs"
@@ -11,6 +12,9 @@ import (
 	"reins/memory"
 	"reins/tasks"
 )
+
+// repliesWithin is how long after a question a plain message is taken for its answer.
+const repliesWithin = time.Hour
 
 func readAnswer(c *call, _ string) (action, error) {
 	where, text, dictated := c.dictated()
@@ -45,6 +49,9 @@ func readReply(c *call) (action, error) {
 	latest, _, err := memory.AnswerFor(c.tx, c.m, 0)
 	i := slices.IndexFunc(asking, func(t tasks.Task) bool { return t.ID == latest && t.Thread == c.m.Thread })
 	if i < 0 {
+		return nil, err
+	}
+	if steps, err := tasks.Steps(c.tx, latest); err != nil || time.Since(steps[len(steps)-1].At.Time) > repliesWithin {
 		return nil, err
 	}
 	return func() (string, error) { return c.answer(asking[i], c.m.Text) }, nil

@@ -331,3 +331,17 @@ func TestAGoalsCriteriaBringNoReasoningIntoTheChat(t *testing.T) {
 	s := newSite(t, standin.InTurn(calls("start_goal", `{"goal":"x","statements":["<think>hm</think>It is short"]}`), say{Text: "I could not start."}), standin.Passes)
 	s.equal("the reply", s.chat("go"), "reins: I could not start.\n")
 }
+
+func TestAnOldQuestionTakesOnlyAnAnswerByNumber(t *testing.T) {
+	s := newSite(t, func(a ask) say {
+		if request(a) == "book it" {
+			return calls("ask_user", `{"question":"Which city?"}`)
+		}
+		return echoes(a)
+	}, standin.Passes)
+	s.chat("book it")
+	s.exec(`UPDATE task_steps SET created_at = created_at - 2 * 3600 * 1000`)
+	s.equal("a plain message", s.chat("tell me a joke"), "reins: re: tell me a joke\n")
+	s.equal("the task", s.trail(1).Status, "waiting")
+	s.equal("an answer by number", s.chat("answer 1: Lima"), "reins: re: Lima\n")
+}

@@ -42,7 +42,7 @@ func Tools() []tools.Tool {
 	all := []tools.Tool{
 		tools.New(Delegate, "Run sub-agents in parallel. You get their conclusions. Each sees only its task's text, and has an empty workspace.",
 			toolcall.Load, delegate),
-		tools.New(startGoalName, "Work until criteria are met. It is a new task, which replies by itself.", toolcall.Schedule, startGoal),
+		tools.NewPlanned(startGoalName, "Work until criteria are met. It is a new task, which replies by itself.", toolcall.Schedule, startGoal, planGoal),
 		tools.NewPlanned(followUpName, "Queue a next task. It starts once this one has replied.", toolcall.Schedule, followUp, planFollowUp),
 		tools.NewPlanned(AskUser, "Ask the requester and wait. For a goal or a skill's step; otherwise just reply.", toolcall.Send, askUser, planQuestion),
 	}
@@ -136,8 +136,7 @@ type goalArgs struct {
 	Statements []string `json:"statements,omitempty" jsonschema:"that must be true of the result"`
 }
 
-func startGoal(ctx context.Context, scope tools.Scope, args goalArgs) (string, error) {
-	var criteria []goal.Criterion
+func (args goalArgs) criteria() (criteria []goal.Criterion) {
 	for _, command := range args.Commands {
 		criteria = append(criteria, goal.Criterion{Command: command})
 	}
@@ -147,25 +146,38 @@ func startGoal(ctx context.Context, scope tools.Scope, args goalArgs) (string, e
 	for _, statement := range args.Statements {
 		criteria = append(criteria, goal.Criterion{Statement: statement})
 	}
+	return criteria
+}
+
+// planGoal has the criteria verified as the chat will be shown them.
+func planGoal(_ context.Context, scope tools.Scope, args goalArgs) (toolcall.Action, error) {
+	words := configs.PhrasesIn(scope.Language)
+	return toolcall.Action{Subject: args.Goal, To: scope.Chat, Speech: words.DoneWhen + tasks.CriteriaText(words, args.criteria())}, checkGoal(scope, args)
+}
+
+func checkGoal(scope tools.Scope, args goalArgs) error {
+	criteria := args.criteria()
 	running := gates.Request{Action: toolcall.Action{Tool: "run_command", Effect: toolcall.Exec}, Bounds: scope.Bounds}
 	switch {
 	case scope.Brief.Depth > 0 || len(scope.Brief.Criteria) > 0 || scope.Kind != tasks.Answer: // or it would be a relay without the limits
-		return "", tools.Fail(toolcall.NotAllowed, "only a person's own request may start a goal; do the work in this task")
+		return tools.Fail(toolcall.NotAllowed, "only a person's own request may start a goal; do the work in this task")
 	case len(criteria) == 0 || len(criteria) > mostCriteria:
-		return "", tools.Fail(toolcall.BadArguments, "give 1 to %d criteria", mostCriteria)
+		return tools.Fail(toolcall.BadArguments, "give 1 to %d criteria", mostCriteria)
 	case slices.ContainsFunc(args.Statements, func(s string) bool { return verify.Clean(s) != strings.TrimSpace(s) }): // the chat is shown them
-		return "", tools.Fail(toolcall.BadArguments, "a statement holds reasoning or a stray marker")
+		return tools.Fail(toolcall.BadArguments, "a statement holds reasoning or a stray marker")
 	case len(args.Commands) > 0 && gates.WithinBounds(running).Verdict != gates.Allow: // a check is let past the bounds
-		return "", tools.Fail(toolcall.NotAllowed, "this task may not run commands, so neither may its goal's criteria")
+		return tools.Fail(toolcall.NotAllowed, "this task may not run commands, so neither may its goal's criteria")
 	}
-	if err := checkTexts(slices.Concat(args.Commands, args.Files, args.Statements, []string{args.Goal})...); err != nil {
-		return "", err
-	}
+	return checkTexts(slices.Concat(args.Commands, args.Files, args.Statements, []string{args.Goal})...)
+}
+
+func startGoal(ctx context.Context, scope tools.Scope, args goalArgs) (string, error) {
+	criteria := args.criteria()
 	return begin(ctx, scope, order{
 		limit: 1, alike: func(t tasks.Task) bool { return len(t.Brief.Criteria) > 0 },
 		tasks: func(parent tasks.Task) []tasks.Task { return afterParent(parent, args.Goal, criteria) },
 		receipt: func(words *configs.Phrases, id int64) string {
-			return fmt.Sprintf(words.GoalStarted, id) + tasks.CriteriaText(words, criteria)
+			return fmt.Sprintf(words.GoalStarted, id) + words.Space + words.DoneWhen + tasks.CriteriaText(words, criteria)
 		},
 	})
 }
