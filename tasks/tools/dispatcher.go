@@ -85,7 +85,7 @@ func (t *Turn) scope(call tasks.Call) Scope {
 	l := t.Lease
 	return Scope{
 		Chat: l.Chat, Direct: l.Direct, Thread: l.Thread, Sender: l.Sender, SenderName: l.SenderName,
-		ByOwner: t.Role == gates.Owner, Task: l.ID, Message: l.Message, Write: l.Write,
+		ByOwner: t.Role == gates.Owner, Task: l.ID, Message: l.Message, Request: l.Request, Write: l.Write,
 		Language: l.Language, Kind: l.Kind, Brief: l.Brief, Bounds: t.Bounds, Workspace: l.Workspace(), Role: t.Role, Tainted: t.Seen.Untrusted(),
 		Receipt: func(tx *store.Tx, text string) error { return tasks.SaveReceipt(tx, l.ID, call, text) },
 		Ask: func(ctx context.Context, req llm.Request) (llm.Reply, error) {

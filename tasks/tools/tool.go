@@ -31,6 +31,7 @@ type Scope struct {
 	ByOwner    bool
 	Task       int64
 	Message    int64 // the stored request
+	Request    string
 
 	Language  chat.Language
 	Kind      tasks.Kind
