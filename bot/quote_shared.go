@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"fmt"
 	"strings"
 
 	"reins/internal/chat"
@@ -11,12 +12,18 @@ import (
 // sharesInReach is how many of a chat's newest messages are searched for what a quote names.
 const sharesInReach = 5000
 
+const fromNewest = `FROM (SELECT * FROM messages WHERE chat = $1 ORDER BY id DESC LIMIT $2) AS newest
+	WHERE platform_key IS NOT NULL AND role IN ('talk', 'request') `
+
 // findShared completes a quote that gives only the title of a card or the name
 // of a file, from the newest message in the chat that shared one.
 func findShared(tx *store.Tx, in chat.ID, quote *chat.Quote) error {
 	wanted := chat.Item{Kind: chat.Card, Title: quote.Text}
 	if len(quote.Items) == 1 {
 		wanted = quote.Items[0]
+	}
+	if (wanted.Kind == chat.Image || wanted.Kind == chat.Voice) && wanted.Open == nil {
+		return findNewestOf(tx, in, quote, wanted.Kind)
 	}
 	title := clip.Line(wanted.Title, longestTitle)
 	if title == "" || len(quote.Items) > 1 || wanted.Link != "" || wanted.Open != nil {
@@ -38,6 +45,16 @@ func findShared(tx *store.Tx, in chat.ID, quote *chat.Quote) error {
 			quote.Text, quote.Items = "", []chat.Item{card}
 		}
 		return nil
-	}, `SELECT platform_key, text FROM (SELECT id, platform_key, text FROM messages WHERE chat = $1 ORDER BY id DESC LIMIT $2) AS newest
-		WHERE platform_key IS NOT NULL AND replace(text, $3, '') <> text ORDER BY id`, in, sharesInReach, ending)
+	}, `SELECT platform_key, text `+fromNewest+`AND replace(text, $3, '') <> text ORDER BY id`, in, sharesInReach, ending)
+}
+
+// findNewestOf is for a quote that says only whose image or recording it is. The guess is given as one.
+func findNewestOf(tx *store.Tx, in chat.ID, quote *chat.Quote, kind chat.ItemKind) error {
+	key, found, err := store.One(tx, store.Value[string], `SELECT platform_key `+fromNewest+`AND sender_name = $3 AND text LIKE $4 ORDER BY id DESC LIMIT 1`,
+		in, sharesInReach, quote.Name, chat.Forwarded+describe(chat.Item{Kind: kind}, "inbox/%")+"]")
+	if found {
+		saved := describe(chat.Item{Kind: kind}, inboxPath(key, 0, ""))
+		quote.Items = []chat.Item{{Kind: chat.Forward, Title: fmt.Sprintf("%s, if its sender's newest is meant; the quote does not say", saved)}}
+	}
+	return err
 }

@@ -48,7 +48,7 @@ func (c *Channel) read(all ...item) (text string, items []chat.Item) {
 				items = append(items, chat.Item{Kind: chat.Voice})
 			}
 		case imageItem:
-			items = append(items, chat.Item{Kind: chat.Image})
+			items = append(items, chat.Item{Kind: chat.Image, Open: c.opener(i.Image)})
 		case videoItem:
 			items = append(items, chat.Item{Kind: chat.Video})
 		case fileItem:

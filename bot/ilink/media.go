@@ -14,9 +14,12 @@ import (
 	"reins/bot/sealed"
 )
 
-// key is given as base64 of its bytes or of their hex.
+// key is given as base64 of its bytes or of their hex. An image's own key wins.
 func (a attachment) key() ([]byte, error) {
 	key, err := base64.StdEncoding.DecodeString(a.Media.Key)
+	if a.HexKey != "" {
+		key = []byte(a.HexKey)
+	}
 	if len(key) == hex.EncodedLen(aes.BlockSize) {
 		key, err = hex.DecodeString(string(key))
 	}
@@ -27,6 +30,9 @@ func (a attachment) key() ([]byte, error) {
 }
 
 func (c *Channel) opener(a attachment) func(context.Context) (io.ReadCloser, error) {
+	if a.Media.URL == "" && a.Media.Query == "" {
+		return nil
+	}
 	return func(ctx context.Context) (io.ReadCloser, error) {
 		key, err := a.key()
 		if err != nil {

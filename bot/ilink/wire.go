@@ -85,6 +85,7 @@ type item struct {
 	ID    id         `json:"msg_id,omitempty"`
 	Text  words      `json:"text_item,omitzero"`
 	Voice words      `json:"voice_item,omitzero"`
+	Image attachment `json:"image_item,omitzero"`
 	File  attachment `json:"file_item,omitzero"`
 	Quote *reference `json:"ref_msg,omitempty"`
 }
@@ -94,9 +95,10 @@ type words struct {
 }
 
 type attachment struct {
-	Name  string `json:"file_name"`
-	Size  id     `json:"len"` // digits, like an id
-	Media struct {
+	Name   string `json:"file_name"`
+	Size   id     `json:"len"`    // digits, like an id
+	HexKey string `json:"aeskey"` // an image's
+	Media  struct {
 		URL   string `json:"full_url"`
 		Query string `json:"encrypt_query_param"`
 		Key   string `json:"aes_key"`

@@ -100,8 +100,8 @@ func (c *Channel) message(h heard, in string) chat.Message {
 		m.Key, m.Change = said.Recalled, chat.Deleted
 	case content.Card:
 		m.Items[0].Link = said.URL
-	case content.File:
-		m.Items[0].Size, m.Items[0].Open = said.Size, c.downloader(h.Raw)
+	case content.File, content.Image, content.Voice:
+		m.Items[0].Size, m.Items[0].Open = said.Size, c.downloader(h.Raw, said.Kind)
 	}
 	return m
 }
@@ -125,10 +125,10 @@ func itemOf(kind content.Kind, title string) []chat.Item {
 	return []chat.Item{item}
 }
 
-func (c *Channel) downloader(file content.Raw) func(context.Context) (io.ReadCloser, error) {
+func (c *Channel) downloader(file content.Raw, kind content.Kind) func(context.Context) (io.ReadCloser, error) {
 	session := c.session
-	if file.MediaID == "" || session == nil {
+	if kind == content.File && file.MediaID == "" || session == nil {
 		return nil
 	}
-	return func(ctx context.Context) (io.ReadCloser, error) { return session.Download(ctx, file) }
+	return func(ctx context.Context) (io.ReadCloser, error) { return session.Download(ctx, file, kind) }
 }

@@ -50,7 +50,7 @@ func (c *Channel) read(whole content) (text string, items []chat.Item) {
 				items = append(items, chat.Item{Kind: chat.Voice})
 			}
 		case "image":
-			items = append(items, chat.Item{Kind: chat.Image})
+			items = append(items, chat.Item{Kind: chat.Image, Open: c.opener(piece.Image)})
 		case "video":
 			items = append(items, chat.Item{Kind: chat.Video})
 		case "file":

@@ -16,6 +16,9 @@ const keySize = 32
 
 // opener must be used within the five minutes that a link lasts.
 func (c *Channel) opener(m media) func(context.Context) (io.ReadCloser, error) {
+	if m.URL == "" {
+		return nil
+	}
 	return func(ctx context.Context) (io.ReadCloser, error) {
 		key, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(m.Key, "="))
 		if err != nil || len(key) != keySize {

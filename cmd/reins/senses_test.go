@@ -35,6 +35,13 @@ func TestImagesAndVoiceAreReadOnlyWhereSomethingCan(t *testing.T) {
 	s.contains("that request", s.model.Asks(standin.WorkerName, 2)[1].Last().Image, "data:image/png;base64,")
 	s.contains("the recording", s.trail(2).Calls[0].Output, "no transcription")
 
+	s.configure(startEars(t))
+	s.editSettings("[judge]", "images = false\n[judge]")
+	s.contains("the chat", s.chat(`read_file {"path":"voice"}`+"\n"+`read_file {"path":"picture"}`), "I heard 5 bytes", "no configured model takes images")
+}
+
+// startEars serves transcriptions, and returns the settings for that.
+func startEars(t *testing.T) string {
 	ears := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		file, header, err := r.FormFile("file")
 		if err != nil || r.URL.Path != "/audio/transcriptions" || r.FormValue("model") != "ears" || !strings.HasSuffix(header.Filename, ".mp3") {
@@ -45,7 +52,5 @@ func TestImagesAndVoiceAreReadOnlyWhereSomethingCan(t *testing.T) {
 		_, _ = fmt.Fprintf(w, `{"text":"I heard %d bytes"}`, len(audio))
 	}))
 	t.Cleanup(ears.Close)
-	s.configure(fmt.Sprintf("[transcription]\nbase_url = %q\nname = 'ears'", ears.URL))
-	s.editSettings("[judge]", "images = false\n[judge]")
-	s.contains("the chat", s.chat(`read_file {"path":"voice"}`+"\n"+`read_file {"path":"picture"}`), "I heard 5 bytes", "no configured model takes images")
+	return fmt.Sprintf("[transcription]\nbase_url = %q\nname = 'ears'", ears.URL)
 }

@@ -23,8 +23,7 @@ type Quote struct {
 // ItemKind is what an Item is.
 type ItemKind string
 
-// The kinds of item. An Image, a Voice and a Video are noted as unreadable. A voice
-// message that comes with a transcript is no item, but the message's Text.
+// The kinds of item. A voice message that comes with a transcript is no item, but the message's Text.
 const (
 	Card    ItemKind = "card"    // a shared article or page
 	Forward ItemKind = "message" // someone else's, whose text is the Title
@@ -41,7 +40,7 @@ type Item struct {
 	Link  string // of a Card, if known
 	Size  int64  // of a File, in bytes, if known
 
-	// Open fetches a File, or is nil if it cannot be had. It is called at most
+	// Open fetches a File, an Image or a Voice, or is nil if it cannot be had. It is called at most
 	// once, in a goroutine of its own, soon after the message is stored. A
 	// message from a chat that is not enabled is never stored.
 	Open func(context.Context) (io.ReadCloser, error)

@@ -26,6 +26,13 @@ func (l *ILink) File(name string, plain []byte, whole bool) map[string]any {
 	return object{"type": 4, "file_item": object{"file_name": name, "len": fmt.Sprint(len(plain)), "media": media}}
 }
 
+// Image encrypts a picture, and returns its item, in which only aeskey is the right key.
+func (l *ILink) Image(plain []byte) map[string]any {
+	key, query := l.seal(plain)
+	media := object{"encrypt_query_param": query, "aes_key": base64.StdEncoding.EncodeToString(make([]byte, aes.BlockSize))}
+	return object{"type": 2, "image_item": object{"aeskey": hex.EncodeToString(key), "media": media}}
+}
+
 func (l *ILink) seal(plain []byte) (key []byte, query string) {
 	key = []byte("sixteen byte key")
 	block, _ := aes.NewCipher(key) // the size is right

@@ -51,7 +51,7 @@ type WeChatSaid struct {
 	Card, Link string // a shared article
 	File, Body string // a file
 	Recall     string // the id of a message
-	Type       int    // for any other kind
+	Type       int    // for any other kind; an image (3) and a voice message (34) have a Body
 }
 
 // WeChatSent is a message that the bot sent.

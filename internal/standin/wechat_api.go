@@ -52,6 +52,8 @@ func (w *WeChat) endpoint(name string) weChatEndpoint {
 		"webwxpushloginurl":    {get, weChatDomain, true, w.servePush, nil},
 		"synccheck":            {get, "webpush." + weChatDomain, false, w.serveCheck, w.hasNews},
 		"webwxgetmedia":        {get, "file." + weChatDomain, false, w.serveFile, nil},
+		"webwxgetmsgimg":       {get, weChatDomain, false, w.serving(3, "MsgID"), nil},
+		"webwxgetvoice":        {get, weChatDomain, false, w.serving(34, "msgid"), nil},
 		"webwxinit":            {post, weChatDomain, false, answering(w.opening), nil},
 		"webwxstatusnotify":    {post, weChatDomain, false, answering(func(*weChatCall) object { return object{} }), nil},
 		"webwxsync":            {post, weChatDomain, false, answering(w.news), nil},
@@ -234,5 +236,16 @@ func (w *WeChat) serveFile(out http.ResponseWriter, call *weChatCall) {
 	position, err := strconv.Atoi(strings.TrimPrefix(call.FormValue("mediaid"), "@crypt_"))
 	if err == nil && call.code == 0 && call.FormValue("webwx_data_ticket") == w.secret("ticket") {
 		fmt.Fprint(out, w.stream[position].Body)
+	}
+}
+
+// serving gives the Body of a message of one type, whose id is in a parameter.
+func (w *WeChat) serving(messageType int, parameter string) func(http.ResponseWriter, *weChatCall) {
+	return func(out http.ResponseWriter, call *weChatCall) {
+		for position, e := range w.stream {
+			if call.code == 0 && e.Type == messageType && weChatMessageID(position) == call.FormValue(parameter) {
+				fmt.Fprint(out, e.Body)
+			}
+		}
 	}
 }

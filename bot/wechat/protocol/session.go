@@ -154,10 +154,17 @@ func (s *Session) Send(ctx context.Context, to, text string) error {
 	return err
 }
 
-// Download opens the file that a message carries.
-func (s *Session) Download(ctx context.Context, file content.Raw) (io.ReadCloser, error) {
-	message := &openwechat.Message{FromUserName: file.From, MediaId: file.MediaID, EncryFileName: file.EncryFileName}
-	response, err := s.client.Client.WebWxGetMedia(ctx, message, &s.info)
+// Download opens the file, the image or the recording that a message carries.
+func (s *Session) Download(ctx context.Context, file content.Raw, kind content.Kind) (io.ReadCloser, error) {
+	get := s.client.Client.WebWxGetMedia
+	switch kind {
+	case content.Image:
+		get = s.client.Client.WebWxGetMsgImg
+	case content.Voice:
+		get = s.client.Client.WebWxGetVoice
+	}
+	message := &openwechat.Message{MsgId: file.ID, FromUserName: file.From, MediaId: file.MediaID, EncryFileName: file.EncryFileName}
+	response, err := get(ctx, message, &s.info)
 	if err != nil {
 		return nil, failure("downloading a file", err)
 	}
