@@ -36,6 +36,8 @@ type Batch struct {
 	Messages []chat.Message
 	// State is merged into what is stored. A nil value deletes its key.
 	State State
+	// KeptBack are merged in before State. People's words belong here, where erasing and expiry reach them.
+	KeptBack []tasks.KeptBack
 	// Owner is an account that the platform itself vouches for. It is bound
 	// before the messages are read. Binding the same one again does nothing.
 	Owner *gates.OwnerAccount

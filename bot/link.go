@@ -34,8 +34,11 @@ func (l *link) Commit(ctx context.Context, batch Batch) error {
 	return nil
 }
 
-func (l *link) apply(tx *store.Tx, batch Batch) error {
-	err := cmp.Or(tasks.SaveChannelState(tx, l.name, batch.State), gates.Revoke(tx, batch.Revoke...))
+func (l *link) apply(tx *store.Tx, batch Batch) (err error) {
+	for _, kept := range batch.KeptBack {
+		err = cmp.Or(err, tasks.KeepBack(tx, l.name, kept))
+	}
+	err = cmp.Or(err, tasks.SaveChannelState(tx, l.name, batch.State), gates.Revoke(tx, batch.Revoke...))
 	if batch.Owner != nil {
 		err = cmp.Or(err, l.bind(tx, *batch.Owner))
 	}

@@ -124,7 +124,7 @@ func (w Watch) tend(tx *store.Tx) error {
 	for _, h := range all {
 		err = cmp.Or(err, w.tellOfHealth(tx, h))
 	}
-	if err := cmp.Or(err, expireHeld(tx)); err != nil {
+	if err := cmp.Or(err, expireHeld(tx), ExpireKeptBack(tx, time.Now().Add(-keptBackLife))); err != nil {
 		return err
 	}
 	closures, err := Closures(tx)

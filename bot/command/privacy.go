@@ -4,7 +4,9 @@ import (
 	"cmp"
 
 	"reins/configs"
+	"reins/gates"
 	"reins/memory"
+	"reins/tasks"
 	"reins/tasks/proposal"
 )
 
@@ -16,7 +18,7 @@ func (c *call) forgetMe() (string, error) {
 	}
 	c.changed = true
 	p, fresh, err := proposal.Erasure(c.tx, proposal.Target{Member: c.account(), OwnWish: true})
-	if err = cmp.Or(err, memory.Forget(c.tx, c.account())); err != nil || !fresh {
+	if err = cmp.Or(err, memory.Forget(c.tx, c.account()), tasks.DropKeptBack(c.tx, gates.OfAccount(c.account()))); err != nil || !fresh {
 		return c.p.Forgotten, err
 	}
 	failed := c.Office.Tell(c.tx, c.language, func(words *configs.Phrases) (text string) {

@@ -68,7 +68,7 @@ func (c *Channel) deciding(yes bool) func(string) action {
 
 func (c *Channel) attachClear(l *ledger.Ledger, p *configs.Phrases) bot.Outcome {
 	o := order{Attach: clearLabels(l.Matches()), NewCode: l.LostOwner() != nil}
-	reply := viewOf(l).without(o.Attach).text(p)
+	reply := c.viewOf(l).without(o.Attach).text(p)
 	if reply == "" && o.NewCode {
 		reply = p.WeChat.CodeFollows
 	} else if reply == "" {
@@ -101,7 +101,7 @@ func (c *Channel) decide(l *ledger.Ledger, p *configs.Phrases, labels []int, yes
 		claimed[m.Lost], claimed[m.Found], names = label, label, append(names, nameOf(m))
 	}
 	if yes {
-		return c.outcome(viewOf(l).without(labels).text(p), order{Attach: labels})
+		return c.outcome(c.viewOf(l).without(labels).text(p), order{Attach: labels})
 	}
 	return c.outcome(fmt.Sprintf(p.WeChat.Detached, strings.Join(names, p.Comma)), order{Refuse: labels})
 }
@@ -110,18 +110,17 @@ func (c *Channel) decide(l *ledger.Ledger, p *configs.Phrases, labels []int, yes
 // that came with a list of matches attaches those that are still clear.
 func (c *Channel) Paired(m chat.Message, language chat.Language) bot.Outcome {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	var o order
 	if c.offer.code != "" && gates.SameCode(c.offer.code, codeIn(m.Text)) {
 		o.Attach = slices.DeleteFunc(clearLabels(c.ledger.Matches()), func(label int) bool { return !slices.Contains(c.offer.labels, label) })
 	}
-	lost := c.ledger.LostOwner()
-	if lost != nil {
-		o.Owner = m.Chat.Address()
+	var owner *gates.OwnerAccount
+	if lost := c.ledger.LostOwner(); lost != nil {
+		o.Owner, owner = m.Chat.Address(), &gates.OwnerAccount{Account: chat.Account(chatID(lost.ID)), DM: chatID(lost.ID)}
 	}
-	outcome := c.outcome(viewOf(c.ledger).without(o.Attach).text(configs.PhrasesIn(language)), o)
-	if lost != nil {
-		outcome.Batch.Owner = &gates.OwnerAccount{Account: chat.Account(chatID(lost.ID)), DM: chatID(lost.ID)}
-	}
+	waiting := c.viewOf(c.ledger)
+	c.mu.Unlock()
+	outcome := c.outcome(waiting.without(o.Attach).text(configs.PhrasesIn(language)), o)
+	outcome.Batch.Owner = owner
 	return outcome
 }

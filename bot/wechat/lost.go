@@ -8,12 +8,14 @@ import (
 	"slices"
 
 	"reins/bot"
+	"reins/bot/wechat/content"
 	"reins/bot/wechat/ledger"
 	"reins/bot/wechat/protocol"
 	"reins/configs"
 	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/literal"
+	"reins/tasks"
 )
 
 const (
@@ -94,11 +96,32 @@ func heldKey(id string, place int) string { return fmt.Sprintf("%s%010d", heldPr
 
 // hold keeps a message from the core until the owner has said whose it is. It needs the lock.
 func (c *Channel) hold(candidate *ledger.Peer, h heard, batch *bot.Batch) {
-	place := c.ledger.Hold(candidate, clip.First(h.Mentions.Text, shownOpening))
-	batch.State[heldKey(candidate.ID, place)] = encode(h)
+	place := c.ledger.Hold(candidate)
+	kept := tasks.KeptBack{Key: heldKey(candidate.ID, place), Value: encode(h), Words: h.Mentions.Text, Talk: !h.mayBeRequest()}
+	chats, people := c.ledger.Aliases(candidate, content.Read(h.Raw).Sender)
+	for _, id := range chats {
+		kept.Chats = append(kept.Chats, chatID(id))
+	}
+	for _, id := range people {
+		kept.Senders = append(kept.Senders, chat.Account(chatID(id)))
+	}
+	batch.KeptBack = append(batch.KeptBack, kept)
 	if place > mostHeld {
 		batch.State[heldKey(candidate.ID, place-mostHeld)] = nil
 	}
+}
+
+// latest is the start of a candidate's newest message, if that is still held. It is
+// read each time, so that no copy outlives an erasure, and only when a notice is worded.
+func (c *Channel) latest(candidate *ledger.Peer, unstored []tasks.KeptBack) string {
+	key := heldKey(candidate.ID, candidate.Candidate.Held)
+	var h heard
+	if i := slices.IndexFunc(unstored, func(k tasks.KeptBack) bool { return k.Key == key }); i >= 0 {
+		h.Mentions.Text = unstored[i].Words
+	} else if state, err := c.host.Load(context.Background(), key); err == nil {
+		_ = json.Unmarshal(state[key], &h) // there may be none
+	}
+	return clip.First(h.Mentions.Text, shownOpening)
 }
 
 // unhold deletes the messages that are held under ids, and returns them in order.

@@ -11,6 +11,7 @@ import (
 	"reins/bot/wechat/ledger"
 	"reins/configs"
 	"reins/internal/literal"
+	"reins/tasks"
 )
 
 // codeOffer is a pairing code, and the clear matches that were listed with it.
@@ -34,7 +35,7 @@ func (c *Channel) offerCode(ctx context.Context, batch *bot.Batch, fresh bool) (
 	c.locked(func() {
 		if fresh {
 			c.ledger.Offer()
-			waiting, offer.labels = viewOf(c.ledger), clearLabels(c.ledger.Matches())
+			waiting, offer.labels = c.viewOf(c.ledger), clearLabels(c.ledger.Matches())
 		}
 		c.offer = offer
 	})
@@ -57,7 +58,7 @@ func (c *Channel) offerCode(ctx context.Context, batch *bot.Batch, fresh bool) (
 // offerNews asks the owner once about each new match. It needs the lock.
 func (c *Channel) offerNews(batch *bot.Batch) {
 	if c.ledger.Offer() {
-		waiting := viewOf(c.ledger)
+		waiting := c.viewOf(c.ledger, batch.KeptBack...)
 		batch.Private = append(batch.Private, func(p *configs.Phrases) string { return paragraphs(p.WeChat.Waiting, waiting.text(p)) })
 	}
 }
@@ -66,9 +67,11 @@ func (c *Channel) offerNews(batch *bot.Batch) {
 type view struct {
 	attached, matches []ledger.Match
 	unseen            []string
+	latest            func(*ledger.Peer) string
 }
 
-func viewOf(l *ledger.Ledger) (v view) {
+func (c *Channel) viewOf(l *ledger.Ledger, unstored ...tasks.KeptBack) (v view) {
+	v.latest = func(found *ledger.Peer) string { return c.latest(found, unstored) }
 	matched := map[string]bool{}
 	for _, m := range l.Matches() {
 		m.Lost, m.Found, matched[m.Lost.ID] = new(*m.Lost), new(*m.Found), true
@@ -104,9 +107,9 @@ func (v view) text(p *configs.Phrases) string {
 	example := 0
 	for _, m := range v.matches {
 		if m.Clear {
-			sure = append(sure, lineOf(p, m))
+			sure = append(sure, v.lineOf(p, m))
 		} else {
-			unsure, example = append(unsure, lineOf(p, m)), cmp.Or(example, m.Label)
+			unsure, example = append(unsure, v.lineOf(p, m)), cmp.Or(example, m.Label)
 		}
 	}
 	if len(attached) > 0 {
@@ -128,7 +131,7 @@ func nameOf(m ledger.Match) string {
 	return fmt.Sprintf("W%d %s", m.Label, literal.Span(cmp.Or(m.Found.Name, m.Lost.ID)))
 }
 
-func lineOf(p *configs.Phrases, m ledger.Match) string {
+func (v view) lineOf(p *configs.Phrases, m ledger.Match) string {
 	old, w := literal.Span(chatID(m.Lost.ID)), p.WeChat
 	line := fmt.Sprintf(w.Person, nameOf(m), old)
 	if m.Lost.IsGroup() {
@@ -141,8 +144,8 @@ func lineOf(p *configs.Phrases, m ledger.Match) string {
 		if len(seen.Examples) > 0 {
 			line += fmt.Sprintf(w.Members, literal.Span(strings.Join(seen.Examples, p.Comma)))
 		}
-		if seen.Latest != "" {
-			line += fmt.Sprintf(w.Latest, literal.Span(seen.Latest))
+		if latest := v.latest(m.Found); latest != "" {
+			line += fmt.Sprintf(w.Latest, literal.Span(latest))
 		}
 	}
 	return "- " + line

@@ -83,13 +83,11 @@ func (e Eraser) must(t testing.TB, write func(*store.Tx) error) {
 
 func TestEveryTableIsKnownToErasing(t *testing.T) {
 	const cleaned = " messages notes instructions digests texts bot_tasks task_steps tool_use_log approvals outbox search_terms search_speakers" +
-		" lessons bot_rules proposals reflections "
+		" lessons bot_rules proposals reflections channel_state "
 	const withoutText = " numbers goose_db_version sqlite_sequence search_mark readings listening forgotten troubles approval_notices" +
 		" flags group_chats pairing_codes tallies spending first_drafts marks channel_health exchanges "
-	// It is opaque, and holds of what was said only what a channel has not yet handed on.
-	const channelsOwn = " channel_state "
 	for _, table := range newEraser(t).column(t, `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE '%_schema'`) {
-		if !slices.Contains(strings.Fields(cleaned+withoutText+channelsOwn), table) {
+		if !slices.Contains(strings.Fields(cleaned+withoutText), table) {
 			t.Errorf("if %s can hold what was said, have erasing and expiry clean it; then list it here", table)
 		}
 	}

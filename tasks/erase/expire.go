@@ -8,6 +8,7 @@ import (
 	"reins/internal/chat"
 	"reins/internal/store"
 	"reins/memory"
+	"reins/tasks"
 )
 
 // Expire deletes the messages that were sent before a time, with their digests and files,
@@ -29,6 +30,7 @@ func (e Eraser) Expire(ctx context.Context, before time.Time) (report Report, er
 			return len(refs) < rowsAtOnce, cmp.Or(err, failed, memory.Delete(tx, refs...))
 		})
 	}
+	err = cmp.Or(err, e.DB.Write(ctx, func(tx *store.Tx) error { return tasks.ExpireKeptBack(tx, before) }))
 	if err = cmp.Or(err, e.discardFilesOf(shared)); err != nil {
 		return report, err
 	}

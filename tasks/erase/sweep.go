@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -56,7 +57,29 @@ func newSweep(tx *store.Tx, t target) (_ *sweep, err error) {
 		}
 		return nil
 	})
-	return s, cmp.Or(err, s.learnPassages(tx))
+	return s, cmp.Or(err, s.findKeptBack(tx), s.learnPassages(tx))
+}
+
+func (s *sweep) subjects() (all []gates.Subject) {
+	if s.account != "" {
+		all = append(all, gates.OfAccount(s.account))
+	}
+	for _, id := range s.chats {
+		all = append(all, gates.OfChat(id))
+	}
+	return all
+}
+
+func (s *sweep) findKeptBack(tx *store.Tx) (err error) {
+	for _, subject := range s.subjects() {
+		texts, failed := tasks.WordsKeptBack(tx, subject)
+		for _, text := range texts {
+			s.passages.add(text)
+			s.found, s.Messages = true, s.Messages+1
+		}
+		err = cmp.Or(err, failed)
+	}
+	return err
 }
 
 func (s *sweep) findRows(tx *store.Tx) error {
@@ -159,6 +182,9 @@ func (s *sweep) advance(tx *store.Tx) (done bool, err error) {
 	}
 	for _, id := range s.chats {
 		err = cmp.Or(err, memory.EraseInstructions(tx, id), learned.Erase(tx, id))
+	}
+	for _, subject := range s.subjects() {
+		err = cmp.Or(err, tasks.DropKeptBack(tx, subject))
 	}
 	return true, cmp.Or(err, learned.Redact(tx, s.passages.redact))
 }

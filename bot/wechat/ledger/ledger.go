@@ -56,7 +56,6 @@ type Member struct {
 type Candidate struct {
 	Labels   map[string]int `json:",omitempty"` // by lost id: the label of a match that was offered, or refused
 	Examples []string       `json:",omitempty"` // some members' names
-	Latest   string         `json:",omitempty"` // the start of its newest message
 	Held     int            `json:",omitempty"` // how many messages it has had
 }
 
@@ -173,9 +172,9 @@ func (l *Ledger) See(contact protocol.Contact, self string) *Peer {
 }
 
 // Hold counts a candidate's message, and returns its place in their order.
-func (l *Ledger) Hold(candidate *Peer, opening string) int {
+func (l *Ledger) Hold(candidate *Peer) int {
 	c := candidate.Candidate
-	c.Held, c.Latest, l.dirty[candidate.ID] = c.Held+1, opening, true
+	c.Held, l.dirty[candidate.ID] = c.Held+1, true
 	return c.Held
 }
 

@@ -137,6 +137,26 @@ func (l *Ledger) Namesakes(lost, found *Peer) map[string]string {
 	return heirs
 }
 
+// Aliases lists all our ids that may turn out to be a candidate's, and those that may be of someone who speaks there.
+func (l *Ledger) Aliases(found *Peer, speaker string) (chats, people []string) {
+	chats, people = []string{found.ID}, []string{l.IDOf(speaker)}
+	place := slices.IndexFunc(found.Members, func(m Member) bool { return m.ID == speaker })
+	for _, lost := range l.peers {
+		if _, likely := compare(lost, found); !likely {
+			continue
+		}
+		if chats = append(chats, lost.ID); !lost.IsGroup() {
+			people = append(people, lost.ID)
+		}
+		for _, member := range lost.Members {
+			if place >= 0 && member.Name == found.Members[place].Name {
+				people = append(people, member.ID)
+			}
+		}
+	}
+	return chats, people
+}
+
 // soleBearers gives an empty id for a name that several bear.
 func soleBearers(group *Peer) map[uint32]string {
 	ids := map[uint32]string{}

@@ -5,8 +5,13 @@ CREATE TABLE channel_state (
     channel TEXT NOT NULL,
     name    TEXT NOT NULL,
     value   BLOB,
+    -- The rest is set for a message that the channel keeps back.
+    kept_at BIGINT NOT NULL DEFAULT 0,
+    words   TEXT NOT NULL DEFAULT '',
+    about   TEXT NOT NULL DEFAULT '', -- whose it may be: chats and accounts, each between spaces
     PRIMARY KEY (channel, name)
 );
+CREATE INDEX channel_state_kept ON channel_state (kept_at) WHERE kept_at > 0;
 
 CREATE TABLE channel_health (
     channel TEXT PRIMARY KEY,
