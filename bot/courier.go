@@ -80,7 +80,12 @@ func nameToShow(name string) string {
 // come first after a send whose fate is unknown.
 func (c Courier) deliver(ctx context.Context, letter tasks.Letter) tasks.Letter {
 	parts := partsOf(c.Channel, letter)
-	if untouched := letter.PartsSent == 0 && letter.UnsureSince.IsZero(); untouched && letter.Failures > 0 && letter.Asks && len(letter.Approvals) == 0 {
+	untouched := letter.PartsSent == 0 && letter.UnsureSince.IsZero()
+	if untouched && letter.Stale {
+		letter.Status, letter.Cause = tasks.Expired, "the channel that it is about has recovered"
+		return letter
+	}
+	if untouched && letter.Failures > 0 && letter.Asks && len(letter.Approvals) == 0 {
 		letter.Status, letter.Cause = tasks.Expired, "it was decided elsewhere while this channel was failing"
 		return letter
 	}

@@ -49,6 +49,8 @@ type Batch struct {
 	Reopen []chat.ID
 	// Notices go to the owner by the best route that is open.
 	Notices []tasks.Notice
+	// UntilUp are Notices that are dropped if the channel recovers before they are sent.
+	UntilUp []tasks.Notice
 	// Private notices go only to a DM of the owner's, never to the webhook.
 	Private []tasks.Notice
 }

@@ -54,7 +54,10 @@ func (l *link) apply(tx *store.Tx, batch Batch) (err error) {
 		}
 	}
 	for _, notice := range batch.Notices {
-		err = cmp.Or(err, l.Office.Alert(tx, notice))
+		err = cmp.Or(err, l.Office.Alert(tx, "", notice))
+	}
+	for _, notice := range batch.UntilUp {
+		err = cmp.Or(err, l.Office.Alert(tx, l.name, notice))
 	}
 	for _, notice := range batch.Private {
 		err = cmp.Or(err, l.Office.Confide(tx, notice))
@@ -104,7 +107,7 @@ func (l *link) Report(ctx context.Context, health chat.Health) {
 		return // we are stopping
 	}
 	level := slog.LevelDebug
-	if health.State != l.health.State && l.health.State != "" {
+	if health.State != l.health.State || health.Cause != l.health.Cause {
 		level = slog.LevelInfo
 	}
 	l.health = health

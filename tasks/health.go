@@ -51,7 +51,8 @@ func SetHealth(tx *store.Tx, channel string, h chat.Health) error {
 	if err != nil || h.State != chat.Up {
 		return err
 	}
-	return reopenChannel(tx, channel)
+	err = tx.Exec(`UPDATE outbox SET stale = TRUE, until_up = '' WHERE until_up <> '' AND until_up = $1`, channel)
+	return cmp.Or(err, reopenChannel(tx, channel))
 }
 
 // Line is the health in words.
@@ -154,7 +155,7 @@ func (w Watch) tellOfHealth(tx *store.Tx, h ChannelHealth) error {
 			return nil
 		}
 		back := func(p *configs.Phrases) string { return fmt.Sprintf(p.ChannelBack, h.Channel) }
-		return cmp.Or(w.Office.tellIn(tx, h.toldIn, chat.English, back), tx.Exec(mark, h.Channel, "", false))
+		return cmp.Or(w.Office.tellIn(tx, Letter{Chat: h.toldIn}, chat.English, back), tx.Exec(mark, h.Channel, "", false))
 	}
 	// A code soon expires, so it does not wait. Later ones are for `status` to show.
 	hasQR := h.Link != ""
@@ -165,12 +166,11 @@ func (w Watch) tellOfHealth(tx *store.Tx, h ChannelHealth) error {
 	if !open {
 		return err
 	}
-	return cmp.Or(tx.Exec(mark, h.Channel, to, hasQR), w.Office.tellIn(tx, to, chat.English, func(p *configs.Phrases) string {
-		if hasQR {
-			return h.Line(p) + "\n" + p.NewestQR
-		}
-		return h.Line(p)
-	}))
+	letter, notice := Letter{Chat: to}, h.Line
+	if hasQR {
+		letter.UntilUp, notice = h.Channel, func(p *configs.Phrases) string { return h.Line(p) + "\n" + p.NewestQR }
+	}
+	return cmp.Or(tx.Exec(mark, h.Channel, to, hasQR), w.Office.tellIn(tx, letter, chat.English, notice))
 }
 
 func (w Watch) tellOfClosure(tx *store.Tx, c Closure) error {
@@ -185,7 +185,7 @@ func (w Watch) tellOfClosure(tx *store.Tx, c Closure) error {
 	if first, err := gates.FirstTime(tx, "closed "+string(c.Chat), time.Now().Add(closureNoticeLasts)); !first {
 		return err
 	}
-	return w.Office.tellIn(tx, to, chat.English, func(p *configs.Phrases) string { return c.Line(p, label) })
+	return w.Office.tellIn(tx, Letter{Chat: to}, chat.English, func(p *configs.Phrases) string { return c.Line(p, label) })
 }
 
 // Line is the closure in words.

@@ -69,31 +69,33 @@ func (o *Office) Tell(tx *store.Tx, fallback chat.Language, notice Notice) error
 	if err != nil {
 		return err
 	}
-	return o.tellIn(tx, dm, fallback, notice)
+	return o.tellIn(tx, Letter{Chat: dm}, fallback, notice)
 }
 
-// Alert is Tell for a channel's trouble, so it may go by the webhook.
-func (o *Office) Alert(tx *store.Tx, notice Notice) error {
+// Alert is Tell for a channel's trouble, so it may go by the webhook. If untilUp
+// names a channel, it is not sent once that has recovered.
+func (o *Office) Alert(tx *store.Tx, untilUp string, notice Notice) error {
 	to, _, err := o.openRoute(tx)
 	if err != nil {
 		return err
 	}
-	return o.tellIn(tx, to, chat.English, notice)
+	return o.tellIn(tx, Letter{Chat: to, UntilUp: untilUp}, chat.English, notice)
 }
 
 // Confide is Alert for what others must not read. The webhook hears only that it waits.
 func (o *Office) Confide(tx *store.Tx, notice Notice) error {
 	to, _, err := o.openRoute(tx)
 	if err == nil && to == o.Webhook {
-		err = o.tellIn(tx, to, chat.English, func(p *configs.Phrases) string { return p.WaitsInPrivate })
+		err = o.tellIn(tx, Letter{Chat: to}, chat.English, func(p *configs.Phrases) string { return p.WaitsInPrivate })
 	}
 	return cmp.Or(err, o.Tell(tx, chat.English, notice))
 }
 
-func (o *Office) tellIn(tx *store.Tx, dm chat.ID, fallback chat.Language, notice Notice) error {
+func (o *Office) tellIn(tx *store.Tx, letter Letter, fallback chat.Language, notice Notice) error {
 	language, err := gates.OwnerLanguage(tx, fallback)
 	if err == nil {
-		_, err = Post(tx, Letter{Chat: dm, Text: notice(configs.PhrasesIn(language))})
+		letter.Text = notice(configs.PhrasesIn(language))
+		_, err = Post(tx, letter)
 	}
 	return err
 }

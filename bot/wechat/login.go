@@ -104,7 +104,7 @@ func (c *Channel) rest(ctx context.Context, why error, notice tasks.Notice) {
 func (c *Channel) tell(ctx context.Context, notice tasks.Notice) {
 	c.turn.Lock()
 	defer c.turn.Unlock()
-	_ = c.commit(ctx, bot.Batch{Notices: []tasks.Notice{notice}}) // it fails only at a stop
+	_ = c.commit(ctx, bot.Batch{UntilUp: []tasks.Notice{notice}}) // it fails only at a stop
 }
 
 func (c *Channel) askForLogin(language chat.Language) bot.Outcome {

@@ -216,3 +216,18 @@ func TestWeChatOffersOneQRCodeUntilTheOwnerAsks(t *testing.T) {
 	s.wx.Confirm()
 	s.toldOnSlack("cannot log in on the web")
 }
+
+func TestWordOfAnExpiredCodeIsNotSentAfterRecovery(t *testing.T) {
+	s := newWeChatSite(t, alone, echoes)
+	s.wx.KeepIDs()
+	s.wx.LogOut(1101, false)
+	s.wx.Expire("scan")
+	s.await(`SELECT 1 FROM outbox WHERE status = 'held' AND text LIKE '%has expired%'`)
+	s.bot.kill()
+	again := s.run()
+	s.wx.Scan()
+	s.do(wxSaid{From: "owner", Text: "back"})
+	s.equal("the answers", s.answers(), "owner:back")
+	s.lacks("what was sent", fmt.Sprint(s.wx.Sent(0)), "has expired")
+	s.contains("the log", regexp.MustCompile(`a channel is [a-z ]+`).FindString(again.log.String()), "waiting for a scan")
+}

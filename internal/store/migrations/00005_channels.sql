@@ -28,6 +28,9 @@ ALTER TABLE outbox ADD COLUMN priority BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE outbox ADD COLUMN in_reply_to TEXT NOT NULL DEFAULT '';     -- a platform's key, if no task gives one
 ALTER TABLE outbox ADD COLUMN brief BIGINT NOT NULL DEFAULT 0;          -- the length that it was shortened to
 ALTER TABLE outbox ADD COLUMN reopened BOOLEAN NOT NULL DEFAULT FALSE;  -- its chat opened during this attempt
+ALTER TABLE outbox ADD COLUMN until_up TEXT NOT NULL DEFAULT '';        -- a channel whose recovery makes it stale
+ALTER TABLE outbox ADD COLUMN stale BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE INDEX outbox_until_up ON outbox (until_up) WHERE until_up <> '';
 DROP INDEX outbox_heads;
 CREATE INDEX outbox_heads ON outbox (holder, channel, due_at, priority DESC) WHERE at_head;
 CREATE INDEX outbox_held ON outbox (chat) WHERE status = 'held';
