@@ -23,12 +23,8 @@ type Quote struct {
 // ItemKind is what an Item is.
 type ItemKind string
 
-<<<<<<< HEAD
-// The kinds of item. A voice message that comes with a transcript is no item, but the message's Text.
-=======
 // The kinds of item. What cannot be fetched or read is noted as such. A voice
 // message that comes with a transcript is no item, but the message's Text.
->>>>>>> main
 const (
 	Card    ItemKind = "card"    // a shared article or page
 	Forward ItemKind = "message" // someone else's, whose text is the Title
