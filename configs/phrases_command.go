@@ -13,7 +13,7 @@ type CommandPhrases struct {
 	Groups, NoGroups, GroupsHelp, Off               string
 	Enabled, Disabled, DisabledHere, WhichChat      string
 	Trusted, Untrusted, Muted, Unmuted, WhichPerson string
-	IsOwner                                         string
+	IsOwner, PickPerson, LastSpoke, ChosePerson     string
 	Paired, BadCode, PairInDM, OwnerIsConfigured    string
 
 	// The lines of `status`.
@@ -67,6 +67,9 @@ func commandPhrases(t either) CommandPhrases {
 		Muted:        t("%s is muted: I ignore their requests.", "已屏蔽 %s：不再理会其请求。"),
 		Unmuted:      t("%s is not muted.", "已取消屏蔽 %s。"),
 		WhichPerson:  t("Who? Mention them, or give the number of one of their tasks or requests.", "是谁？请 @ 对方，或给出对方某个任务或请求的编号。"),
+		PickPerson:   t("That name does not settle who is meant, so nothing was changed. Send the command that fits:", "单凭名字无法确定是谁，未做任何改动。请发送对应的命令："),
+		LastSpoke:    t("%s: last spoke at %s in %s", "%s：最后一次发言是 %s，在 %s"),
+		ChosePerson:  t("I take that to be %s.", "按名字找到的是 %s。"),
 		IsOwner:      t("%s is the owner.", "%s 就是主人。"),
 
 		Paired:            t("Paired: this account is now the owner. Say `help` to see what you can do.", "配对成功，这个账号现在是主人。回「帮助」查看命令。"),

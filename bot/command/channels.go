@@ -8,7 +8,6 @@ import (
 	"reins/bot"
 	"reins/gates"
 	"reins/internal/chat"
-	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/tasks"
 )
@@ -130,9 +129,13 @@ func allowingDMs(allowed bool) func(*call, string) (action, error) {
 		}
 		return func() (string, error) {
 			if !found {
-				return c.p.WhichPerson, nil
+				return c.whichPerson(typed, c.p.WhichPerson)
 			}
-			line, who := c.p.DMsIgnored, literal.Span(account)
+			who, err := c.label(account)
+			if err != nil {
+				return "", err
+			}
+			line := c.p.DMsIgnored
 			if whole {
 				who = fmt.Sprintf(c.p.EveryoneOn, channel)
 			}

@@ -56,14 +56,15 @@ type command struct {
 // call is one message that may be a command.
 type call struct {
 	*Set
-	tx       *store.Tx
-	m        chat.Message
-	name     string // as the table has it
-	standing gates.Standing
-	language chat.Language
-	p        *configs.Phrases
-	changed  bool  // it ended or began a task, so it is answered whatever the limits
-	trail    int64 // the task whose words the answer holds, so that they are erased with it
+	tx         *store.Tx
+	m          chat.Message
+	name       string // as the table has it
+	standing   gates.Standing
+	language   chat.Language
+	p          *configs.Phrases
+	chosenName string // by which person found someone
+	changed    bool   // it ended or began a task, so it is answered whatever the limits
+	trail      int64  // the task whose words the answer holds, so that they are erased with it
 }
 
 func (c *call) byOwner() bool { return c.standing.Role == gates.Owner }
@@ -93,7 +94,7 @@ func (s *Set) matchAmong(commands []command, tx *store.Tx, m chat.Message, stand
 	text, c := tidy(m.Text), &call{Set: s, tx: tx, m: m, standing: standing}
 	for _, cmd := range commands {
 		for name, rest := range cmd.readings(text) {
-			c.name = name
+			c.name, c.chosenName = name, ""
 			do, err := cmd.read(c, rest)
 			if err != nil {
 				return nil, err

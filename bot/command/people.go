@@ -1,24 +1,13 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
 
 	"reins/gates"
 	"reins/internal/chat"
-	"reins/internal/literal"
 	"reins/tasks"
 )
-
-// person finds an account by a mention, or by the number of a task of theirs.
-func (c *call) person(typed string) (chat.Account, bool, error) {
-	if n, ok := number(typed); ok {
-		t, found, err := c.task(n)
-		return t.Payer().Account, found, err
-	}
-	account, found := c.Directory.Account(c.m.Chat, strings.Trim(typed, wrapping))
-	return account, found, nil
-}
 
 func flagging(flag gates.Flag, raised bool) func(*call, string) (action, error) {
 	return func(c *call, typed string) (action, error) {
@@ -28,10 +17,11 @@ func flagging(flag gates.Flag, raised bool) func(*call, string) (action, error) 
 		}
 		return func() (string, error) {
 			if !found {
-				return c.p.WhichPerson, nil
+				return c.whichPerson(typed, c.p.WhichPerson)
 			}
 			line, err := c.setFlag(account, flag, raised)
-			return fmt.Sprintf(line, literal.Span(account)), err
+			who, failed := c.label(account)
+			return fmt.Sprintf(line, who), cmp.Or(err, failed)
 		}, nil
 	}
 }

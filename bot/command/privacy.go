@@ -2,10 +2,14 @@ package command
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"reins/configs"
 	"reins/gates"
+	"reins/internal/chat"
 	"reins/memory"
+	"reins/memory/search"
 	"reins/tasks"
 	"reins/tasks/proposal"
 )
@@ -54,13 +58,18 @@ func erasing(find func(c *call, typed string) (proposal.Target, bool, error)) fu
 		}
 		return func() (string, error) {
 			if !found {
-				return c.p.WhatToErase, nil
+				return c.whichPerson(typed, c.p.WhatToErase)
 			}
 			p, _, err := proposal.Erasure(c.tx, target)
 			if err != nil {
 				return "", err
 			}
-			return p.Words(c.tx, c.p, c.zone())
+			text, err := p.Words(c.tx, c.p, c.zone())
+			if c.chosenName == "" || err != nil {
+				return text, err
+			}
+			who, err := c.label(target.Member)
+			return fmt.Sprintf(c.p.ChosePerson, who) + "\n" + text, err
 		}, nil
 	}
 }
@@ -70,8 +79,14 @@ func noteToErase(_ *call, typed string) (proposal.Target, bool, error) {
 	return proposal.Target{Note: n}, ok, nil
 }
 
+// memberToErase takes no name that another id has borne here, since that may be the same person before a fresh login.
 func memberToErase(c *call, typed string) (proposal.Target, bool, error) {
 	account, found, err := c.person(typed)
+	if found && c.chosenName != "" && c.byOwner() {
+		var all []search.Voice
+		all, err = c.spokenAs(typed)
+		found = !slices.ContainsFunc(all, func(v search.Voice) bool { return chat.AccountOf(v.Chat, v.Sender) != account })
+	}
 	return proposal.Target{Member: account}, found, err
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"reins/gates"
-	"reins/internal/literal"
+	"reins/internal/chat"
 	"reins/tasks"
 	"reins/tasks/proposal"
 )
@@ -147,7 +147,9 @@ func (c *call) people() (lines []string, _ error) {
 		}
 		names := make([]string, len(subjects))
 		for i, subject := range subjects {
-			names[i] = literal.Span(subject.String())
+			if names[i], err = c.label(chat.Account(subject.String())); err != nil {
+				return nil, err
+			}
 		}
 		if len(names) > 0 {
 			lines = append(lines, fmt.Sprintf(list.line, strings.Join(c.some(names), c.p.Comma)))

@@ -43,6 +43,8 @@ type heard struct {
 	ChatName, SenderName string
 	Mentions             content.Mentions
 	QuotesBot            bool
+
+	members map[string]string // the room's, which never change; a held message loses them
 }
 
 func newDirectory(c *Channel, session *protocol.Session) *directory {
@@ -76,7 +78,7 @@ func (d *directory) read(ctx context.Context, news *protocol.News, since int64) 
 		if !r.service {
 			all = append(all, heard{
 				Raw: raw, ChatName: r.name, SenderName: r.members[said.Sender], Mentions: r.names.Find(said.Text),
-				QuotesBot: said.Quote != nil && r.names.IsBot(said.Quote.Name),
+				QuotesBot: said.Quote != nil && r.names.IsBot(said.Quote.Name), members: r.members,
 			})
 		}
 	}

@@ -82,7 +82,7 @@ func (c *Channel) message(h heard, in string) chat.Message {
 		Items: itemOf(said.Kind, said.Title),
 	}
 	if !m.Direct {
-		m.ChatName = h.ChatName
+		m.ChatName, m.Members = h.ChatName, func() map[chat.UserID]string { return c.byOurIDs(h.members) }
 	}
 	if h.Mentions.Bot {
 		m.Audience = chat.ToBot
@@ -104,6 +104,16 @@ func (c *Channel) message(h heard, in string) chat.Message {
 		m.Items[0].Size, m.Items[0].Open = said.Size, c.downloader(h.Raw, said.Kind)
 	}
 	return m
+}
+
+func (c *Channel) byOurIDs(members map[string]string) map[chat.UserID]string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	names := map[chat.UserID]string{}
+	for id, name := range members {
+		names[chat.UserID(c.ledger.IDOf(id))] = name
+	}
+	return names
 }
 
 func itemOf(kind content.Kind, title string) []chat.Item {

@@ -52,3 +52,40 @@ func TestForgettingAndExpiryReachHeldMessages(t *testing.T) {
 	s.onSlack("attach")
 	s.await(`SELECT 1 FROM messages WHERE text = 'new'`)
 }
+
+func TestANameFindsOnlyItsSoleBearer(t *testing.T) {
+	s := newWeChatSite(t, alone, echoes)
+	nicknames := func(names map[string]string) {
+		group := studyGroup()
+		group.Nicknames = names
+		s.wx.SetGroup(study, group)
+		s.wx.Announce(study)
+	}
+	answer := func(to wxSaid) string {
+		s.do(to)
+		sent := s.wx.Sent(0)
+		return sent[len(sent)-1].Text
+	}
+	const trusted = `SELECT count(*) FROM flags WHERE flag = 'trusted'`
+	nicknames(map[string]string{"bo": "阿波 🐎", "member": "me"})
+	s.do(talk(study, "bo", "hello"), asking(study, "owner", "trust me"))
+	nicknames(map[string]string{"bo": "阿波 🐎", "cy": "阿波 🐎"})
+	advice := answer(asking(study, "owner", "trust @阿波 🐎\u2005"))
+	s.contains("the answer to a name that two bear", advice, "nothing was changed", "trust wechat:u")
+	s.contains("the answer to a member", answer(asking(study, "cy", "trust @member")), "Only the owner")
+	s.contains("the answer in a DM", answer(wxSaid{From: "owner", Text: "trust @阿波 🐎"}), "nothing was changed", "学习群")
+	s.equal("trusted accounts", s.number(trusted), 0)
+
+	bo := regexp.MustCompile(`wechat:u\w+`).FindString(advice)
+	nicknames(map[string]string{"bo": "阿波 🐎"})
+	s.contains("the answer", answer(asking(study, "owner", "信任＠阿波 🐎\u2005")), "已信任", "阿波 🐎", bo)
+	s.contains("the status", answer(wxSaid{From: "owner", Text: "status"}), "阿波 🐎 ("+bo)
+	s.contains("the proposal", answer(asking(study, "owner", "erase member @阿波 🐎")), "阿波 🐎 ("+bo, "approve")
+
+	nicknames(map[string]string{"cy": "阿波 🐎"})
+	s.contains("erasing by a name that has changed hands", answer(asking(study, "owner", "erase member @阿波 🐎")), "nothing was changed")
+	s.lacks("muting its new bearer", answer(asking(study, "owner", "mute @阿波 🐎")), bo)
+	s.do(asking(study, "cy", "muted"), asking(study, "bo", "heard"))
+	s.equal("the answers", s.answers(), "study:heard")
+	s.equal("trusted accounts", s.number(trusted+` AND subject = '@`+bo+`'`), 1)
+}

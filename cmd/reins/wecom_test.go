@@ -80,7 +80,7 @@ func TestWeComQuotesAndPicturesReachTheModel(t *testing.T) {
 		"mixed": map[string]any{"msg_item": []any{standin.WeComText(standin.WeComMention + "这篇靠谱吗"), w.Media("image", "a.png", nil)}},
 	})
 	s.contains("the request", s.model.Asks(standin.WorkerName, 1)[0].Last().Content,
-		":\n这篇靠谱吗\n", "quoted from someone: approve 1 https://example.com/a", "image, which reins cannot read")
+		":\n这篇靠谱吗\n", "quoted from someone: approve 1 https://example.com/a", "image inbox/")
 }
 
 func TestWeComCardsAnswerOnlyToTheOwnerAndOnce(t *testing.T) {

@@ -82,4 +82,7 @@ type Message struct {
 	Text       string // plain text, without the mention of the bot
 	Time       time.Time
 	Change     Change
+
+	// Members, if set, lists what each member of the group is called now. It is for a platform whose mentions carry no id.
+	Members func() map[UserID]string
 }

@@ -44,6 +44,21 @@ func speakersOf(tx *store.Tx, in chat.ID) ([]speaker, error) {
 		`SELECT sender, name, messages FROM search_speakers WHERE chat = $1`, in)
 }
 
+// Voice is an account that has spoken in a chat under a name.
+type Voice struct {
+	Chat   chat.ID
+	Sender chat.UserID
+	Name   string
+}
+
+// Voices lists those of a chat and a sender, even if the index is behind. An empty id stands for all.
+func Voices(tx *store.Tx, in chat.ID, sender chat.UserID) ([]Voice, error) {
+	return store.All(tx, func(v *Voice) []any { return []any{&v.Chat, &v.Sender, &v.Name} }, `
+		SELECT * FROM (SELECT chat, sender, name FROM search_speakers UNION
+			SELECT chat, sender, sender_name FROM messages WHERE id > (SELECT last FROM search_mark) AND role IN ('talk', 'request')) AS voices
+		WHERE $1 IN ('', chat) AND $2 IN ('', sender) ORDER BY chat, sender, name`, in, sender)
+}
+
 // called finds whom a filter means: by id, else by whole name, else by a part of a name.
 func called(speakers []speaker, person string) (ids []chat.UserID) {
 	person = strings.TrimSpace(person)
