@@ -19,6 +19,7 @@ type Phrases struct {
 	ChannelPhrases
 	EvidencePhrases
 	MemoryPhrases
+	SchedulePhrases
 	LearningPhrases
 	ReportPhrases
 	ReadingPhrases
@@ -52,7 +53,7 @@ func phrases(t either) *Phrases {
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
-		ReadingPhrases: readingPhrases(t),
+		ReadingPhrases: readingPhrases(t), SchedulePhrases: schedulePhrases(t),
 	}
 }
 

@@ -26,6 +26,7 @@ import (
 	"reins/tasks/erase"
 	"reins/tasks/proposal"
 	"reins/tasks/reflection"
+	"reins/tasks/schedule"
 	"reins/tasks/skills"
 	"reins/tasks/worker"
 )
@@ -39,6 +40,7 @@ type engine struct {
 	skills  *skills.Library
 	office  *tasks.Office
 	models  models
+	keeper  *schedule.Keeper
 	worker  *worker.Worker
 	process *tasks.Process
 	hub     *bot.Hub
@@ -93,6 +95,7 @@ func (e *engine) newWorker() (*worker.Worker, error) {
 		FileExists: e.workspaces().Exists, SweepScratch: func(ctx context.Context) error { return e.workspaces().SweepScratch(ctx, e.db) },
 		SkillOf: e.skillOf, Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime,
 	}
+	w.Stored = e.keeper.Stored
 	return w, err
 }
 
@@ -115,7 +118,7 @@ func (e *engine) delivers(to chat.ID) bool {
 
 func (e *engine) newIntake() bot.Intake {
 	return bot.Intake{DB: e.db, Office: e.office, Commands: command.New(command.Set{
-		Office: e.office, Directory: newDirectory(), Tools: e.worker.Tools.Names(), Log: e.log,
+		Office: e.office, Schedules: e.keeper, Directory: newDirectory(), Tools: e.worker.Tools.Names(), Log: e.log,
 		JudgeOff: e.settings.JudgeOff, HasSandbox: e.sandbox != nil, Priced: e.settings.Model.Prices != llm.Prices{},
 	})}
 }
@@ -124,7 +127,7 @@ func (e *engine) runner() *tasks.Runner {
 	return &tasks.Runner{
 		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
 		Handlers: map[tasks.Kind]tasks.Handler{
-			tasks.Answer: e.worker.Handle, tasks.Job: e.worker.Handle, tasks.Child: e.worker.Handle,
+			tasks.Answer: e.worker.Handle, tasks.Job: e.keeper.Unattended(e.worker.Handle), tasks.Child: e.worker.Handle,
 			reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
 		},
 	}
@@ -154,6 +157,11 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		return err
 	}
 	defer stopNights()
+	shutKeeper, err := e.keeper.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer shutKeeper()
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -165,6 +173,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		})
 	}
 	start(e.runner().Run)
+	start(e.serveWeb)
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	for _, channel := range channels {
 		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log}.Run)

@@ -83,8 +83,8 @@ func (e Eraser) must(t testing.TB, write func(*store.Tx) error) {
 
 func TestEveryTableIsKnownToErasing(t *testing.T) {
 	const cleaned = " messages notes instructions digests texts bot_tasks task_steps tool_use_log approvals outbox search_terms search_speakers" +
-		" lessons bot_rules proposals reflections channel_state "
-	const withoutText = " numbers goose_db_version sqlite_sequence search_mark readings listening forgotten troubles approval_notices" +
+		" schedules watched lessons bot_rules proposals reflections channel_state "
+	const withoutText = " webhook_deliveries numbers goose_db_version sqlite_sequence search_mark readings listening forgotten troubles approval_notices" +
 		" flags group_chats pairing_codes tallies spending first_drafts marks channel_health exchanges "
 	for _, table := range newEraser(t).column(t, `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE '%_schema'`) {
 		if !slices.Contains(strings.Fields(cleaned+withoutText), table) {

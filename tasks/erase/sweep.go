@@ -189,7 +189,7 @@ func (s *sweep) advance(tx *store.Tx) (done bool, err error) {
 	for _, subject := range s.subjects() {
 		err = cmp.Or(err, tasks.DropKeptBack(tx, subject))
 	}
-	return true, cmp.Or(err, learned.Redact(tx, s.passages.redact))
+	return true, cmp.Or(err, s.cleanSchedules(tx), learned.Redact(tx, s.passages.redact))
 }
 
 func (s *sweep) nextTasks(tx *store.Tx) (done bool, err error) {
