@@ -7,7 +7,6 @@ import (
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
-	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/tasks"
@@ -35,7 +34,7 @@ func (l *link) bequeath(tx *store.Tx, h Heir) error {
 	}
 	name, _, err := store.One(tx, store.Value[string], `SELECT sender_name FROM messages WHERE chat = $1 AND sender = $2 ORDER BY id DESC LIMIT 1`, h.In, h.Old)
 	notice := func(p *configs.Phrases) string {
-		return fmt.Sprintf(p.StillMuted, tasks.PersonLabel(h.New, name), literal.Span("unmute "+heir))
+		return fmt.Sprintf(p.StillMuted, tasks.PersonLabel(h.New, name), heir)
 	}
 	return cmp.Or(err, gates.SetFlag(tx, gates.OfAccount(heir), gates.IsMuted, true), l.Office.Tell(tx, chat.English, notice))
 }

@@ -2,7 +2,7 @@ package configs
 
 // ChannelPhrases are about channels: their health, opting in, and long answers.
 type ChannelPhrases struct {
-	WaitsInPrivate, StillMuted string
+	WaitsInPrivate, StillMuted, OtherIDStays string
 
 	// Each of these takes a channel's name.
 	ChannelUp, ChannelDown, ChannelLoggedOut, ChannelScan, ChannelBack string
@@ -17,7 +17,9 @@ type ChannelPhrases struct {
 
 func channelPhrases(t either) ChannelPhrases {
 	return ChannelPhrases{
-		StillMuted:     t("%s has a new id, and stays muted by name. If that is wrong, say %s.", "%s 的 id 变了，按名字继续屏蔽。如果不对，回 %s。"),
+		OtherIDStays: t("What was said here under your name by another id, as before my last login, stays: ask my owner to erase it.",
+			"本群里同名但 id 不同的发言（比如我重新登录之前的）不在其中，要删除请找主人。"),
+		StillMuted:     t("%s has a new id, and stays muted by name. If that is wrong, say `unmute %s`.", "%s 的 id 变了，按名字继续屏蔽。如果不对，回「取消屏蔽 %s」。"),
 		WaitsInPrivate: t("A channel needs your word. The question is in your DM, or in `reins chat`.", "有渠道等你确认，详情见你的私聊或 `reins chat`。"),
 
 		ChannelUp:        t("%s is up.", "%s 正常。"),
@@ -36,9 +38,9 @@ func channelPhrases(t either) ChannelPhrases {
 		OfferNotice: t("To tell the group what I store and who sees it, say `announce %d`.", "要告诉群里我会记录什么、谁能看到，回「告知 %d」。"),
 		GroupNotice: t("I'm an AI assistant: mention me to ask something. From now on I store the messages and files that reach me here, on my owner's computer. "+
 			"My owner can read them, and those that an answer needs go to the model's provider. Other chats cannot see them. "+
-			"My owner can erase yours on request.",
+			"Mention me with `forget me` to have yours hidden, and no more stored.",
 			"我是 AI 助手，@我 即可提问。从现在起，我在本群收到的消息和文件会保存在主人的电脑上。"+
-				"主人可以查看；回答要用到的内容会发给模型服务商；其他会话看不到。想删除自己的记录，请找主人。"),
+				"主人可以查看；回答要用到的内容会发给模型服务商；其他会话看不到。不想被记录，@我 说「忘记我」。"),
 		Announced:   t("The notice is on its way to %s.", "告知正在发往 %s。"),
 		EnableFirst: t("I'm disabled in %s, so I store nothing there.", "我在 %s 已停用，不记录任何内容。"),
 		DMsAllowed:  t("I now answer DMs from %s.", "现在会回复 %s 的私聊。"),

@@ -11,7 +11,7 @@ type WeChatPhrases struct {
 }
 
 func weChatPhrases(t either) WeChatPhrases {
-	again := t(" Send me `login` to try again, or restart reins.", "要再试，请私聊我 `登录`，或重启 reins。")
+	again := t(" Send me `login` to try again, or restart reins.", "要再试，请私聊我「登录」，或重启 reins。")
 	return WeChatPhrases{
 		QRExpired:    t("The WeChat QR code has expired, and I will send no more.", "微信二维码已过期，我不会再发。") + again,
 		LoginRefused: t("WeChat refused the login: %s.", "微信拒绝了登录：%s。") + again,
@@ -36,8 +36,8 @@ func weChatPhrases(t either) WeChatPhrases {
 		ClearMatches:   t("Clear matches:", "明确匹配："),
 		UnclearMatches: t("Check these, since a name proves nothing:", "这些请核对，名字不能作准："),
 		NotSeen:        t("Not seen yet; I will ask when they next speak: %s", "还没见到，等有人发言时再问你：%s"),
-		HowToAttach:    t("Reply `attach` to re-attach the clear matches.", "回复 `接回` 即可接回明确匹配的群。"),
-		HowToPick:      t("Reply `attach W%d` if one is right, or `detach W%d` if not.", "对的回复 `接回 W%d`，不对的回复 `不接回 W%d`。"),
+		HowToAttach:    t("Reply `attach` to re-attach the clear matches.", "回复「接回」即可接回明确匹配的群。"),
+		HowToPick:      t("Reply `attach W%d` if one is right, or `detach W%d` if not.", "对的回复「接回 W%d」，不对的回复「不接回 W%d」。"),
 
 		Group:   t("%s: %d members; %d of the %d that %s had", "%s：%d 人；有 %d 人在原来的 %d 人之中（%s）"),
 		Person:  t("%s: a DM, perhaps %s; only the name matches, and trust does not carry over", "%s：私聊，可能是 %s；只有名字相同，信任不会沿用"),

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"reins/configs"
 	"reins/internal/clip"
 	"reins/internal/literal"
+	"reins/internal/store"
 	"reins/internal/toolcall"
 )
 
@@ -56,8 +58,10 @@ func headline(p *configs.Phrases, a toolcall.Action, to string) string {
 }
 
 // Line is an approval in brief, for a list.
-func (a Approval) Line(p *configs.Phrases) string {
-	return fmt.Sprintf("%d %s %s %s", a.ID, literal.Span(a.Chat), headline(p, a.Action, literal.Span(a.Action.To)), literal.Span(clip.Line(shown(a.Action), 40)))
+func (a Approval) Line(tx *store.Tx, p *configs.Phrases) (string, error) {
+	where, err := ChatLabel(tx, a.Chat)
+	to, failed := ChatLabel(tx, a.Action.To)
+	return fmt.Sprintf("%d %s %s %s", a.ID, where, headline(p, a.Action, to), literal.Span(clip.Line(shown(a.Action), 40))), cmp.Or(err, failed)
 }
 
 func (o *Office) requestText(p *configs.Phrases, a Approval, t Task, where, to string) string {

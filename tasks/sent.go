@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"reins/gates"
@@ -19,8 +20,23 @@ func Shown(tx *store.Tx, in chat.ID, most int) ([]Letter, error) {
 	return store.All(tx, letterColumns, selectLetters+`WHERE `+shownInChat+`ORDER BY id DESC LIMIT $2`, in, most)
 }
 
-// ChatLabel is a chat's id, after its name if it has one, as Markdown.
+// ChatLabel is a chat's name and what a rename cannot forge, as Markdown: its id,
+// or where the owner knows it by number, having been asked to enable it, that.
 func ChatLabel(tx *store.Tx, id chat.ID) (string, error) {
+	type group struct {
+		name   string
+		number int64
+	}
+	g, numbered, err := store.One(tx, func(g *group) []any { return []any{&g.name, &g.number} },
+		`SELECT name, number FROM group_chats WHERE id = $1 AND opt_in AND number > 0 AND name <> ''`, id)
+	if numbered || err != nil {
+		return fmt.Sprintf("%s (#%d)", literal.Span(clip.Line(g.name, 40)), g.number), err
+	}
+	return ChatWithID(tx, id)
+}
+
+// ChatWithID is a chat's id, after its name if it has one, as Markdown.
+func ChatWithID(tx *store.Tx, id chat.ID) (string, error) {
 	name, err := gates.GroupName(tx, id)
 	if name == "" {
 		return literal.Span(id), err

@@ -24,7 +24,7 @@ func (c *call) groups() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		label, err := tasks.ChatLabel(c.tx, g.Chat)
+		label, err := tasks.ChatWithID(c.tx, g.Chat)
 		if err != nil {
 			return "", err
 		}

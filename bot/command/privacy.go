@@ -16,7 +16,25 @@ import (
 
 const forgetNames = "forget me|忘记我|忘記我|忘了我"
 
+// forgetMe says so if it may have missed some of their words. A name does not give it leave to hide those.
 func (c *call) forgetMe() (string, error) {
+	answer, err := c.forget()
+	if err != nil || c.m.Members == nil {
+		return answer, err
+	}
+	shared, err := c.othersSpokeAs("@"+c.m.SenderName, c.account())
+	if shared {
+		answer += c.p.Space + c.p.OtherIDStays
+	}
+	return answer, err
+}
+
+func (c *call) othersSpokeAs(mention string, account chat.Account) (bool, error) {
+	all, err := c.spokenAs(tidy(mention))
+	return slices.ContainsFunc(all, func(v search.Voice) bool { return chat.AccountOf(v.Chat, v.Sender) != account }), err
+}
+
+func (c *call) forget() (string, error) {
 	if forgotten, err := memory.IsForgotten(c.tx, c.account()); forgotten || err != nil {
 		return c.p.Forgotten, err
 	}
@@ -83,9 +101,8 @@ func noteToErase(_ *call, typed string) (proposal.Target, bool, error) {
 func memberToErase(c *call, typed string) (proposal.Target, bool, error) {
 	account, found, err := c.person(typed)
 	if found && c.chosenName != "" && c.byOwner() {
-		var all []search.Voice
-		all, err = c.spokenAs(typed)
-		found = !slices.ContainsFunc(all, func(v search.Voice) bool { return chat.AccountOf(v.Chat, v.Sender) != account })
+		shared, err := c.othersSpokeAs(typed, account)
+		return proposal.Target{Member: account}, !shared, err
 	}
 	return proposal.Target{Member: account}, found, err
 }

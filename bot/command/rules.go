@@ -174,7 +174,9 @@ func (c *call) lessons() (string, error) {
 	lessons, err := learned.LatestLessons(c.tx, mostItems)
 	var lines []string
 	for _, l := range lessons {
-		lines = append(lines, fmt.Sprintf("%d %s %s", l.ID, literal.Span(l.Chat), literal.Span(clip.Line(l.Text, 60))))
+		where, failed := tasks.ChatLabel(c.tx, l.Chat)
+		own, _, _ := strings.Cut(l.Text, chat.Forwarded)
+		lines, err = append(lines, fmt.Sprintf("%d %s %s", l.ID, where, literal.Span(clip.Line(cmp.Or(own, l.Text), 60)))), cmp.Or(err, failed)
 	}
 	if len(lines) == 0 {
 		return c.p.NoLessons + c.p.Space + c.p.LessonsHelp, err

@@ -8,6 +8,7 @@ import (
 
 	"reins/gates"
 	"reins/internal/chat"
+	"reins/internal/store"
 	"reins/tasks"
 	"reins/tasks/proposal"
 )
@@ -122,18 +123,18 @@ func (c *call) proposalCount() ([]string, error) {
 }
 
 func (c *call) approvals() ([]string, error) {
-	lines := func(approvals []tasks.Approval) (lines []string) {
+	list := func(title string, find func(*store.Tx) ([]tasks.Approval, error)) ([]string, error) {
+		approvals, err := find(c.tx)
+		var lines []string
 		for _, a := range approvals {
-			lines = append(lines, a.Line(c.p))
+			line, failed := a.Line(c.tx, c.p)
+			lines, err = append(lines, line), cmp.Or(err, failed)
 		}
-		return lines
+		return c.listed(title, lines), err
 	}
-	pending, err := tasks.PendingApprovals(c.tx)
-	if err != nil {
-		return nil, err
-	}
-	standing, err := tasks.StandingApprovals(c.tx)
-	return slices.Concat(c.listed(c.p.Waiting, lines(pending)), c.listed(c.p.Standing, lines(standing))), err
+	pending, err := list(c.p.Waiting, tasks.PendingApprovals)
+	standing, failed := list(c.p.Standing, tasks.StandingApprovals)
+	return slices.Concat(pending, standing), cmp.Or(err, failed)
 }
 
 func (c *call) people() (lines []string, _ error) {

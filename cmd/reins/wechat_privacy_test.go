@@ -36,7 +36,7 @@ func TestForgettingAndExpiryReachHeldMessages(t *testing.T) {
 	s.toldOnSlack("afresh")
 	s.wx.SetGroup("other", wxGroup{Name: "other", Members: []string{"bo", "di"}})
 	s.do(talk(study, "bo", "earlier"), talk(study, "cy", "old"), talk(study, "member", "new"), asking("other", "di", "hello"))
-	s.onSlack("enable " + regexp.MustCompile(`wechat:g\w+`).FindString(s.toldOnSlack("`other`")))
+	s.onSlack("enable " + regexp.MustCompile(`#\d+`).FindString(s.toldOnSlack("`other`")))
 	s.do(asking("other", "bo", "forget me"))
 	s.do(talk(study, "bo", "later"))
 	s.equal("messages held", s.number(heldMessages), 2)
@@ -88,4 +88,14 @@ func TestANameFindsOnlyItsSoleBearer(t *testing.T) {
 	s.do(asking(study, "cy", "muted"), asking(study, "bo", "heard"))
 	s.equal("the answers", s.answers(), "study:heard")
 	s.equal("trusted accounts", s.number(trusted+` AND subject = '@`+bo+`'`), 1)
+}
+
+func TestForgettingAfterAFreshLoginSaysWhatItMissed(t *testing.T) {
+	s := newWeChatSite(t, withSlack, echoes)
+	s.do(talk(study, "bo", "before"))
+	s.logInAfresh()
+	s.do(wxSaid{From: "owner", Text: codePattern.FindString(s.toldOnSlack("afresh"))})
+	s.do(asking(study, "bo", "forget me"), talk(study, "cy", "after"), asking(study, "cy", "forget me"))
+	s.contains("the answer to one who spoke before", s.sentTo(study, "@bo"), "another id")
+	s.lacks("the answer to one who did not", s.sentTo(study, "@cy"), "another id")
 }

@@ -77,12 +77,16 @@ func (p Proposal) Words(tx *store.Tx, words *configs.Phrases, zone *time.Locatio
 	switch t := p.Basis.Target; {
 	case p.Kind == Erase && t.OwnWish:
 		return fmt.Sprintf(words.AsksErasure, p.ID, literal.Span(t.Member)) + "\n" + howTo, nil
+	case p.Kind == Erase && t.Chat != "":
+		where, err := tasks.ChatLabel(tx, t.Chat)
+		return fmt.Sprintf(words.ConfirmErasure, p.ID, fmt.Sprintf(words.OfChat, where)) + "\n" + howTo, err
 	case p.Kind == Erase:
 		return fmt.Sprintf(words.ConfirmErasure, p.ID, t.name(words)) + "\n" + howTo, nil
 	case p.Kind == Note:
 		asked, _, err := memory.ProposalByID(tx, p.ID)
+		where, failed := tasks.ChatLabel(tx, p.Chat)
 		n := asked.Note
-		return fmt.Sprintf(words.NoteProposal, p.ID, literal.Span(clip.Line(n.AuthorName, 40)), literal.Span(p.Chat), quoted(n.Text)) + "\n" + howTo, err
+		return fmt.Sprintf(words.NoteProposal, p.ID, literal.Span(clip.Line(n.AuthorName, 40)), where, quoted(n.Text)) + "\n" + howTo, cmp.Or(err, failed)
 	case p.Kind.Enacts():
 		howTo = fmt.Sprintf(words.HowToRule, p.ID)
 	}

@@ -135,7 +135,8 @@ func (r reporter) decisions() (string, error) {
 	slices.Reverse(pending) // the owner has seen the older ones
 	text, err := proposal.Listing(r.tx, r.words, r.day.Location(), pending, proposalsShown)
 	for _, a := range approvals[:min(len(approvals), proposalsShown)] {
-		text += "\n- " + a.Line(r.words)
+		line, failed := a.Line(r.tx, r.words)
+		text, err = text+"\n- "+line, cmp.Or(err, failed)
 	}
 	return fmt.Sprintf(r.words.ToDecide, date, len(pending)+len(approvals)) + "\n" + strings.TrimSpace(text) + "\n", err
 }
