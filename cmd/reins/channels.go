@@ -51,6 +51,15 @@ func newDirectory() chat.Directory {
 	return directory
 }
 
+func configuredChannels(s configs.Settings) (names []string) {
+	for _, a := range adapters() {
+		if a.configured(s) {
+			names = append(names, a.name)
+		}
+	}
+	return names
+}
+
 func configuredOwners(s configs.Settings) map[string]gates.OwnerAccount {
 	owners := map[string]gates.OwnerAccount{terminal.Name: {Account: terminal.OwnerAccount, DM: terminal.OwnerChat}}
 	for _, a := range adapters() {

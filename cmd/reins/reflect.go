@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"reins/bot/slack"
 	"reins/bot/terminal"
 	"reins/configs"
 	"reins/internal/store"
@@ -103,11 +102,4 @@ func (a *app) printReport(cmd *cobra.Command, date string) error {
 		}
 		return err
 	})
-}
-
-func configuredChannels(s configs.Settings) []string {
-	if s.Slack.Configured() {
-		return []string{slack.Name}
-	}
-	return nil
 }
