@@ -4,9 +4,6 @@
 package ilink
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
@@ -93,26 +90,3 @@ func ownerAccount(user string) gates.OwnerAccount {
 }
 
 func (c *Channel) api(s session) api { return api{http: c.http, base: s.Base, token: s.Token} }
-
-// tell reports what the owner may have to act on, and logs it for one who is at the terminal.
-func (c *Channel) tell(ctx context.Context, health chat.Health) {
-	c.host.Report(ctx, health)
-	c.log.Warn("iLink is "+string(health.State), "cause", health.Cause)
-}
-
-// load leaves into as it is if nothing is stored.
-func (c *Channel) load(ctx context.Context, key string, into any) error {
-	state, err := c.host.Load(ctx, key)
-	if err == nil && state[key] != nil {
-		err = json.Unmarshal(state[key], into)
-	}
-	if err != nil {
-		return fmt.Errorf("reading iLink's stored %s: %w", key, err)
-	}
-	return nil
-}
-
-func encode[T session | window | sent | string](value T) []byte {
-	data, _ := json.Marshal(value) // none of these can fail
-	return data
-}

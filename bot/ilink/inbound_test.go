@@ -19,7 +19,7 @@ import (
 type remembering struct{ bot.Host }
 
 func (remembering) Load(context.Context, string) (bot.State, error) {
-	return bot.State{sentPrefix + "1": encode(sent{"18446744073709551614", "part-1"})}, nil
+	return bot.State{sentPrefix + "1": bot.Encode(sent{"18446744073709551614", "part-1"})}, nil
 }
 
 func heard(data string) (chat.Message, bool) {

@@ -51,10 +51,10 @@ func (b *binding) listen(ctx context.Context) (worked bool) {
 		if b.live.Swap(nil) != nil && ctx.Err() != nil {
 			_ = b.notify(context.WithoutCancel(ctx), "stop", stopGrace) // a courtesy
 		}
-		if ctx.Err() != nil || codeOf(err) == codeStaleToken {
+		if ctx.Err() != nil || bot.CodeOf(err) == codeStaleToken {
 			return worked
 		}
-		b.tell(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
+		b.host.Report(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
 		select {
 		case <-time.After(retries.NextBackOff()):
 		case <-ctx.Done():
@@ -121,9 +121,9 @@ func (b *binding) take(ctx context.Context, news updates) error {
 	w := b.window
 	if latest != nil && latest.key() != w.Latest {
 		w = window{Context: cmp.Or(latest.Context, w.Context), Latest: latest.key(), Owed: true, Sent: w.Sent}
-		batch.State[windowKey], batch.Reopen = encode(w), []chat.ID{chat.NewID(Name, b.User)}
+		batch.State[windowKey], batch.Reopen = bot.Encode(w), []chat.ID{chat.NewID(Name, b.User)}
 	}
-	batch.State[cursorKey] = encode(news.Cursor)
+	batch.State[cursorKey] = bot.Encode(news.Cursor)
 	if err := b.host.Commit(ctx, batch); err != nil {
 		return err
 	}

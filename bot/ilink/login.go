@@ -94,7 +94,7 @@ func (l login) offerCode(ctx context.Context, oldToken string) (scan, error) {
 	if l.owner != "" {
 		health.Link = qr.Link
 	}
-	l.tell(ctx, health)
+	l.host.Report(ctx, health)
 
 	for query := (url.Values{"qrcode": {qr.ID}}); l.pace.Wait(ctx) == nil; {
 		switch s := l.status(ctx, host, query); s.Status {
@@ -130,7 +130,7 @@ func (l login) askForNumber(ctx context.Context, query url.Values, health chat.H
 		health.Cause = "that number was wrong; " + health.Cause
 	}
 	query.Del("verify_code")
-	if number := l.keypad.await(ctx, func() { l.tell(ctx, health) }); number != "" {
+	if number := l.keypad.await(ctx, func() { l.host.Report(ctx, health) }); number != "" {
 		query.Set("verify_code", number)
 	}
 }

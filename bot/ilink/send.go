@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/httptrace"
-	"sync/atomic"
 
 	"reins/bot"
 	"reins/bot/render"
@@ -88,7 +86,7 @@ func (c *Channel) Send(ctx context.Context, part bot.Part) error {
 		To: s.User, ClientID: "reins-" + part.Key, Type: fromBot, State: finished, Context: w.Context,
 		Items: []item{{Type: textItem, Text: words{text}}},
 	})
-	if codeOf(err) == codeWindowClosed {
+	if bot.CodeOf(err) == codeWindowClosed {
 		return c.shut(w, err)
 	}
 	if err == nil {
@@ -103,12 +101,11 @@ func (c *Channel) post(ctx context.Context, s session, m message) (id, error) {
 		outcome
 		ID id `json:"message_id"`
 	}
-	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	ctx, connected := bot.Traced(ctx)
 	err := c.api(s).post(ctx, "sendmessage", request{Message: &m}, &answer)
 	status, _ := errors.AsType[httpError](err)
 	// No other code is known to be final, and a stale token is for the poll to find.
-	if err != nil && (!connected.Load() || codeOf(err) != 0 || status/100 == 4 || status == http.StatusServiceUnavailable) {
+	if err != nil && (!connected.Load() || bot.CodeOf(err) != 0 || status/100 == 4 || status == http.StatusServiceUnavailable) {
 		err = &bot.NotSentError{Err: err}
 	}
 	return answer.ID, err
@@ -136,7 +133,7 @@ func (c *Channel) count(ctx context.Context, used window, part bot.Part, posted 
 		w.Owed, batch.Reopen = false, []chat.ID{part.Chat}
 	}
 	w.Sent++
-	batch.State = bot.State{windowKey: encode(*w), fmt.Sprint(sentPrefix, w.Sent%sentKept): encode(sent{posted, part.Key})}
+	batch.State = bot.State{windowKey: bot.Encode(*w), fmt.Sprint(sentPrefix, w.Sent%sentKept): bot.Encode(sent{posted, part.Key})}
 	if err := c.host.Commit(ctx, batch); err != nil {
 		c.log.Warn("a message on iLink was sent, but cannot be quoted", "err", err)
 	}

@@ -47,7 +47,7 @@ func (c *Channel) Run(ctx context.Context) error {
 			if err == nil || ctx.Err() != nil {
 				continue
 			}
-			c.tell(ctx, chat.Health{State: chat.LoggedOut, Cause: err.Error() + "; for a new code, say “reconnect ilink” or restart reins"})
+			c.host.Report(ctx, chat.Health{State: chat.LoggedOut, Cause: err.Error() + "; for a new code, say “reconnect ilink” or restart reins"})
 		}
 		showCodes = b.rest(ctx)
 	}
@@ -61,7 +61,7 @@ func (b *binding) restore(ctx context.Context) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return errors.Join(b.load(ctx, sessionKey, &b.session), b.load(ctx, cursorKey, &b.cursor), b.load(ctx, windowKey, &b.window))
+	return errors.Join(bot.LoadInto(ctx, b.host, sessionKey, &b.session), bot.LoadInto(ctx, b.host, cursorKey, &b.cursor), bot.LoadInto(ctx, b.host, windowKey, &b.window))
 }
 
 // rest reports whether it was the owner who ended it.
@@ -84,7 +84,7 @@ func (b *binding) logIn(ctx context.Context, cause string) error {
 		}
 		return s, err
 	}, backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) {
-		b.tell(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
+		b.host.Report(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
 	}))
 	if err != nil {
 		return err
@@ -105,7 +105,7 @@ func (b *binding) adopt(ctx context.Context, s scan) error {
 	b.session = session{Token: s.Token, Base: s.Base, Bot: s.Bot, User: s.User, Since: cmp.Or(b.Since, time.Now())}
 	owner := ownerAccount(s.User)
 	err := b.host.Commit(context.WithoutCancel(ctx), bot.Batch{
-		Owner: &owner, State: bot.State{sessionKey: encode(b.session), cursorKey: encode(b.cursor), windowKey: encode(b.window)},
+		Owner: &owner, State: bot.State{sessionKey: bot.Encode(b.session), cursorKey: bot.Encode(b.cursor), windowKey: bot.Encode(b.window)},
 	})
 	if err != nil {
 		b.session = session{}

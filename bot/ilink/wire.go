@@ -2,9 +2,9 @@ package ilink
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"strings"
+
+	"reins/bot"
 )
 
 // The error codes that are acted on.
@@ -34,27 +34,11 @@ type outcome struct {
 func (o outcome) err() error {
 	switch {
 	case o.Code == codeStaleToken:
-		return refusal{o.Code, o.Message}
+		return bot.CodeError{Platform: "WeChat", Code: o.Code, Message: o.Message}
 	case o.Ret != 0 || o.Code != 0:
-		return refusal{cmp.Or(o.Ret, o.Code), o.Message}
+		return bot.CodeError{Platform: "WeChat", Code: cmp.Or(o.Ret, o.Code), Message: o.Message}
 	}
 	return nil
-}
-
-// refusal is WeChat's answer to a call that it did not carry out.
-type refusal struct {
-	code    int
-	message string
-}
-
-func (r refusal) Error() string {
-	return strings.TrimSpace(fmt.Sprintf("WeChat answered %d %s", r.code, r.message))
-}
-
-// codeOf is 0 unless err is a refusal.
-func codeOf(err error) int {
-	r, _ := errors.AsType[refusal](err)
-	return r.code
 }
 
 // id is the digits of a message's id. It comes as a string, or as a uint64 that a float would round.

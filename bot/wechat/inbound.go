@@ -34,7 +34,7 @@ func (c *Channel) take(ctx context.Context, all []heard, next protocol.Saved) er
 				continue
 			}
 			c.requests = append(c.requests[max(len(c.requests)+1-requestsKept, 0):], h.Raw.ID)
-			batch.State[requestsKey] = encode(c.requests)
+			batch.State[requestsKey] = bot.Encode(c.requests)
 		}
 		pairing := !content.IsGroup(h.Raw.From) && codeIn(h.Mentions.Text) != ""
 		c.locked(func() {
@@ -53,7 +53,7 @@ func (c *Channel) take(ctx context.Context, all []heard, next protocol.Saved) er
 	}
 	c.locked(func() { c.offerNews(&batch) })
 	c.stored.Saved = next
-	batch.State[sessionKey] = encode(c.stored)
+	batch.State[sessionKey] = bot.Encode(c.stored)
 	return c.commit(ctx, batch)
 }
 

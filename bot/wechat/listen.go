@@ -122,7 +122,7 @@ func (c *Channel) begin(ctx context.Context, session *protocol.Session) error {
 		}
 	}
 	s.Self, s.Account, s.Saved = session.Self.ID, session.Account, session.Save(s.Key)
-	batch.State[sessionKey] = encode(s)
+	batch.State[sessionKey] = bot.Encode(s)
 	return c.commit(ctx, batch)
 }
 

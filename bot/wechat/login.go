@@ -51,7 +51,7 @@ func (c *Channel) keep(ctx context.Context, saved protocol.Saved) {
 	c.turn.Lock()
 	defer c.turn.Unlock()
 	c.stored.Saved = saved
-	_ = c.commit(ctx, bot.Batch{State: bot.State{sessionKey: encode(c.stored)}}) // it fails only at a stop
+	_ = c.commit(ctx, bot.Batch{State: bot.State{sessionKey: bot.Encode(c.stored)}}) // it fails only at a stop
 }
 
 func (c *Channel) byPhone(ctx context.Context) (protocol.Saved, error) {

@@ -84,7 +84,7 @@ func (c *Channel) seekLost(ctx context.Context, people *directory) error {
 			return err
 		}
 		c.stored.Untold = false
-		batch.State = bot.State{sessionKey: encode(c.stored)}
+		batch.State = bot.State{sessionKey: bot.Encode(c.stored)}
 	}
 	c.locked(func() { c.offerNews(&batch) })
 	return c.commit(ctx, batch)
@@ -97,7 +97,7 @@ func heldKey(id string, place int) string { return fmt.Sprintf("%s%010d", heldPr
 // hold keeps a message from the core until the owner has said whose it is. It needs the lock.
 func (c *Channel) hold(candidate *ledger.Peer, h heard, batch *bot.Batch) {
 	place := c.ledger.Hold(candidate)
-	kept := tasks.KeptBack{Key: heldKey(candidate.ID, place), Value: encode(h), Words: h.Mentions.Text, Talk: !h.mayBeRequest()}
+	kept := tasks.KeptBack{Key: heldKey(candidate.ID, place), Value: bot.Encode(h), Words: h.Mentions.Text, Talk: !h.mayBeRequest()}
 	chats, people := c.ledger.Aliases(candidate, content.Read(h.Raw).Sender)
 	for _, id := range chats {
 		kept.Chats = append(kept.Chats, chatID(id))
@@ -118,8 +118,8 @@ func (c *Channel) latest(candidate *ledger.Peer, unstored []tasks.KeptBack) stri
 	var h heard
 	if i := slices.IndexFunc(unstored, func(k tasks.KeptBack) bool { return k.Key == key }); i >= 0 {
 		h.Mentions.Text = unstored[i].Words
-	} else if state, err := c.host.Load(context.Background(), key); err == nil {
-		_ = json.Unmarshal(state[key], &h) // there may be none
+	} else {
+		_ = bot.LoadInto(context.Background(), c.host, key, &h) // the list is of use without it
 	}
 	return clip.First(h.Mentions.Text, shownOpening)
 }

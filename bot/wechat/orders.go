@@ -30,7 +30,7 @@ type order struct {
 
 func (c *Channel) outcome(reply string, o order) bot.Outcome {
 	key := fmt.Sprintf("%s%020d-%s", orderPrefix, time.Now().UnixNano(), rand.Text())
-	return bot.Outcome{Reply: reply, Batch: bot.Batch{State: bot.State{key: encode(o)}}, Then: func() { poke(c.ordered) }}
+	return bot.Outcome{Reply: reply, Batch: bot.Batch{State: bot.State{key: bot.Encode(o)}}, Then: func() { poke(c.ordered) }}
 }
 
 func (c *Channel) obeyOrders(ctx context.Context) {

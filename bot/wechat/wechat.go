@@ -4,8 +4,8 @@
 package wechat
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -131,14 +131,8 @@ func (c *Channel) Run(ctx context.Context) error {
 }
 
 func (c *Channel) load(ctx context.Context) error {
-	for key, into := range map[string]any{sessionKey: &c.stored, requestsKey: &c.requests} {
-		state, err := c.host.Load(ctx, key)
-		if err == nil && state[key] != nil {
-			err = json.Unmarshal(state[key], into)
-		}
-		if err != nil {
-			return err
-		}
+	if err := cmp.Or(bot.LoadInto(ctx, c.host, sessionKey, &c.stored), bot.LoadInto(ctx, c.host, requestsKey, &c.requests)); err != nil {
+		return err
 	}
 	l, err := c.storedLedger(ctx)
 	c.locked(func() { c.ledger = l })
@@ -195,11 +189,6 @@ func (c *Channel) report(ctx context.Context, health chat.Health) {
 }
 
 func chatID(id string) chat.ID { return chat.NewID(Name, id) }
-
-func encode(value any) []byte {
-	encoded, _ := json.Marshal(value) // plain data cannot fail
-	return encoded
-}
 
 func poke(signal chan struct{}) {
 	select {

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"reins/bot"
+
 	"reins/configs"
 	"reins/internal/chat"
 )
@@ -125,7 +127,7 @@ func (b *bubble) show(ctx context.Context, s *socket) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
 	defer cancel()
 	err := b.write(ctx, s, working, false)
-	b.shown = codeOf(err) == 0
+	b.shown = bot.CodeOf(err) == 0
 	b.unsure = b.shown && err != nil
 	return err
 }
@@ -143,7 +145,7 @@ func (b *bubble) answer(ctx context.Context, s *socket, text string) (used bool,
 		return false, nil
 	}
 	err = b.write(ctx, s, text, true)
-	return codeOf(err) == 0, err
+	return bot.CodeOf(err) == 0, err
 }
 
 func (c *Channel) giveUp(ctx context.Context, key string) {

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"reins/bot"
+
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/errgroup"
 
@@ -43,7 +45,7 @@ func (c *Channel) Run(ctx context.Context) (err error) {
 		if time.Since(began) > steadyAfter {
 			retries.Reset()
 		}
-		if codeOf(err) == codeBadSecret {
+		if bot.CodeOf(err) == codeBadSecret {
 			c.host.Report(ctx, chat.Health{State: chat.LoggedOut, Cause: errBadSecret.Error()})
 			return errBadSecret
 		}

@@ -39,7 +39,7 @@ func (c *Channel) post(ctx context.Context, s *socket, part bot.Part) error {
 		if used {
 			return err
 		}
-		if c.abandon(ctx, s, b); codeOf(err) == codeOverQuota {
+		if c.abandon(ctx, s, b); bot.CodeOf(err) == codeOverQuota {
 			return err
 		}
 	}
@@ -60,7 +60,7 @@ func addressed(to chat.ID, kind string) outgoing {
 
 // classify says what a failed call means for delivery.
 func classify(err error, to chat.ID) error {
-	switch code := codeOf(err); {
+	switch code := bot.CodeOf(err); {
 	case code == 0:
 		return err
 	case code == codeOverQuota, code == codeBusy, code == codeBadSecret:

@@ -81,7 +81,7 @@ func (s *socket) ask(ctx context.Context, cmd string, body any) error {
 	return s.call(ctx, cmd, cmd+"_"+rand.Text(), body)
 }
 
-// call sends a frame and waits for its answer. Unless the error is a refusal or
+// call sends a frame and waits for its answer. Unless the error is a bot.CodeError or
 // a *bot.NotSentError, the frame may have had its effect.
 func (s *socket) call(ctx context.Context, cmd, id string, body any) error {
 	s.calling.RLock()
@@ -106,7 +106,7 @@ func (s *socket) call(ctx context.Context, cmd, id string, body any) error {
 		f = <-answer
 	}
 	if f.Code != 0 {
-		return refusal{f.Code, f.Message}
+		return bot.CodeError{Platform: "WeCom", Code: f.Code, Message: f.Message}
 	}
 	return nil
 }

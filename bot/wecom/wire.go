@@ -2,8 +2,6 @@ package wecom
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 )
 
 const (
@@ -48,20 +46,6 @@ func parseFrame(data []byte) (f frame, err error) {
 	}
 	err = json.Unmarshal(data, &f)
 	return f, err
-}
-
-// refusal is WeCom's answer to a frame that it did not carry out.
-type refusal struct {
-	code    int
-	message string
-}
-
-func (r refusal) Error() string { return fmt.Sprintf("WeCom answered %d: %s", r.code, r.message) }
-
-// codeOf is 0 unless err is a refusal.
-func codeOf(err error) int {
-	r, _ := errors.AsType[refusal](err)
-	return r.code
 }
 
 // callback is the body of a message or an event.

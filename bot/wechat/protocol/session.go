@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http/httptrace"
 	"slices"
-	"sync/atomic"
+
+	"reins/bot"
 
 	"github.com/eatmoreapple/openwechat"
 
@@ -143,8 +143,7 @@ func (s *Session) Contacts(ctx context.Context, ids ...string) (all []Contact, e
 
 // Send posts a text.
 func (s *Session) Send(ctx context.Context, to, text string) error {
-	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	ctx, connected := bot.Traced(ctx)
 	_, err := s.client.WebWxSendMsg(ctx, &openwechat.CallerWebWxSendMsgOptions{
 		LoginInfo: &s.info, BaseRequest: &s.base, Message: openwechat.NewTextSendMessage(text, s.Self.ID, to),
 	})
