@@ -24,6 +24,7 @@ CREATE TABLE channel_health (
     told_qr BOOLEAN NOT NULL DEFAULT FALSE
 );
 
+<<<<<<< HEAD
 ALTER TABLE outbox ADD COLUMN priority BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE outbox ADD COLUMN in_reply_to TEXT NOT NULL DEFAULT '';     -- a platform's key, if no task gives one
 ALTER TABLE outbox ADD COLUMN brief BIGINT NOT NULL DEFAULT 0;          -- the length that it was shortened to
@@ -39,6 +40,8 @@ CREATE INDEX outbox_shown ON outbox (chat, id) WHERE parts_sent > 0 OR status IN
 ALTER TABLE group_chats ADD COLUMN name TEXT NOT NULL DEFAULT '';
 ALTER TABLE group_chats ADD COLUMN opt_in BOOLEAN NOT NULL DEFAULT FALSE; -- it began disabled
 
+=======
+>>>>>>> main
 -- How like a bot's an account's last requests in a chat have been.
 CREATE TABLE exchanges (
     chat      TEXT NOT NULL,
