@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"reins/internal/standin"
 )
@@ -34,4 +35,17 @@ func TestCorrectionsOnWeChatBecomeARuleInWordsFitForAPhone(t *testing.T) {
 		}
 	}
 	s.lacks("what was sent", all.String(), "*", "`", "wechat:", "[forwarded")
+}
+
+func TestAReminderWaitsForItsGroupToBeReattached(t *testing.T) {
+	s := newWeChatSite(t, withSlack, planner(echoes))
+	s.do(asking(study, "bo", "提醒我 "+reminder("2099-01-05 20:00", "准备共读")))
+	s.sentTo(study, "已设")
+	s.logInAfresh()
+	notice := s.toldOnSlack("afresh")
+	s.age(fmt.Sprint(`UPDATE schedules SET due_at = `, time.Now().UnixMilli()))
+	s.await(`SELECT 1 FROM outbox WHERE status = 'held' AND text LIKE '%准备共读%'`)
+	earlier := len(s.wx.Sent(0))
+	s.do(wxSaid{From: "owner", Text: codePattern.FindString(notice)})
+	s.contains("what was sent", fmt.Sprint(s.wx.Sent(earlier + 2)[earlier:]), "{study @bo\u2005提醒：准备共读}")
 }

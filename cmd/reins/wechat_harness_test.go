@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"reins/internal/standin"
+	"reins/internal/store"
 )
 
 type (
@@ -174,4 +175,11 @@ func (s *weChatSite) answers() string {
 	}
 	slices.Sort(all)
 	return strings.Join(all, " ")
+}
+
+// age stands in for the passing of time.
+func (s *weChatSite) age(update string) {
+	db := standin.OpenDB(s, s.dir)
+	s.must(db.Write(s.Context(), func(tx *store.Tx) error { return tx.Exec(update) }))
+	s.must(db.Close())
 }

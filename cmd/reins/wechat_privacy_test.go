@@ -3,9 +3,6 @@ package main
 import (
 	"regexp"
 	"testing"
-
-	"reins/internal/standin"
-	"reins/internal/store"
 )
 
 const heldMessages = `SELECT count(*) FROM channel_state WHERE name LIKE 'held/%'`
@@ -42,11 +39,7 @@ func TestForgettingAndExpiryReachHeldMessages(t *testing.T) {
 	s.equal("messages held", s.number(heldMessages), 2)
 
 	s.bot.kill()
-	db := standin.OpenDB(s, s.dir)
-	s.must(db.Write(t.Context(), func(tx *store.Tx) error {
-		return tx.Exec(`UPDATE channel_state SET kept_at = kept_at - 7 * 86400000 WHERE words = 'old'`)
-	}))
-	s.must(db.Close())
+	s.age(`UPDATE channel_state SET kept_at = kept_at - 7 * 86400000 WHERE words = 'old'`)
 	s.run()
 	s.await(`SELECT 1 WHERE (` + heldMessages + `) = 1`)
 	s.onSlack("attach")

@@ -111,6 +111,8 @@ CREATE TABLE outbox (
     in_reply_to  TEXT NOT NULL DEFAULT '',  -- a platform's key, if no task gives one
     brief        BIGINT NOT NULL DEFAULT 0, -- the length that it was shortened to
     reopened     BOOLEAN NOT NULL DEFAULT FALSE, -- its chat opened during this attempt
+    until_up     TEXT NOT NULL DEFAULT '',       -- a channel whose recovery makes it stale
+    stale        BOOLEAN NOT NULL DEFAULT FALSE,
     asks         BOOLEAN NOT NULL,          -- its delivery starts the clock of approvals
     status       TEXT NOT NULL,
     at_head      BOOLEAN NOT NULL,          -- first in its lane, and not ended
@@ -126,6 +128,7 @@ CREATE TABLE outbox (
 CREATE INDEX outbox_heads ON outbox (holder, channel, due_at, priority DESC) WHERE at_head;
 CREATE INDEX outbox_held ON outbox (chat) WHERE status = 'held';
 -- Partial, or it would draw other queries away from their smaller indexes.
+CREATE INDEX outbox_until_up ON outbox (until_up) WHERE until_up <> '';
 CREATE INDEX outbox_shown ON outbox (chat, id) WHERE parts_sent > 0 OR status IN ('sending', 'unknown');
 CREATE INDEX outbox_lanes ON outbox (lane, id) WHERE ended_at = 0;
 CREATE INDEX outbox_tasks ON outbox (task_id);

@@ -24,24 +24,6 @@ CREATE TABLE channel_health (
     told_qr BOOLEAN NOT NULL DEFAULT FALSE
 );
 
-<<<<<<< HEAD
-ALTER TABLE outbox ADD COLUMN priority BIGINT NOT NULL DEFAULT 0;
-ALTER TABLE outbox ADD COLUMN in_reply_to TEXT NOT NULL DEFAULT '';     -- a platform's key, if no task gives one
-ALTER TABLE outbox ADD COLUMN brief BIGINT NOT NULL DEFAULT 0;          -- the length that it was shortened to
-ALTER TABLE outbox ADD COLUMN reopened BOOLEAN NOT NULL DEFAULT FALSE;  -- its chat opened during this attempt
-ALTER TABLE outbox ADD COLUMN until_up TEXT NOT NULL DEFAULT '';        -- a channel whose recovery makes it stale
-ALTER TABLE outbox ADD COLUMN stale BOOLEAN NOT NULL DEFAULT FALSE;
-CREATE INDEX outbox_until_up ON outbox (until_up) WHERE until_up <> '';
-DROP INDEX outbox_heads;
-CREATE INDEX outbox_heads ON outbox (holder, channel, due_at, priority DESC) WHERE at_head;
-CREATE INDEX outbox_held ON outbox (chat) WHERE status = 'held';
-CREATE INDEX outbox_shown ON outbox (chat, id) WHERE parts_sent > 0 OR status IN ('sending', 'unknown');
-
-ALTER TABLE group_chats ADD COLUMN name TEXT NOT NULL DEFAULT '';
-ALTER TABLE group_chats ADD COLUMN opt_in BOOLEAN NOT NULL DEFAULT FALSE; -- it began disabled
-
-=======
->>>>>>> main
 -- How like a bot's an account's last requests in a chat have been.
 CREATE TABLE exchanges (
     chat      TEXT NOT NULL,
