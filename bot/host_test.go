@@ -64,7 +64,7 @@ func TestAnOptInGroupIsSilentAndUnstoredUntilEnabled(t *testing.T) {
 			w.mention(from, "hello")
 		}
 		w.mention("m", "enable")
-		w.hears(w.a, "a:owner…学习群 (a:group)…enable 1")
+		w.hears(w.a, "a:owner…学习群 (#1)…enable 1")
 		w.stores(`SELECT text FROM messages UNION ALL SELECT request FROM bot_tasks`, "")
 		w.dm("owner", "announce 1")
 		w.hears(w.a, "a:owner…I'm disabled in")
