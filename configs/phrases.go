@@ -19,12 +19,14 @@ type Phrases struct {
 	ChannelPhrases
 	EvidencePhrases
 	MemoryPhrases
+	SkillPhrases
 	SchedulePhrases
 	LearningPhrases
 	ReportPhrases
 	ReadingPhrases
 	LoopPhrases
 	WeChat WeChatPhrases
+	Coding CodingPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -49,8 +51,10 @@ func phrases(t either) *Phrases {
 
 		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
+		SkillPhrases:  skillPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
+		Coding:         codingPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
 		ReadingPhrases: readingPhrases(t), SchedulePhrases: schedulePhrases(t),

@@ -25,11 +25,14 @@ type Settings struct {
 	Approvals   Approvals
 	Permissions []Permission
 	Grants      []Grant
+	MCP         MCP
 	Schedules   Schedules
 	Webhooks    []Webhook
 	Egress      Egress
 	Web         Web
 	Database    Database
+
+	Repositories []Repository
 }
 
 // Slack is the bot's Slack app.
@@ -69,6 +72,7 @@ type Database struct {
 // Source says where settings come from.
 type Source struct {
 	Path      string
+	Data      string                      // the data folder, which may hold mcp.json
 	Required  bool                        // the operator named the file, so its absence is an error
 	LookupEnv func(string) (string, bool) // nil means the process's environment
 }
@@ -109,7 +113,9 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Approvals = readApprovals(r.table("approvals", true))
 	s.Permissions = readEach(r, "permissions", needModel, readPermission)
 	s.Grants = readEach(r, "grants", needModel, readGrant)
+	s.MCP = readMCP(r.table("mcp", needModel), src)
 	s.Schedules, s.Webhooks = readSchedules(r.table("schedules", true)), readWebhooks(r, needSlack)
+	s.Repositories = readRepositories(r, needModel)
 	s.Egress = readEgress(r.table("egress", needModel))
 	s.Web = readWeb(r.table("web", needSlack))
 	s.Database.URL = r.table("database", true).text("url", "")
@@ -140,8 +146,12 @@ func (s Settings) Secrets() []string {
 		}
 	}
 	secrets = append(secrets, s.Channels.secrets()...)
+	secrets = append(secrets, s.MCP.Secrets...)
 	for _, webhook := range s.Webhooks {
 		secrets = append(secrets, webhook.Secret)
+	}
+	for _, repo := range s.Repositories {
+		secrets = append(secrets, repo.secrets()...)
 	}
 	for _, grant := range s.Grants {
 		for _, variable := range grant.Variables {

@@ -72,7 +72,7 @@ func (c *call) tasksHere() (lines []string, _ error) {
 func (c *call) taskLine(t tasks.Task) (string, error) {
 	line := map[tasks.Wait]string{
 		"": c.p.TaskQueued, tasks.ForApproval: c.p.TaskAsking, tasks.ForResume: c.p.TaskHeld,
-		tasks.ForAnswer: c.p.AwaitsAnswer, tasks.ForChildren: c.p.AwaitsChildren, tasks.ForParent: c.p.AwaitsTask,
+		tasks.ForAnswer: c.p.AwaitsAnswer, tasks.ForChildren: c.p.AwaitsChildren, tasks.ForParent: c.p.AwaitsTask, tasks.ForTurn: c.p.Coding.AwaitsTurn,
 	}[t.WaitsFor]
 	if t.Status == tasks.Running {
 		line = c.p.TaskRunning

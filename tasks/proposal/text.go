@@ -82,6 +82,8 @@ func (p Proposal) Words(tx *store.Tx, words *configs.Phrases, zone *time.Locatio
 		return fmt.Sprintf(words.ConfirmErasure, p.ID, fmt.Sprintf(words.OfChat, where)) + "\n" + howTo, err
 	case p.Kind == Erase:
 		return fmt.Sprintf(words.ConfirmErasure, p.ID, t.name(words)) + "\n" + howTo, nil
+	case p.Topic == SkillTopic:
+		return p.skillWords(words), nil
 	case p.Kind == Note:
 		asked, _, err := memory.ProposalByID(tx, p.ID)
 		where, failed := tasks.ChatLabel(tx, p.Chat)

@@ -39,9 +39,14 @@ type Skill struct {
 	Name        string       `json:"name"`
 	Description string       `json:"description,omitempty"`
 	Harness     goal.Harness `json:"harness,omitzero"`
-	Folder      string       `json:"folder,omitempty"` // empty for one that reins ships
+	Folder      string       `json:"folder,omitempty"`   // of one of the owner's
+	Proposal    int64        `json:"proposal,omitempty"` // of a learned one
+	Edits       []int64      `json:"edits,omitempty"`    // the proposals that added to it
 	Warnings    []string     `json:"warnings,omitempty"`
 	Broken      string       `json:"broken,omitempty"` // why it is not loaded
+
+	text  string // of a learned one
+	added string // by its edits
 }
 
 // Parse reads the text of a SKILL.md. The skill takes its folder's name, or without one the name in the text.
@@ -51,6 +56,7 @@ func Parse(folder, text string) (s Skill, err error) {
 	if err != nil {
 		return s, err
 	}
+	head = strings.NewReplacer("\u00a0", " ", "\u3000", "  ").Replace(head) // as pasted from a page, or typed in Chinese
 	var front struct {
 		Name, Description string
 		Metadata          yaml.Node
@@ -83,12 +89,11 @@ func Parse(folder, text string) (s Skill, err error) {
 }
 
 // IsName reports whether a name is one that the format allows.
-func IsName(name string) bool {
-	name = norm.NFKC.String(name)
-	stray := func(r rune) bool {
-		return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) || unicode.IsUpper(r)
-	}
-	return utf8.RuneCountInString(name) <= longestName && !strings.ContainsFunc(name, stray) && !strings.Contains("-"+name+"-", "--")
+func IsName(name string) bool { return name != "" && asName(name) == norm.NFKC.String(name) }
+
+func asName(text string) string {
+	words := strings.FieldsFunc(strings.ToLower(norm.NFKC.String(text)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.TrimSuffix(clip.First(strings.Join(words, "-"), longestName), "-")
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -113,7 +118,7 @@ func split(text string) (head, body string, err error) {
 func withQuotes(head string) string {
 	return plainValue().ReplaceAllStringFunc(head, func(field string) string {
 		key, value, _ := strings.Cut(field, ":")
-		if key == "metadata" {
+		if key == "metadata" || strings.Contains(value, "reins-") {
 			return field
 		}
 		return key + ": " + strconv.Quote(oneLine(value))
