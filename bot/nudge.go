@@ -13,12 +13,14 @@ type Nudge struct {
 	waiter atomic.Pointer[context.CancelFunc]
 }
 
-// Await returns when ctx ends or the owner gives the command, and reports whether they did.
-func (n *Nudge) Await(ctx context.Context) bool {
+// Await returns when ctx ends or the owner gives the command, and reports whether
+// they did. It calls invite once the command would be heard.
+func (n *Nudge) Await(ctx context.Context, invite func()) bool {
 	waiting, wake := context.WithCancel(ctx)
 	defer wake()
 	n.waiter.Store(&wake)
 	defer n.waiter.Store(nil)
+	invite()
 	<-waiting.Done()
 	return ctx.Err() == nil
 }

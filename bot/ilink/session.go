@@ -42,14 +42,17 @@ func (c *Channel) Run(ctx context.Context) error {
 		if ctx.Err() != nil {
 			break
 		}
+		invite := func() {}
 		if showCodes {
 			err := b.logIn(ctx, cause)
 			if err == nil || ctx.Err() != nil {
 				continue
 			}
-			c.host.Report(ctx, chat.Health{State: chat.LoggedOut, Cause: err.Error() + "; for a new code, say “reconnect ilink” or restart reins"})
+			invite = func() {
+				c.host.Report(ctx, chat.Health{State: chat.LoggedOut, Cause: err.Error() + "; for a new code, say “reconnect ilink” or restart reins"})
+			}
 		}
-		showCodes = b.rest(ctx)
+		showCodes = b.rest(ctx, invite)
 	}
 	return nil //nolint:nilerr // a stop is no failure
 }
@@ -65,10 +68,10 @@ func (b *binding) restore(ctx context.Context) error {
 }
 
 // rest reports whether it was the owner who ended it.
-func (b *binding) rest(ctx context.Context) bool {
+func (b *binding) rest(ctx context.Context, invite func()) bool {
 	ctx, cancel := context.WithTimeout(ctx, staleRest)
 	defer cancel()
-	return b.comeBack.Await(ctx)
+	return b.comeBack.Await(ctx, invite)
 }
 
 // logIn outlasts a network that is down, but not a person who does not scan.

@@ -60,8 +60,7 @@ func (c *Channel) Run(ctx context.Context) (err error) {
 func (c *Channel) recoverFrom(ctx context.Context, err error, retries backoff.BackOff) {
 	if errors.Is(err, errEvicted) {
 		c.log.Error("staying away from WeCom", "why", err)
-		c.host.Report(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
-		c.comeBack.Await(ctx)
+		c.comeBack.Await(ctx, func() { c.host.Report(ctx, chat.Health{State: chat.Down, Cause: err.Error()}) })
 		return
 	}
 	wait := retries.NextBackOff()
