@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"reins/gates"
@@ -26,19 +27,19 @@ type KeptBack struct {
 
 // KeepBack stores a message under its key.
 func KeepBack(tx *store.Tx, channel string, k KeptBack) error {
-	var about string
+	var about strings.Builder
 	for _, in := range k.Chats {
-		about += spaced(gates.OfChat(in))
+		about.WriteString(spaced(gates.OfChat(in)))
 	}
 	for _, sender := range k.Senders {
 		if forgotten, err := memory.IsForgotten(tx, sender); forgotten && k.Talk || err != nil {
 			return err
 		}
-		about += spaced(gates.OfAccount(sender))
+		about.WriteString(spaced(gates.OfAccount(sender)))
 	}
 	tx.WakeAt(healthTopic, time.Now().Add(keptBackLife))
 	return tx.Exec(`INSERT INTO channel_state (channel, name, value, kept_at, words, about) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT DO NOTHING`, channel, k.Key, k.Value, store.Now(), k.Words, about)
+		ON CONFLICT DO NOTHING`, channel, k.Key, k.Value, store.Now(), k.Words, about.String())
 }
 
 func spaced(s gates.Subject) string { return " " + string(s) + " " }

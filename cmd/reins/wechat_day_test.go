@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"reins/internal/standin"
 )
@@ -43,7 +42,7 @@ func TestAReminderWaitsForItsGroupToBeReattached(t *testing.T) {
 	s.sentTo(study, "已设")
 	s.logInAfresh()
 	notice := s.toldOnSlack("afresh")
-	s.age(fmt.Sprint(`UPDATE schedules SET due_at = `, time.Now().UnixMilli()))
+	s.makeDue()
 	s.await(`SELECT 1 FROM outbox WHERE status = 'held' AND text LIKE '%准备共读%'`)
 	earlier := len(s.wx.Sent(0))
 	s.do(wxSaid{From: "owner", Text: codePattern.FindString(notice)})

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"reins/internal/standin"
-	"reins/internal/store"
 )
 
 type (
@@ -175,11 +174,4 @@ func (s *weChatSite) answers() string {
 	}
 	slices.Sort(all)
 	return strings.Join(all, " ")
-}
-
-// age stands in for the passing of time.
-func (s *weChatSite) age(update string) {
-	db := standin.OpenDB(s, s.dir)
-	s.must(db.Write(s.Context(), func(tx *store.Tx) error { return tx.Exec(update) }))
-	s.must(db.Close())
 }

@@ -7,7 +7,7 @@ import (
 
 const heldMessages = `SELECT count(*) FROM channel_state WHERE name LIKE 'held/%'`
 
-func talk(group, from, text string) wxSaid { return wxSaid{Group: group, From: from, Text: text} }
+func talk(from, text string) wxSaid { return wxSaid{Group: study, From: from, Text: text} }
 
 func TestErasingReachesHeldMessagesByTheOldIDs(t *testing.T) {
 	s := newWeChatSite(t, withSlack, echoes)
@@ -16,13 +16,13 @@ func TestErasingReachesHeldMessagesByTheOldIDs(t *testing.T) {
 	s.wx.SetGroup("fake", wxGroup{Name: "学习群", Members: []string{"mallory"}})
 	s.logInAfresh()
 	s.toldOnSlack("afresh")
-	s.do(talk(study, "cy", "the narwhal stays"), talk(study, "bo", "I am off to Zebracorp"))
+	s.do(talk("cy", "the narwhal stays"), talk("bo", "I am off to Zebracorp"))
 	s.onSlack("attach")
 	s.toldOnSlack("last said: `I am off to Zebracorp`")
 
 	s.erases("--member", "wechat:"+string(before.Sender), "zebracorp")
 	s.onSlack("attach")
-	s.do(talk(study, "member", "so does the walrus"))
+	s.do(talk("member", "so does the walrus"))
 	s.equal("on disk after the list was shown again", s.onDisk("zebracorp"), "[]")
 	s.erases("--chat", string(before.Chat), "narwhal", "walrus")
 }
@@ -32,14 +32,14 @@ func TestForgettingAndExpiryReachHeldMessages(t *testing.T) {
 	s.logInAfresh()
 	s.toldOnSlack("afresh")
 	s.wx.SetGroup("other", wxGroup{Name: "other", Members: []string{"bo", "di"}})
-	s.do(talk(study, "bo", "earlier"), talk(study, "cy", "old"), talk(study, "member", "new"), asking("other", "di", "hello"))
+	s.do(talk("bo", "earlier"), talk("cy", "old"), talk("member", "new"), asking("other", "di", "hello"))
 	s.onSlack("enable " + regexp.MustCompile(`#\d+`).FindString(s.toldOnSlack("`other`")))
 	s.do(asking("other", "bo", "forget me"))
-	s.do(talk(study, "bo", "later"))
+	s.do(talk("bo", "later"))
 	s.equal("messages held", s.number(heldMessages), 2)
 
 	s.bot.kill()
-	s.age(`UPDATE channel_state SET kept_at = kept_at - 7 * 86400000 WHERE words = 'old'`)
+	s.execSQL(`UPDATE channel_state SET kept_at = kept_at - 7 * 86400000 WHERE words = 'old'`)
 	s.run()
 	s.await(`SELECT 1 WHERE (` + heldMessages + `) = 1`)
 	s.onSlack("attach")
@@ -61,7 +61,7 @@ func TestANameFindsOnlyItsSoleBearer(t *testing.T) {
 	}
 	const trusted = `SELECT count(*) FROM flags WHERE flag = 'trusted'`
 	nicknames(map[string]string{"bo": "阿波 🐎", "member": "me"})
-	s.do(talk(study, "bo", "hello"), asking(study, "owner", "trust me"))
+	s.do(talk("bo", "hello"), asking(study, "owner", "trust me"))
 	nicknames(map[string]string{"bo": "阿波 🐎", "cy": "阿波 🐎"})
 	advice := answer(asking(study, "owner", "trust @阿波 🐎\u2005"))
 	s.contains("the answer to a name that two bear", advice, "nothing was changed", "trust wechat:u")
@@ -85,10 +85,10 @@ func TestANameFindsOnlyItsSoleBearer(t *testing.T) {
 
 func TestForgettingAfterAFreshLoginSaysWhatItMissed(t *testing.T) {
 	s := newWeChatSite(t, withSlack, echoes)
-	s.do(talk(study, "bo", "before"))
+	s.do(talk("bo", "before"))
 	s.logInAfresh()
 	s.do(wxSaid{From: "owner", Text: codePattern.FindString(s.toldOnSlack("afresh"))})
-	s.do(asking(study, "bo", "forget me"), talk(study, "cy", "after"), asking(study, "cy", "forget me"))
+	s.do(asking(study, "bo", "forget me"), talk("cy", "after"), asking(study, "cy", "forget me"))
 	s.contains("the answer to one who spoke before", s.sentTo(study, "@bo"), "another id")
 	s.lacks("the answer to one who did not", s.sentTo(study, "@cy"), "another id")
 }
