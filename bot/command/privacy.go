@@ -2,21 +2,45 @@ package command
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"reins/configs"
+	"reins/gates"
+	"reins/internal/chat"
 	"reins/memory"
+	"reins/memory/search"
+	"reins/tasks"
 	"reins/tasks/proposal"
 )
 
 const forgetNames = "forget me|忘记我|忘記我|忘了我"
 
+// forgetMe says so if it may have missed some of their words. A name does not give it leave to hide those.
 func (c *call) forgetMe() (string, error) {
+	answer, err := c.forget()
+	if err != nil || c.m.Members == nil {
+		return answer, err
+	}
+	shared, err := c.othersSpokeAs("@"+c.m.SenderName, c.account())
+	if shared {
+		answer += c.p.Space + c.p.OtherIDStays
+	}
+	return answer, err
+}
+
+func (c *call) othersSpokeAs(mention string, account chat.Account) (bool, error) {
+	all, err := c.spokenAs(tidy(mention))
+	return slices.ContainsFunc(all, func(v search.Voice) bool { return chat.AccountOf(v.Chat, v.Sender) != account }), err
+}
+
+func (c *call) forget() (string, error) {
 	if forgotten, err := memory.IsForgotten(c.tx, c.account()); forgotten || err != nil {
 		return c.p.Forgotten, err
 	}
 	c.changed = true
 	p, fresh, err := proposal.Erasure(c.tx, proposal.Target{Member: c.account(), OwnWish: true})
-	if err = cmp.Or(err, memory.Forget(c.tx, c.account())); err != nil || !fresh {
+	if err = cmp.Or(err, memory.Forget(c.tx, c.account()), tasks.DropKeptBack(c.tx, gates.OfAccount(c.account()))); err != nil || !fresh {
 		return c.p.Forgotten, err
 	}
 	failed := c.Office.Tell(c.tx, c.language, func(words *configs.Phrases) (text string) {
@@ -52,13 +76,18 @@ func erasing(find func(c *call, typed string) (proposal.Target, bool, error)) fu
 		}
 		return func() (string, error) {
 			if !found {
-				return c.p.WhatToErase, nil
+				return c.whichPerson(typed, c.p.WhatToErase)
 			}
 			p, _, err := proposal.Erasure(c.tx, target)
 			if err != nil {
 				return "", err
 			}
-			return p.Words(c.tx, c.p, c.zone())
+			text, err := p.Words(c.tx, c.p, c.zone())
+			if c.chosenName == "" || err != nil {
+				return text, err
+			}
+			who, err := c.label(target.Member)
+			return fmt.Sprintf(c.p.ChosePerson, who) + "\n" + text, err
 		}, nil
 	}
 }
@@ -68,8 +97,13 @@ func noteToErase(_ *call, typed string) (proposal.Target, bool, error) {
 	return proposal.Target{Note: n}, ok, nil
 }
 
+// memberToErase takes no name that another id has borne here, since that may be the same person before a fresh login.
 func memberToErase(c *call, typed string) (proposal.Target, bool, error) {
 	account, found, err := c.person(typed)
+	if found && c.chosenName != "" && c.byOwner() {
+		shared, err := c.othersSpokeAs(typed, account)
+		return proposal.Target{Member: account}, !shared, err
+	}
 	return proposal.Target{Member: account}, found, err
 }
 

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"reins/gates"
-	"reins/internal/literal"
+	"reins/internal/chat"
+	"reins/internal/store"
 	"reins/tasks"
 	"reins/tasks/proposal"
 )
@@ -122,18 +123,18 @@ func (c *call) proposalCount() ([]string, error) {
 }
 
 func (c *call) approvals() ([]string, error) {
-	lines := func(approvals []tasks.Approval) (lines []string) {
+	list := func(title string, find func(*store.Tx) ([]tasks.Approval, error)) ([]string, error) {
+		approvals, err := find(c.tx)
+		var lines []string
 		for _, a := range approvals {
-			lines = append(lines, a.Line(c.p))
+			line, failed := a.Line(c.tx, c.p)
+			lines, err = append(lines, line), cmp.Or(err, failed)
 		}
-		return lines
+		return c.listed(title, lines), err
 	}
-	pending, err := tasks.PendingApprovals(c.tx)
-	if err != nil {
-		return nil, err
-	}
-	standing, err := tasks.StandingApprovals(c.tx)
-	return slices.Concat(c.listed(c.p.Waiting, lines(pending)), c.listed(c.p.Standing, lines(standing))), err
+	pending, err := list(c.p.Waiting, tasks.PendingApprovals)
+	standing, failed := list(c.p.Standing, tasks.StandingApprovals)
+	return slices.Concat(pending, standing), cmp.Or(err, failed)
 }
 
 func (c *call) people() (lines []string, _ error) {
@@ -147,7 +148,9 @@ func (c *call) people() (lines []string, _ error) {
 		}
 		names := make([]string, len(subjects))
 		for i, subject := range subjects {
-			names[i] = literal.Span(subject.String())
+			if names[i], err = c.label(chat.Account(subject.String())); err != nil {
+				return nil, err
+			}
 		}
 		if len(names) > 0 {
 			lines = append(lines, fmt.Sprintf(list.line, strings.Join(c.some(names), c.p.Comma)))
