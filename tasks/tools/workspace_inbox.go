@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	inboxBytes    = 200 << 20 // in one chat; past it the oldest files go
+	inboxBytes    = 200 << 20 // in one chat, for pictures and for the rest; past it the oldest go
 	filesAtOnce   = 4         // in one chat
 	failureIsKept = time.Hour
 )
@@ -99,9 +99,10 @@ func trimFolder(root *os.Root, folder string) error {
 		}
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	var size int64
+	sizes := map[bool]int64{} // a stream of pictures must not push the documents out
 	for _, file := range files {
-		if size += file.Size(); size > inboxBytes {
+		isMedia := slices.Contains([]string{"", ".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(file.Name())))
+		if sizes[isMedia] += file.Size(); sizes[isMedia] > inboxBytes {
 			err = errors.Join(err, root.RemoveAll(path.Join(folder, file.Name())))
 		}
 	}
