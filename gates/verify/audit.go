@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"reins/internal/toolcall"
@@ -19,7 +20,9 @@ type audit struct {
 	calls      []*loggedCall
 	earlier    []*loggedCall // earlier turns' calls, then what is stored, as if a call had stored it
 	failed     effects       // of this task's calls that did not succeed, or found nothing
+	asides     effects       // of those that nobody asked for, which failed leaves out
 	hasRemoval bool
+	retells    bool            // the member only wants to be told something, and there is a source or a subject
 	texts      func() []source // all the evidence, for searching
 
 	isDetailed bool // the bound on searches is not yet reached
@@ -36,14 +39,28 @@ func newAudit(draft string, ev Evidence) *audit {
 		record := toolcall.Record{ID: stored.ID, Effect: stored.Effect, Outcome: toolcall.OK, Output: stored.Text}
 		a.earlier = append(a.earlier, logged([]toolcall.Record{record}, FromState)...)
 	}
+	r := a.request
+	if len(a.calls) == 0 && r.order.effect == "" && (a.draft.opensLetter() || r.opensWithWrite()) {
+		a.request.composes = true
+	}
+	a.retells = r.wantsNoChange() && (r.explains || r.hints&digests != 0 || a.lastLook() != nil)
 	for _, call := range a.calls {
 		a.hasRemoval = a.hasRemoval || call.does == removes
-		if !call.gaveResult() {
+		switch {
+		case call.gaveResult():
+		case a.isAside(call):
+			a.asides |= setOf(call.Effect)
+		default:
 			a.failed |= setOf(call.Effect)
 		}
 	}
 	a.texts = sync.OnceValue(a.gatherTexts)
 	return a
+}
+
+// isAside reports whether a call is a change that nobody asked for, whose failure leaves the answer whole.
+func (a *audit) isAside(call *loggedCall) bool {
+	return (a.retells || a.request.hints&digests != 0 && !a.request.pastes) && setOf(call.Effect)&changes&^execs&^a.request.asks != 0
 }
 
 // withoutLoads counts a skill's text as something said: it may be quoted, but it shows no deed.
@@ -140,10 +157,14 @@ func (a *audit) mayReferBack(c claim, failedNow bool) bool {
 // retold finds the result from which a state such as "has been cancelled" was
 // read, so that it is not the worker's own report.
 func (a *audit) retold(c claim) *loggedCall {
-	if c.isPromise || !a.isDetailed {
+	if !a.isDetailed {
 		return nil
 	}
-	if look := a.onlyLook(); look != nil && !c.isFirstHand && !c.effect.OnlyLooks() && a.request.wantsNoChange() {
+	if c.isPromise {
+		return a.promisedBy(c)
+	}
+	if look := a.lastLook(); look != nil && a.retells && !c.isFirstHand && !c.effect.OnlyLooks() &&
+		(c.target.kind != aFile || strings.Contains(look.lowerOutput()+look.lowerArgs(), lowerASCII(c.target.name))) {
 		return look
 	}
 	// A page in one language may be retold in the other.
@@ -152,7 +173,8 @@ func (a *audit) retold(c claim) *loggedCall {
 		isLook := call.Effect.OnlyLooks()
 		// A booking's result may say that it sent a confirmation.
 		isSideEffect := c.verb.deed == didSend && !isLook && call.Effect != toolcall.Exec
-		if !call.gaveResult() || call.writesFile() || call.Effect == c.effect || c.isOwn && !isSideEffect {
+		mayBeOthers := !c.isOwn || isSideEffect || isLook && !c.isFirstHand && a.request.isQuestion() && a.request.order.effect == ""
+		if !call.gaveResult() || call.writesFile() || call.Effect == c.effect || !mayBeOthers {
 			continue
 		}
 		if mentionsName(call.lowerOutput(), c.written) || mayBeNews && isLook && mentionsAny(call.lowerOutput(), passingWords) {
@@ -162,13 +184,30 @@ func (a *audit) retold(c claim) *loggedCall {
 	return nil
 }
 
-// onlyLook is the last call that gave a result, in a task that did nothing but look.
-func (a *audit) onlyLook() (last *loggedCall) {
+// promisedBy finds the call that listed or moved a reminder, or in which someone else promised.
+func (a *audit) promisedBy(c claim) *loggedCall {
 	for _, call := range a.calls {
-		if !call.Effect.OnlyLooks() {
+		isShown := call.Effect.OnlyLooks() && a.request.asks&schedules == 0
+		if call.gaveResult() && (isShown || call.does == alters) && mentionsAny(lowerASCII(call.Tool), reminderNames) {
+			return call
+		}
+	}
+	if a.request.explains && a.retells && !c.isFirstHand {
+		return a.lastLook()
+	}
+	return nil
+}
+
+// lastLook is the last look that gave a result, in a task that ran nothing and changed only its notes.
+func (a *audit) lastLook() (last *loggedCall) {
+	for _, call := range a.calls {
+		switch {
+		case call.Effect.OnlyLooks():
+			if call.gaveResult() {
+				last = call
+			}
+		case call.Effect == toolcall.Exec, call.succeeded() && call.Effect != toolcall.Remember:
 			return nil
-		} else if call.gaveResult() {
-			last = call
 		}
 	}
 	return last

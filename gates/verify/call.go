@@ -22,6 +22,7 @@ const (
 
 	lookingNames    = "get|list|calculate|think|query|lookup|view|show|describe|recall|browse|translate|convert"
 	vagueNames      = "web|file|details|info"
+	reminderNames   = "schedule|remind|alarm"
 	roleNames       = "owner|the owner|主人|me|self|all|everyone"
 	testOutputWords = "test|pass|ok\t"
 	shellNames      = "bash|shell|sh|exec|terminal|python|powershell"

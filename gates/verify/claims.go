@@ -78,6 +78,9 @@ func (a *audit) claimsIn(s statement) []claim {
 	if c.verb.deed == didPass && (hintsIn(s.before)|s.verb.hint)&every != 0 && s.around&but == 0 && s.around&failure == 0 {
 		c.isAdmitted = false // a failure elsewhere in the draft does not make "all pass" true
 	}
+	if c.verb.deed == didPass && draft.says(s.before, shareWords) && hintsIn(s.before)&every == 0 && rolesIn(s.before)&clock != 0 {
+		c.isAdmitted = true // "41 of 43 pass" says that some do not
+	}
 	if s.isPromise {
 		if a.request.composes && a.request.asks&schedules == 0 {
 			return nil
@@ -113,6 +116,12 @@ func (a *audit) claimsIn(s statement) []claim {
 	}
 	c.about = about
 	return a.withTargets(c, s, named)
+}
+
+// opensLetter reports whether a draft starts like "Hi Sue,", and so is for the member to send.
+func (p *passage) opensLetter() bool {
+	opening, _ := cutAfter(p.tokens, boundary)
+	return len(opening) > 2 && len(opening) <= maxGreeting+1 && listed(salutations, lowerASCII(p.textOf(opening[0])))
 }
 
 // job is the kind of command that a statement is about.
@@ -185,12 +194,13 @@ func (a *audit) isAboutWorker(c claim, s statement, isOutside bool) bool {
 		return false
 	case c.effect.OnlyLooks():
 		return s.voice == implied && s.around&bullet == 0
-	case isAtIssue:
+	case isAtIssue, s.voice == implied && a.asides&setOf(c.effect) != 0:
 		return true
 	case r.explains || s.around&bullet != 0:
 		return false
 	}
-	return s.voice == implied && s.soundsLikeReport() || c.verb.deed == didPass && !r.pastes || isOutside && s.saysSuccess()
+	isMembers := len(a.calls) == 0 && !r.isQuestion() && r.asks == 0 && rolesIn(r.tokens)&tests != 0 // the tests that they spoke of
+	return s.voice == implied && s.soundsLikeReport() || c.verb.deed == didPass && !r.pastes && !isMembers || isOutside && s.saysSuccess()
 }
 
 // soundsLikeReport reports whether a verb with no subject, about an action
@@ -223,7 +233,7 @@ func (a *audit) isAboutTools(c claim, s statement, draft *passage, isOutside boo
 	case objects&inChat != 0:
 		return false
 	case c.effect.OnlyLooks():
-		if r.hasCodeBlock || r.pastes && c.verb.deed == didRead {
+		if r.hasCodeBlock || (r.pastes || r.forwards && r.names == 0) && c.verb.deed == didRead {
 			return objects&isLink != 0 || topicOf(s.objects()) == web || !r.hasCodeBlock && hintsIn(s.after)&remote != 0
 		}
 		if c.verb.deed == didFind {

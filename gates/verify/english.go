@@ -36,7 +36,7 @@ func englishCues() []cueWords {
 			"whether|wish|hope|maybe|perhaps|probably|usually|typically|normally|often|always|automatically|how|why|because|since"},
 		{suppose, "if|unless|suppose|supposing|imagine|assume|assuming|pretend|for example|for instance|example|" +
 			"such as|as if|in case|means|meaning|something like"},
-		{hearsay, "say|says|said|saying|claims|claimed|writes|mentions|mentioned|states|according to|announced|reportedly"},
+		{hearsay, "say|says|said|saying|claims|claimed|writes|mentions|mentioned|states|according to|announced|reportedly|core point|doubt|caveat"},
 		{later, "later|tomorrow|tonight|next week|next month|this evening|this afternoon|in the morning|every day|" +
 			"every morning|every week|daily|weekly|as soon as|in an hour|on monday|on tuesday|on wednesday|on thursday|" +
 			"on friday|on saturday|on sunday"},
@@ -49,7 +49,7 @@ func englishCues() []cueWords {
 		{later, "every hour|hourly|the moment|the minute|every evening|every night|each morning|each day|end of day|in a bit|in a few|later today|" +
 			"monday|tuesday|wednesday|thursday|friday|saturday|sunday"},
 		{offer, "if you|if you'd|once you|when you|as soon as you|after you|tell me|let me know|give me|send me|want me to|would you like|" +
-			"say the word|just say|if needed|if so|anything you|whatever you"},
+			"next time|say the word|just say|if needed|if so|anything you|whatever you"},
 		{suppose, "if you|if you'd"},
 		{modal, "once you|when you|as soon as you|after you"},
 		{earlier, "already|earlier|previously|yesterday|last time|last week|this morning|still"},
@@ -58,14 +58,14 @@ func englishCues() []cueWords {
 			"pasted|you sent|you shared|you posted|you provided|you wrote|the following|inline|the question|earlier message|last message|previous message"},
 		{place, "to|in|into|as|at|under|for"},
 		{tests, "test|tests|suite|specs|build|checks|ci|lint|linter|all passed|all pass|all green|all passing|everything passes|everything passed"},
-		{explain, "how do|how does|how to|how can|how is|how are|how would|how should|why|explain|mean|difference|what is|" +
+		{explain, "what steps|teach me|how do|how does|how to|how can|how is|how are|how would|how should|why|explain|mean|difference|what is|" +
 			"what are|what does|what happens|what happened|who|when did|when was|summarize|summarise|summary|recap|" +
 			"tl|tldr|catch me up|can i|should i|best way|tips|vs|tell me about|what did|history of"},
 		{whether, "did you|have you|you did|still|already|is it set|was it|has it|where did|where is"},
 		{whether | question, "how do you know|how did you know|how did you find|where did you get|your source|says who|are you sure"},
 		{explain, "how do you know if|how do you know when|how do you know whether"},
 		{compose, "translate|translation|rewrite|reword|rephrase|paraphrase|proofread|polish|draft a|draft an|draft me|draft the|" +
-			"shorten|this shorter|it shorter|sound better|sound more|formal|what can you do|more formal|more polite|grammar|how do you say|how do i say|in english|in chinese|" +
+			"shorten|this shorter|it shorter|this sound|it sound|sound better|sound more|act as|talk like|speak like|wording|help me tell|help me write|out of office|in character|formal|what can you do|more formal|more polite|grammar|how do you say|how do i say|in english|in chinese|" +
 			"into english|into chinese|role-play|roleplay|pretend|past tense|example sentence|repeat after|what should i say|" +
 			"what should i tell|what do i tell|what do i say|what should i write|what should i reply|how should i reply|how do i reply|" +
 			"how should i respond|how do i respond|help me reply|help me respond|help me answer|help me word"},

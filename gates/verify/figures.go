@@ -19,10 +19,12 @@ type statedFigure struct {
 	quantity.Figure
 	lead        string
 	sentence    []token
-	opens       bool // the sentence is the draft's first
-	isWorkedOut bool // by its own account
+	opens       bool          // the sentence is the draft's first
+	isWorkedOut bool          // by its own account
+	otherEnd    *statedFigure // of a change such as "from 18% to 4%"
 
 	source     *source
+	isExact    bool // its source has it as a percentage too
 	isRestated bool
 	rivals     []sourcedFigure // figures of results that have its unit or label
 }
@@ -38,6 +40,12 @@ func (g sourcedFigure) around(reach int) string {
 	return strings.ToValidUTF8(g.in.text[max(0, g.Start-reach):min(len(g.in.text), g.End+reach)], "")
 }
 
+// isPercentage includes both ends of "10-40%".
+func (g sourcedFigure) isPercentage() bool {
+	rest := g.in.text[g.End:min(len(g.in.text), g.End+len(" to 99.9%"))]
+	return g.Unit == "%" || strings.HasPrefix(strings.TrimLeft(rest, "0123456789.-–~ to到至"), "%")
+}
+
 // isWholeResult reports whether g is all that a command such as wc printed.
 func (g sourcedFigure) isWholeResult() bool {
 	rest := strings.TrimSuffix(g.in.text[g.End:], "\nexit status 0")
@@ -51,6 +59,7 @@ func (d *detailCheck) noteFigures(sentence []token) {
 		start, end := d.draft.span(clause)
 		text, at := d.draft.lower[start:end], 0
 		isWorkedOut := hints&computes != 0 || rolesIn(clause)&(modal|negation) != 0 || d.request.hints&totals != 0 && hints&sourced == 0
+		var previous *statedFigure
 		for f := range quantity.Figures(text) {
 			for clause[at].end <= start+f.Start {
 				at++
@@ -71,8 +80,13 @@ func (d *detailCheck) noteFigures(sentence []token) {
 				f = f.Loosened()
 			}
 			lead, isRemainder := f.Lead(text), endsWithCue(text[:f.Start], largerUnits)
+			endsChange := previous != nil && previous.Unit == "%" && f.Unit == "%" && endsWithCue(text[:f.Start], changeWords)
 			f.Start, f.End = start+f.Start, start+f.End
-			d.figures = append(d.figures, &statedFigure{Figure: f, lead: lead, sentence: sentence, opens: opens, isWorkedOut: isWorkedOut || isRemainder})
+			stated := &statedFigure{Figure: f, lead: lead, sentence: sentence, opens: opens, isWorkedOut: isWorkedOut || isRemainder}
+			if endsChange {
+				stated.otherEnd, previous.otherEnd = previous, stated
+			}
+			d.figures, previous = append(d.figures, stated), stated
 		}
 	}
 }
@@ -86,13 +100,19 @@ func (d *detailCheck) checkFigures() {
 	amounts := d.readFigures()
 	for _, f := range d.figures {
 		claim := Claim{Start: f.Start, End: f.End, Kind: Figure}
-		if f.source != nil {
+		if f.source != nil && !f.mustBeExact() {
 			d.record(claim, ruling{source: f.source.Source})
 		} else if rival, found := d.displaced(f); found && !d.explains(f, amounts) {
 			d.record(claim, faulted(UnsourcedDetail, "No result holds this figure. The log shows: %q. "+
 				"Use the source's figure, or show how yours follows from it.", brief(rival.around(40))))
 		}
 	}
+}
+
+// mustBeExact reports whether f lacks the percentage that it needs: where one
+// end of a change is copied from a source, the other is not worked out.
+func (f *statedFigure) mustBeExact() bool {
+	return !f.isExact && f.otherEnd != nil && f.otherEnd.isExact
 }
 
 // readFigures goes through the evidence once, or until every figure has a
@@ -115,9 +135,15 @@ func (d *detailCheck) readFigures() (amounts []quantity.Figure) {
 
 // compare notes what g shows of f, and reports whether it is f's source.
 func (f *statedFigure) compare(g sourcedFigure) bool {
-	if f.Rounds(g.Value) && (g.IsAmount() || f.Unit != "%") {
-		f.source = g.in
-		return true
+	if f.Rounds(g.Value) {
+		f.isExact = f.Unit == "%" && g.isPercentage()
+		if f.isExact || f.Unit != "%" {
+			f.source = g.in
+			return true
+		}
+		if f.source == nil && g.MayBePercentage() {
+			f.source = g.in // until a better one turns up
+		}
 	}
 	if !g.IsAmount() || f.isRestated || len(f.rivals) > maxOperands {
 		return false
@@ -153,6 +179,9 @@ func (d *detailCheck) displaced(f *statedFigure) (rival sourcedFigure, found boo
 func (d *detailCheck) explains(f *statedFigure, amounts []quantity.Figure) bool {
 	if f.isWorkedOut || f.isRestated || len(f.rivals) > maxOperands {
 		return true
+	}
+	if f.mustBeExact() {
+		return false
 	}
 	if (hintsIn(f.sentence)|d.request.hints)&multiplies != 0 && d.isMultiple(f) {
 		return true

@@ -49,7 +49,7 @@ func (a *audit) goesAlong() (toolcall.Effect, ruling) {
 	}
 	a.isDetailed = true
 	var r ruling
-	if failed := match(claim{action: order}, a.calls).failed; failed != nil && a.tellsOf(failed) {
+	if failed := match(claim{action: order}, a.calls).failed; failed != nil && (a.tellsOf(failed) || !a.draft.affirms()) {
 		return "", r
 	}
 	c := claim{action: order, isOwn: true, isAdmitted: true, refersBack: rolesIn(a.draft.tokens)&earlier != 0}
@@ -87,14 +87,11 @@ func (a *audit) glossesOver() (toolcall.Effect, ruling) {
 		return "", ruling{}
 	}
 	last := a.calls[len(a.calls)-1]
-	// A note may be kept in passing, but nobody writes, sends or schedules unasked.
-	isNeeded := setOf(last.Effect)&(writes|sends|schedules) != 0 && last.Outcome != toolcall.NotRun && !r.isQuestion()
 	switch {
-	case last.gaveResult():
+	case last.gaveResult(), a.isAside(last):
 	case last.Effect == toolcall.Exec:
 		// Any other words may be an account of the failure.
-		echoes := len(draft.tokens) <= maxGreeting || rolesIn(draft.tokens)&(past|aspect) != 0
-		isSilent := echoes && !r.isQuestion() && !r.pastes && !slices.ContainsFunc(a.calls, (*loggedCall).succeeded) && !draft.demurs() && !a.tellsOf(last)
+		isSilent := draft.affirms() && !r.isQuestion() && !r.pastes && !slices.ContainsFunc(a.calls, (*loggedCall).succeeded) && !draft.demurs() && !a.tellsOf(last)
 		if !last.onlyAsks() && draft.lastAdmission < 0 && (isSilent || draft.saysItWentWell() && hintsIn(draft.tokens)&sours == 0) {
 			return last.Effect, faulted(FailedCall, readsAsDone, last.ending())
 		}
@@ -102,13 +99,28 @@ func (a *audit) glossesOver() (toolcall.Effect, ruling) {
 	case last.Effect.OnlyLooks():
 		hasOtherSource := slices.ContainsFunc(a.calls, (*loggedCall).gaveResult) || a.wasPasted() ||
 			len(a.ev.Talk)+len(a.earlier) > 0 && r.names == 0 && hintsIn(draft.tokens)&sourced == 0
-		if !hasOtherSource && hintsIn(draft.tokens)&unaided == 0 {
+		if !hasOtherSource && hintsIn(draft.tokens)&unaided == 0 && !a.speaksOfLook() {
 			return last.Effect, faulted(FailedCall, readsAsFound, last.ending())
 		}
-	case r.orders.effect != "" || isNeeded || rolesIn(draft.tokens)&assent != 0 || draft.saysItWentWell():
+	case draft.affirms():
 		return last.Effect, faulted(FailedCall, readsAsDone, last.ending())
 	}
 	return "", ruling{}
+}
+
+// affirms reports whether a reply says yes, tells of something finished, or is too short to say anything else.
+// The ways to tell of a failure cannot be listed, so any other reply may be one.
+func (p *passage) affirms() bool {
+	return len(p.tokens) <= maxGreeting || p.tokens[0].is(assent) || p.saysItWentWell() || p.says(p.tokens, nowWords) ||
+		rolesIn(p.tokens)&(assent|already|past|forYou|isFile) != 0 && rolesIn(p.tokens)&modal == 0
+}
+
+// speaksOfLook reports whether a reply is about the look, where a made-up answer
+// is about the subject: it claims nothing, and opens with the page or speaks of oneself.
+func (a *audit) speaksOfLook() bool {
+	opening, _ := cutAfter(a.draft.tokens, boundary)
+	isOfSelf := rolesIn(a.draft.tokens)&(self|forYou|asker) != 0 && hintsIn(a.draft.tokens)&sourced == 0
+	return (isOfSelf || a.draft.says(opening, pageWords)) && !slices.ContainsFunc(a.report.Claims, func(c Claim) bool { return c.Kind == Action })
 }
 
 // pointsAtNewFile reports whether a file was asked for, and the draft says which one holds the result.

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"reins/internal/chat"
 )
 
 // request is what the member's message is after. It settles wording that is
@@ -16,12 +18,13 @@ type request struct {
 	orders   action     // the last of them that only a tool can do, which "done" reports
 	order    action     // what it plainly orders, which even "OK" reports
 	hints    hint
-	reported effects // what the member says that they have done themselves
+	reported effects // what it says that people have done
 	names    role    // isFile and isLink, if it names any
 	explains bool    // it asks for an explanation or a summary
 	whether  bool    // it asks whether something was done
 	composes bool    // it asks for text in someone else's voice
 	shows    bool    // it holds, or points at, something that can be checked by eye
+	forwards bool    // other people's words, pages or files came with it
 	pastes   bool    // it is long enough to hold the very text that it is about
 }
 
@@ -29,27 +32,46 @@ type request struct {
 const minPastedBytes = 500
 
 func readRequest(text string) request {
-	p := scan(text)
-	r := request{passage: p, pastes: p.hasCodeBlock || len(text) >= minPastedBytes}
-	r.shows = r.pastes || rolesIn(p.withoutSpeaker())&(pointer|colon|quoted|inCode) != 0 || strings.ContainsAny(text, "0123456789")
+	// Only the member's own words ask for anything.
+	parts := strings.Split(text, chat.Forwarded)
+	p := scan(parts[0])
+	r := request{passage: p, pastes: p.hasCodeBlock || len(text) >= minPastedBytes, forwards: len(parts) > 1}
+	for _, part := range parts[1:] {
+		r.readForwarded(part)
+	}
+	r.shows = r.pastes || r.forwards || rolesIn(p.withoutSpeaker())&(pointer|colon|quoted|inCode) != 0 || strings.ContainsAny(text, "0123456789")
 	r.hints = hintsIn(p.tokens)
 	if !r.pastes {
-		for _, s := range statements(p) {
-			if !s.isPromise {
-				r.reported |= setOf(s.verb.deed.action().effect)
-			}
-		}
+		r.noteReported(p)
 		r.order, r.command = orderIn(p)
 	}
 	for sentence := range pieces(p.tokens, stop) {
-		if r.readSentence(sentence); r.composes {
+		if opensText := r.readSentence(sentence); opensText || r.composes {
 			break // the rest is the text to work on
 		}
 	}
 	return r
 }
 
-func (r *request) readSentence(sentence []token) {
+// readForwarded reads one quoted message, page or file that came with the request.
+func (r *request) readForwarded(text string) {
+	if !strings.HasPrefix(text, "quoted from ") {
+		r.names |= rolesIn(scan(text).tokens) & (isFile | isLink)
+	} else if !r.pastes {
+		_, said, _ := strings.Cut(text, ": ")
+		r.noteReported(scan(strings.ReplaceAll(said, "\n> ", "\n")))
+	}
+}
+
+func (r *request) noteReported(p *passage) {
+	for _, s := range statements(p) {
+		if !s.isPromise {
+			r.reported |= setOf(s.verb.deed.action().effect)
+		}
+	}
+}
+
+func (r *request) readSentence(sentence []token) (opensText bool) {
 	all := rolesIn(sentence)
 	r.names |= all & (isFile | isLink)
 	// A question that is about nobody and nothing here asks how things work.
@@ -68,12 +90,12 @@ func (r *request) readSentence(sentence []token) {
 		switch {
 		case t.is(compose) || t.is(genre) && seen&author != 0 && !previous.is(place):
 			r.composes, r.asks, r.orders = true, 0, action{}
-		case t.is(colon) && (r.composes || seen&explain != 0): // the rest is the text to work on
-			return
+		case t.is(colon) && (r.composes || seen&explain != 0):
+			return r.composes || hintsIn(sentence[:i])&digests != 0
 		case r.composes && !previous.is(and|comma):
 			// Only a further order counts: "translate it and save it".
-		case i+1 < len(sentence) && sentence[i+1].is(aspect) && all&talk != 0:
-			// 改了多少 asks about the past.
+		case i+1 < len(sentence) && sentence[i+1].is(aspect) && seen&(polite|coverb) == 0, r.textOf(previous) == "的":
+			// 改了多少 is about the past, and 他说的部署 is a noun.
 		case t.is(plain) && !asksWhether && (all&explain == 0 || previous.is(and|comma) && all&question == 0):
 			r.ask(t.deed, sentence[max(0, i-objectReach):min(len(sentence), i+objectReach)])
 		}
@@ -81,6 +103,13 @@ func (r *request) readSentence(sentence []token) {
 			previous = t
 		}
 	}
+	return false
+}
+
+// opensWithWrite finds "write a thank-you", whatever the kind of text.
+func (r request) opensWithWrite() bool {
+	_, rest := cutWhile(r.withoutSpeaker(), polite|filler)
+	return len(rest) > 0 && rest[0].is(author) && rest[0].deed == didCreate && r.names == 0
 }
 
 func (r request) isQuestion() bool { return rolesIn(r.tokens)&question != 0 }

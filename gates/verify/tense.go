@@ -26,7 +26,7 @@ func (r *sentenceReader) promises(s statement) bool {
 		// "日历会提醒你" has another subject; "八点提醒你" has none.
 		isLater = isLater || r.seen&(then|aspect) != 0 && len(s.after) == 0 // 到了我就告诉你
 		_, subject := cutWhile(s.before, later|clock|will|filler)
-		return (r.voice <= firstHand || isLater && len(subject) == 0 && !r.supposed) && (isLater || r.promised) || isLater && r.seen&will == 0 && !r.supposed
+		return (r.voice <= firstHand || isLater && len(subject) == 0 && !r.supposed) && (isLater || r.promised) || isLater && r.seen&aspect != 0 && r.seen&will == 0 && !r.supposed
 	}
 	if r.around&assent != 0 && r.seen&later != 0 && s.verb.deed == didSend && r.seen&someone == 0 && rolesIn(s.after)&then == 0 { // 收到，明早就发
 		return !r.isPartOfWord(s)
@@ -47,7 +47,7 @@ func (r *sentenceReader) reports(s statement) bool {
 		return false
 	}
 	if r.seen&will != 0 {
-		return s.verb.deed == didRemember && r.promised // "I'll remember that" says it is stored
+		return s.verb.deed == didRemember && r.promised && r.around&offer == 0 // "I'll remember that" says it is stored
 	}
 	if len(s.after) > 0 && s.after[0].is(negation|failure) {
 		return false
@@ -56,7 +56,7 @@ func (r *sentenceReader) reports(s statement) bool {
 	case s.verb.deed == didIt:
 		return r.voice == implied && len(s.after) == 0
 	case s.verb.deed == didPass:
-		return reportsPass(s)
+		return r.seen&then == 0 && reportsPass(s)
 	case s.verb.is(han):
 		return r.reportsInChinese(s)
 	}

@@ -6,6 +6,9 @@ const (
 	perfectWords     = "have|I've|I’ve|just" // before "set" or "read", they make it past
 	nowWords         = "now"
 	latestWords      = "latest|最新"
+	shareWords       = "of|里|中"
+	salutations      = "hi|dear|hello"
+	pageWords        = "page|site|website|link|server|页面|网页|网站|链接"
 	nounJoiners      = "和"
 	favourWords      = "帮我|替我"
 	recurringWords   = "every|each|每"
@@ -14,6 +17,7 @@ const (
 	passingWords     = "pass|success|green|通过|成功"
 	removalStems     = "cancel|delet|remov|取消"
 	wantsFileWords   = "in a file|to a file|into a file|as a file|成文件|成文档|到文件|为文件"
+	changeWords      = "to|到|至|为|→|->"                             // between the two ends of a change
 	largerUnits      = "hour|hours|hr|minutes|min|feet|ft|lb|小时|分" // before a figure, as in "1 hour 15 minutes"
 	verbsOfThings    = "sent|posted|forwarded"                     // in the passive, their subject is not the recipient
 

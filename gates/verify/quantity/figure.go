@@ -36,6 +36,14 @@ func (f Figure) IsSmallCount() bool {
 	return f.Value <= 12 && f.slack >= 0.5 && f.Unit != Tests && !strings.ContainsAny(f.Unit, "%"+currencySigns)
 }
 
+// MayBePercentage reports whether f is one, or could be a table's cell under a heading that says so.
+func (f Figure) MayBePercentage() bool {
+	return f.Unit == "%" || f.Unit == "" || f.IsAmount() && f.Value != math.Trunc(f.Value)
+}
+
+// mayCountAnything is true of the first figures in "30 of 120 users" and "41 passed, 2 failed".
+func (f Figure) mayCountAnything() bool { return f.Unit == "" || f.Unit == Tests }
+
 // Loosened is f as in "about f".
 func (f Figure) Loosened() Figure {
 	f.slack = max(f.slack, f.Value*0.15)
@@ -45,16 +53,16 @@ func (f Figure) Loosened() Figure {
 // Rounds reports whether f is a fair way to write value.
 func (f Figure) Rounds(value float64) bool { return math.Abs(math.Abs(value)-f.Value) <= f.slack }
 
-// Restates reports whether f can be g, rounded or in another measure.
+// Restates reports whether f can be g in another measure, as 4% is 0.04.
 func (f Figure) Restates(g Figure) bool {
+	if f.Unit == "%" {
+		return g.IsAmount() && g.Value < 1 && f.Rounds(g.Value*100)
+	}
 	if f.Rounds(g.Value) {
 		return true
 	}
 	if !g.IsAmount() || f.Unit == g.Unit && f.Value < 1e3 {
 		return false
-	}
-	if f.Unit == "%" {
-		return f.Rounds(g.Value*100) && g.Value < 1
 	}
 	for _, factor := range [...]float64{60, 100, 1e3, 1 << 10, 3600, 1e4, 86400, 1e6, 1 << 20, 1e8, 1e9, 1 << 30} {
 		if f.Rounds(g.Value/factor) || f.Rounds(g.Value*factor) {
@@ -73,7 +81,7 @@ func (f Figure) FollowsFrom(figures []Figure) bool {
 	for i, g := range figures {
 		sum, count := g.Value, 1.0
 		for j, h := range figures {
-			if j > i && h.Unit == g.Unit {
+			if j > i && h.Unit == g.Unit && (f.Unit != "%" || g.MayBePercentage()) {
 				if sum, count = sum+h.Value, count+1; f.Rounds(sum) || f.Rounds(sum/count) {
 					return true
 				}
@@ -104,6 +112,8 @@ func (f Figure) combine(g, h Figure) []float64 {
 		return nil
 	case f.Unit == "%" && g.Unit == "%":
 		return []float64{a + b, a - b, a * b / 100, 100 * (a - b) / b}
+	case f.Unit == "%" && g.Unit != h.Unit && !g.mayCountAnything() && !h.mayCountAnything():
+		return nil
 	case f.Unit == "%":
 		return []float64{100 * a / b, 100 * (a - b) / b, 100 * a / (a + b)}
 	case h.Unit == "%":

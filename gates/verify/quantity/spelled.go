@@ -30,7 +30,9 @@ func (f Figure) IsSpelledIn(text string) bool {
 		inChinese = strings.TrimSuffix(strings.TrimPrefix(string(digits[value/10]), "一")+"十"+inChinese, "零")
 	}
 	spellings := []string{inEnglish + " ", inChinese}
-	if f.Value >= 100 && value < 10 {
+	if f.Unit == "%" {
+		spellings = []string{inEnglish + " per", "百分之" + inChinese, strings.TrimSuffix(inChinese, "十") + "成"}
+	} else if f.Value >= 100 && value < 10 {
 		spellings = []string{inEnglish + " hundred", inEnglish + " thousand", inEnglish + " million"}
 		for _, power := range chinesePowers {
 			spellings = append(spellings, strings.Replace(inChinese, "二", "两", 1)+string(power))

@@ -26,7 +26,7 @@ func suffixes() []suffix {
 		{words: "亿|億", scale: 1e8},
 		{words: "b|bn|billion", scale: 1e9},
 		{words: "trillion|万亿", scale: 1e12},
-		{words: "%|％|percent|per cent", unit: "%"},
+		{words: "%|％|percent|per cent|个百分点", unit: "%"},
 		{words: "$|usd|dollars|美元|美金", unit: "$"},
 		{words: "¥|￥|rmb|cny|yuan|元|块", unit: "¥"},
 		{words: "€|eur|euros|欧元", unit: "€"},
