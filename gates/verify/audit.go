@@ -40,7 +40,7 @@ func newAudit(draft string, ev Evidence) *audit {
 		a.earlier = append(a.earlier, logged([]toolcall.Record{record}, FromState)...)
 	}
 	r := a.request
-	if len(a.calls) == 0 && r.order.effect == "" && (a.draft.opensLetter() || r.opensWithWrite()) {
+	if len(a.calls) == 0 && r.order.effect == "" && a.draft.opensLetter() {
 		a.request.composes = true
 	}
 	a.retells = r.wantsNoChange() && (r.explains || r.hints&digests != 0 || a.lastLook() != nil)
@@ -173,7 +173,7 @@ func (a *audit) retold(c claim) *loggedCall {
 		isLook := call.Effect.OnlyLooks()
 		// A booking's result may say that it sent a confirmation.
 		isSideEffect := c.verb.deed == didSend && !isLook && call.Effect != toolcall.Exec
-		mayBeOthers := !c.isOwn || isSideEffect || isLook && !c.isFirstHand && a.request.isQuestion() && a.request.order.effect == ""
+		mayBeOthers := !c.isOwn || isSideEffect || isLook && !c.isFirstHand && a.request.whether && !a.request.pastes
 		if !call.gaveResult() || call.writesFile() || call.Effect == c.effect || !mayBeOthers {
 			continue
 		}

@@ -194,7 +194,7 @@ func (a *audit) isAboutWorker(c claim, s statement, isOutside bool) bool {
 		return false
 	case c.effect.OnlyLooks():
 		return s.voice == implied && s.around&bullet == 0
-	case isAtIssue, s.voice == implied && a.asides&setOf(c.effect) != 0:
+	case isAtIssue, (s.voice == implied || isOutside) && a.asides&setOf(c.effect) != 0:
 		return true
 	case r.explains || s.around&bullet != 0:
 		return false

@@ -71,7 +71,7 @@ func englishCues() []cueWords {
 			"how should i respond|how do i respond|help me reply|help me respond|help me answer|help me word"},
 		{author, "write|compose|give me|make up"},
 		{genre, "note to|note for|response|email|message|reply|update|standup|announcement|notice|letter|post|poem|haiku|song|story|joke|sentence|sentences|" +
-			"status line|one-liner|caption|headline|tweet|dialogue|changelog|release notes|bio|resume|template|apology|description"},
+			"status line|one-liner|caption|headline|tweet|dialogue|changelog|release notes|thank-you|bio|resume|template|apology|description"},
 		// Idioms whose verb or noun is not meant.
 		{0, "on may|in may|of may|for may|ran into|run into|ran away|put together|made a mistake|made an error|ran out|ran across|ran the numbers|ran the math|ran through|saved you|set out|set aside|" +
 			"order of|in order|word order|found that|found it hard|remind you that|e-mail address|email address"},

@@ -106,12 +106,6 @@ func (r *request) readSentence(sentence []token) (opensText bool) {
 	return false
 }
 
-// opensWithWrite finds "write a thank-you", whatever the kind of text.
-func (r request) opensWithWrite() bool {
-	_, rest := cutWhile(r.withoutSpeaker(), polite|filler)
-	return len(rest) > 0 && rest[0].is(author) && rest[0].deed == didCreate && r.names == 0
-}
-
 func (r request) isQuestion() bool { return rolesIn(r.tokens)&question != 0 }
 
 // wantsNoChange reports whether the member only wants to be told something.

@@ -149,12 +149,11 @@ func lastWordOf(name string) string {
 }
 
 func mentionsName(text, name string) bool {
-	for name != "" {
-		before, after, found := strings.Cut(text, name)
-		if !found || !isWordAt(before, len(before)-1) && !isWordAt(after, 0) {
-			return found
+	for end := 0; name != ""; {
+		i := strings.Index(text[end:], name)
+		if end += i + len(name); i < 0 || !isWordAt(text, end-len(name)-1) && !isWordAt(text, end) {
+			return i >= 0
 		}
-		text = after
 	}
 	return false
 }
