@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -22,12 +23,14 @@ import (
 	"reins/internal/llm"
 	"reins/internal/toolcall"
 	"reins/memory/search"
+	"reins/selfmodify/coding"
 	"reins/tasks"
 	"reins/tasks/erase"
 	"reins/tasks/proposal"
 	"reins/tasks/reflection"
 	"reins/tasks/schedule"
 	"reins/tasks/skills"
+	"reins/tasks/tools"
 	"reins/tasks/worker"
 )
 
@@ -38,20 +41,27 @@ type engine struct {
 	http    *http.Client // for the services that the owner configured
 	sandbox *sandbox.Sandbox
 	skills  *skills.Library
+	servers []tools.Server
 	office  *tasks.Office
 	models  models
 	keeper  *schedule.Keeper
 	worker  *worker.Worker
+	coder   *coding.Coder
+	rules   []gates.Rule
 	process *tasks.Process
-	hub     *bot.Hub
+
+	toolNames []string // of the bot's own tools, offered here or not
+	hub       *bot.Hub
 }
 
 // withEngine joins the data folder for the length of use.
 func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) error) (err error) {
 	e := &engine{app: a, only: only, http: newHTTPClient(a.settings.Limits.Workers), office: newOffice(a.settings)}
 	defer e.http.CloseIdleConnections()
-	e.skills = a.library()
-	if e.sandbox, err = sandbox.Find(a.db.Dir(), a.settingsPath); err != nil {
+	servers, closeServers := e.mcpServers()
+	defer closeServers()
+	e.skills, e.servers = e.newLibrary(), servers
+	if e.sandbox, err = sandbox.FindAgain(filepath.Join(a.db.Dir(), "sandbox.found"), a.db.Dir(), a.settingsPath, a.settings.MCP.File); err != nil {
 		level := slog.LevelWarn
 		if only != "" { // not worth a line in every short chat; `status` says it too
 			level = slog.LevelInfo
@@ -93,9 +103,8 @@ func (e *engine) newWorker() (*worker.Worker, error) {
 	w := &worker.Worker{
 		DB: e.db, Model: e.models.worker, ChatModels: e.models.byChat, Judge: verify.NewJudge(e.models.judge), JudgeOff: s.JudgeOff, Tools: dispatcher,
 		FileExists: e.workspaces().Exists, SweepScratch: func(ctx context.Context) error { return e.workspaces().SweepScratch(ctx, e.db) },
-		SkillOf: e.skillOf, Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime,
+		Stored: e.keeper.Stored, SkillOf: e.skillOf, Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime,
 	}
-	w.Stored = e.keeper.Stored
 	return w, err
 }
 
@@ -127,7 +136,8 @@ func (e *engine) runner() *tasks.Runner {
 	return &tasks.Runner{
 		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
 		Handlers: map[tasks.Kind]tasks.Handler{
-			tasks.Answer: e.worker.Handle, tasks.Job: e.keeper.Unattended(e.worker.Handle), tasks.Child: e.worker.Handle,
+			tasks.Answer: e.worker.Handle, tasks.Job: e.keeper.Unattended(e.worker.Handle),
+			tasks.Child: e.coder.Or(e.worker.Handle), tasks.Coding: e.coder.Handle,
 			reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
 		},
 	}
@@ -142,26 +152,17 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		}
 	}
 	defer e.hub.Close()
-	shutWatch, err := tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open(ctx)
-	if err != nil {
-		return err
+	for _, open := range []func(context.Context) (shut func(), err error){
+		tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open,
+		tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open,
+		e.beginLearning, e.keeper.Open,
+	} {
+		shut, err := open(ctx)
+		if err != nil {
+			return err
+		}
+		defer shut()
 	}
-	defer shutWatch()
-	shutDesk, err := tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer shutDesk()
-	stopNights, err := e.beginLearning(ctx)
-	if err != nil {
-		return err
-	}
-	defer stopNights()
-	shutKeeper, err := e.keeper.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer shutKeeper()
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()

@@ -65,7 +65,7 @@ func (a *audit) isAside(call *loggedCall) bool {
 
 // withoutLoads counts a skill's text as something said: it may be quoted, but it shows no deed.
 func withoutLoads(ev Evidence) Evidence {
-	isLoad := func(c toolcall.Record) bool { return c.Effect == toolcall.Load }
+	isLoad := func(c toolcall.Record) bool { return c.Effect.Loads() }
 	for _, call := range ev.Calls {
 		if isLoad(call) && call.Outcome == toolcall.OK {
 			ev.Talk = append(slices.Clip(ev.Talk), call.Output)
