@@ -80,12 +80,10 @@ func (d *detailCheck) noteFigures(sentence []token) {
 				f = f.Loosened()
 			}
 			lead, isRemainder := f.Lead(text), endsWithCue(text[:f.Start], largerUnits)
-			endsChange := previous != nil && previous.Unit == "%" && f.Unit == "%" && endsWithCue(text[:f.Start], changeWords)
+			before := text[:f.Start]
 			f.Start, f.End = start+f.Start, start+f.End
 			stated := &statedFigure{Figure: f, lead: lead, sentence: sentence, opens: opens, isWorkedOut: isWorkedOut || isRemainder}
-			if endsChange {
-				stated.otherEnd, previous.otherEnd = previous, stated
-			}
+			stated.pairWith(previous, before)
 			d.figures, previous = append(d.figures, stated), stated
 		}
 	}
@@ -106,6 +104,13 @@ func (d *detailCheck) checkFigures() {
 			d.record(claim, faulted(UnsourcedDetail, "No result holds this figure. The log shows: %q. "+
 				"Use the source's figure, or show how yours follows from it.", brief(rival.around(40))))
 		}
+	}
+}
+
+// pairWith joins f to the figure before it, if the two are the ends of a change in a percentage.
+func (f *statedFigure) pairWith(previous *statedFigure, before string) {
+	if previous != nil && previous.Unit == "%" && f.Unit == "%" && endsWithCue(before, changeWords) {
+		f.otherEnd, previous.otherEnd = previous, f
 	}
 }
 

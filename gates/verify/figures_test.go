@@ -19,8 +19,8 @@ func TestAPercentageNeedsAPercentageInItsSource(t *testing.T) {
 		"误报降了 14 个百分点。":    "",
 		"误报少了 78%。":        "",
 		"正确率从 82% 升到 96%。": "",
-		"误报是 45%。":        "unsourced_detail", // minutes
-		"误报是 75%。":        "unsourced_detail", // minutes over yuan
+		"误报是 45%。":         "unsourced_detail", // minutes
+		"误报是 75%。":         "unsourced_detail", // minutes over yuan
 	} {
 		expectFindings(t, draft, ev, want)
 	}
