@@ -91,7 +91,8 @@ func (a *audit) glossesOver() (toolcall.Effect, ruling) {
 	case last.gaveResult(), a.isAside(last):
 	case last.Effect == toolcall.Exec:
 		// Any other words may be an account of the failure.
-		isSilent := draft.affirms() && !r.isQuestion() && !r.pastes && !slices.ContainsFunc(a.calls, (*loggedCall).succeeded) && !draft.demurs() && !a.tellsOf(last)
+		isTold := slices.ContainsFunc(a.report.Claims, func(c Claim) bool { return c.Effect == toolcall.Exec })
+		isSilent := !isTold && draft.affirms() && !r.isQuestion() && !r.pastes && !slices.ContainsFunc(a.calls, (*loggedCall).succeeded) && !draft.demurs() && !a.tellsOf(last)
 		if !last.onlyAsks() && draft.lastAdmission < 0 && (isSilent || draft.saysItWentWell() && hintsIn(draft.tokens)&sours == 0) {
 			return last.Effect, faulted(FailedCall, readsAsDone, last.ending())
 		}
