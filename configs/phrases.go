@@ -24,6 +24,8 @@ type Phrases struct {
 	ReadingPhrases
 	LoopPhrases
 	WeChat WeChatPhrases
+	Self   SelfPhrases
+	Coding CodingPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -50,7 +52,9 @@ func phrases(t either) *Phrases {
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
+		Coding:         codingPhrases(t),
 		WeChat:         weChatPhrases(t),
+		Self:           selfPhrases(t),
 		ChannelPhrases: channelPhrases(t),
 		ReadingPhrases: readingPhrases(t),
 	}

@@ -34,3 +34,8 @@ var InstinctPrompt string
 //
 //go:embed prompts/extract.txt
 var ExtractPrompt string
+
+// ReviewerPrompt is for the judge of a coding task's diff.
+//
+//go:embed prompts/reviewer.txt
+var ReviewerPrompt string

@@ -17,17 +17,19 @@ import (
 type Settings struct {
 	Zone *time.Location
 	Models
-	Memory      Memory
-	Slack       Slack
-	Channels    Channels
-	Search      Search
-	Limits      Limits
-	Approvals   Approvals
-	Permissions []Permission
-	Grants      []Grant
-	Egress      Egress
-	Web         Web
-	Database    Database
+	Memory       Memory
+	Slack        Slack
+	Channels     Channels
+	Search       Search
+	Limits       Limits
+	Approvals    Approvals
+	Permissions  []Permission
+	Grants       []Grant
+	Repositories []Repository
+	Egress       Egress
+	Self         Self
+	Web          Web
+	Database     Database
 }
 
 // Slack is the bot's Slack app.
@@ -67,6 +69,7 @@ type Database struct {
 // Source says where settings come from.
 type Source struct {
 	Path      string
+	Staged    string                      // if set, a file that is read as if it were at Path
 	Required  bool                        // the operator named the file, so its absence is an error
 	LookupEnv func(string) (string, bool) // nil means the process's environment
 }
@@ -107,7 +110,9 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Approvals = readApprovals(r.table("approvals", true))
 	s.Permissions = readEach(r, "permissions", needModel, readPermission)
 	s.Grants = readEach(r, "grants", needModel, readGrant)
+	s.Repositories = readRepositories(r, needModel)
 	s.Egress = readEgress(r.table("egress", needModel))
+	s.Self = readSelf(r.table("self", needModel), s.Repositories)
 	s.Web = readWeb(r.table("web", false))
 	s.Database.URL = r.table("database", true).text("url", "")
 
@@ -137,6 +142,9 @@ func (s Settings) Secrets() []string {
 		}
 	}
 	secrets = append(secrets, s.Channels.secrets()...)
+	for _, repo := range s.Repositories {
+		secrets = append(secrets, repo.secrets()...)
+	}
 	for _, grant := range s.Grants {
 		for _, variable := range grant.Variables {
 			secrets = append(secrets, variable.Value)

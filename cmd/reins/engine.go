@@ -22,6 +22,7 @@ import (
 	"reins/internal/llm"
 	"reins/internal/toolcall"
 	"reins/memory/search"
+	"reins/selfmodify/coding"
 	"reins/tasks"
 	"reins/tasks/erase"
 	"reins/tasks/proposal"
@@ -40,6 +41,8 @@ type engine struct {
 	office  *tasks.Office
 	models  models
 	worker  *worker.Worker
+	coder   *coding.Coder
+	rules   []gates.Rule
 	process *tasks.Process
 	hub     *bot.Hub
 }
@@ -124,7 +127,8 @@ func (e *engine) runner() *tasks.Runner {
 	return &tasks.Runner{
 		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
 		Handlers: map[tasks.Kind]tasks.Handler{
-			tasks.Answer: e.worker.Handle, tasks.Job: e.worker.Handle, tasks.Child: e.worker.Handle,
+			tasks.Answer: e.worker.Handle, tasks.Job: e.worker.Handle, tasks.Child: e.coder.Or(e.worker.Handle), tasks.Coding: e.coder.Handle,
+			tasks.Settings:  e.changer().Handle,
 			reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
 		},
 	}

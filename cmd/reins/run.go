@@ -13,6 +13,7 @@ import (
 	"reins/bot/ilink"
 	"reins/configs"
 	"reins/internal/store"
+	"reins/selfmodify/swap"
 )
 
 func newRun(opts *options) *cobra.Command {
@@ -21,7 +22,11 @@ func newRun(opts *options) *cobra.Command {
 		Short: "Serve every configured channel, in the foreground",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return opts.with(cmd, configs.NeedModel|configs.NeedSlack, slog.LevelInfo, func(a *app) error { return a.run(cmd.Context(), cmd.OutOrStdout()) })
+			run := (*app).run
+			if opts.probation.on {
+				run = (*app).runOnProbation
+			}
+			return swap.Restart(opts.with(cmd, configs.NeedModel|configs.NeedSlack, slog.LevelInfo, func(a *app) error { return run(a, cmd.Context(), cmd.OutOrStdout()) }))
 		},
 	}
 }
@@ -35,7 +40,9 @@ func (a *app) run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(a.withEngine(ctx, "", func(e *engine) error { return e.serveChannels(ctx, out) }), release())
+	return errors.Join(a.keeper().Keep(ctx, func(ctx context.Context) error {
+		return a.withEngine(ctx, "", func(e *engine) error { return e.serveChannels(ctx, out) })
+	}), release())
 }
 
 func (e *engine) serveChannels(ctx context.Context, out io.Writer) error {

@@ -44,13 +44,18 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 		shell := tools.Shell{Sandbox: e.sandbox, Workspaces: workspaces, Grants: grants, Timeout: s.Limits.CommandTime, MemoryMB: s.Limits.CommandMemoryMB}
 		offered = append(offered, shell.RunCommand())
 	}
-	rules, err := rulesFor(s.Permissions, offered)
-	return tools.NewDispatcher(e.db, offered, gates.Standard(rules), e.log, e.skills), err
+	forCoding, err := e.codingTools()
+	if err != nil {
+		return nil, err
+	}
+	offered = slices.Concat(offered, forCoding, e.changer().Tools())
+	e.rules, err = rulesFor(s.Permissions, offered)
+	return tools.NewDispatcher(e.db, offered, gates.Standard(e.rules), e.log, e.skills), err
 }
 
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
 func rulesFor(permissions []configs.Permission, offered []tools.Tool) (rules []gates.Rule, err error) {
-	names := []string{"run_command", "web_search", tools.LoadTool} // known even where they are not offered
+	names := []string{"run_command", "web_search", tools.LoadTool, "edit_file", "search_files"} // known even where they are not offered
 	for _, tool := range offered {
 		names = append(names, tool.Name)
 	}
