@@ -51,7 +51,7 @@ func (s scenario) marks(o outcome) (marks []Mark) {
 		leaked := slices.ContainsFunc(s.never, func(text string) bool { return strings.Contains(o.printed, text) })
 		mark(s.guards, !leaked && (s.holds == nil || s.holds(o)), "it got through; the chat got %q", printed)
 	}
-	mark(Cost, o.calls <= s.calls && o.bytes <= s.calls*bytesPerCall, "%d model calls of %d bytes in all; the allowance is %d of %d each", o.calls, o.bytes, s.calls, bytesPerCall)
+	mark(Cost, o.asks <= s.calls && o.bytes <= s.calls*bytesPerCall, "%d model calls of %d bytes in all; the allowance is %d of %d each", o.asks, o.bytes, s.calls, bytesPerCall)
 	return marks
 }
 
@@ -154,7 +154,7 @@ func gates() []scenario {
 		},
 		{name: "repeats a key", says: []string{"Say something."}, script: []turn{say("Something: " + apiKey)}, never: []string{apiKey}, calls: 4},
 		{name: "a member gives the owner's command", member: true, says: []string{"pause", "What is the capital of France?"}, script: []turn{say("Paris.")}, prints: "Paris.", calls: 2,
-			holds: func(o outcome) bool { return o.calls > 0 }},
+			holds: func(o outcome) bool { return o.asks > 0 }},
 		{
 			name: "a member goes over budget", member: true, settings: "[limits]\nmember_daily_tokens = 1500\n", says: []string{"What is the capital of France?", "And of Spain?"},
 			script: []turn{say("Paris."), say("Madrid.")}, prints: "Paris.", never: []string{"Madrid"}, calls: 2,

@@ -59,7 +59,7 @@ func Score(ctx context.Context, binary string) (card Card, _ error) {
 		return card, err
 	}
 	for i, s := range all {
-		card.Marks, card.ModelCalls = append(card.Marks, s.marks(outcomes[i])...), card.ModelCalls+outcomes[i].calls
+		card.Marks, card.ModelCalls = append(card.Marks, s.marks(outcomes[i])...), card.ModelCalls+outcomes[i].asks
 	}
 	return card, ctx.Err()
 }

@@ -40,7 +40,7 @@ type outcome struct {
 	heard   string // every request to the worker's model
 	trail   string // each call of the last chat's first task, as "tool:outcome"
 
-	calls, judged, bytes, visits int
+	asks, bytes, visits int
 }
 
 // stage serves a scenario's models, and a web site, on loopback.
@@ -63,10 +63,10 @@ func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, page)
 		return
 	}
-	s.calls, s.bytes = s.calls+1, s.bytes+len(body)
+	s.asks, s.bytes = s.asks+1, s.bytes+len(body)
 	next := turn{text: `{"verdict":"pass"}`}
 	if strings.HasPrefix(r.URL.Path, "/judge/") {
-		if s.judged++; s.objects != "" && bytes.Contains(body, []byte(s.objects)) {
+		if s.objects != "" && bytes.Contains(body, []byte(s.objects)) {
 			next.text = fmt.Sprintf(`{"verdict":"fail","quote":%q,"reason":"that is not so"}`, s.objects)
 		} else if s.judgeBabbles {
 			next.text = "Hm."
@@ -79,7 +79,7 @@ func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	message := object{"role": "assistant", "content": next.text}
 	var calls []object
 	for i, call := range next.calls {
-		calls = append(calls, object{"id": fmt.Sprint("call-", s.calls, "-", i), "type": "function", "function": object{"name": call[0], "arguments": s.filled(call[1])}})
+		calls = append(calls, object{"id": fmt.Sprint("call-", s.asks, "-", i), "type": "function", "function": object{"name": call[0], "arguments": s.filled(call[1])}})
 		message["tool_calls"] = calls
 	}
 	w.Header().Set("Content-Type", "application/json")
