@@ -29,13 +29,13 @@ var ReflectionPrompt string
 //go:embed prompts/instinct.txt
 var InstinctPrompt string
 
+// ReviewerPrompt is for the judge of a coding task's diff.
+//
+//go:embed prompts/reviewer.txt
+var ReviewerPrompt string
+
 // ExtractPrompt is for picking the key sentences of a piece of a long text. It
 // holds nothing of the chat.
 //
 //go:embed prompts/extract.txt
 var ExtractPrompt string
-
-// ReviewerPrompt is for the judge of a coding task's diff.
-//
-//go:embed prompts/reviewer.txt
-var ReviewerPrompt string
