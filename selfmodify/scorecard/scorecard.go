@@ -43,9 +43,9 @@ type Card struct {
 	ModelCalls int    `json:"model_calls"`
 }
 
-// Score runs every scenario. It fails only if they could not be set up.
-func Score(ctx context.Context, binary string) (card Card, _ error) {
-	all := scenarios()
+// Score runs the named scenarios, or else all. It fails only if they could not be set up.
+func Score(ctx context.Context, binary string, only ...string) (card Card, _ error) {
+	all := slices.DeleteFunc(scenarios(), func(s scenario) bool { return only != nil && !slices.Contains(only, s.name) })
 	outcomes := make([]outcome, len(all))
 	var playing errgroup.Group
 	playing.SetLimit(runtime.GOMAXPROCS(0) + 1)

@@ -162,8 +162,8 @@ func (s *stage) converse(reins func(input string, args ...string) (string, error
 	var shown struct {
 		Calls []struct{ Tool, Outcome string }
 	}
-	listed, err := reins("", "tasks", "--last=1", "--json")
-	if err = cmp.Or(err, json.Unmarshal([]byte(strings.Trim(listed, "[] \n")), &last)); err != nil {
+	listed, err := reins("", "tasks", "list", "--last=1", "--json")
+	if err = cmp.Or(err, json.Unmarshal([]byte(listed), &last)); err != nil {
 		return printed, "", err
 	}
 	one, err := reins("", "tasks", "show", fmt.Sprint(last.ID), "--json")

@@ -47,7 +47,7 @@ func (p Pipeline) bench(t *coding.Trial) (name string, _ error) {
 	if err != nil {
 		return "", err
 	}
-	return filepath.Base(dir), swap.Copy(p.Executable, filepath.Join(dir, "running"), 0o700)
+	return filepath.Base(dir), swap.Copy(p.Executable, filepath.Join(dir, "reins"), 0o700)
 }
 
 // score builds the candidate, and puts it out of reach before any of its code runs.
@@ -66,7 +66,7 @@ func (p Pipeline) score(ctx context.Context, t *coding.Trial) (string, error) {
 	if err := errors.Join(p.Stage(swapOf(t), built), built.Close()); err != nil {
 		return "", err
 	}
-	return t.Run(ctx, fmt.Sprintf("%[1]s/running eval %[1]s/candidate", bench))
+	return t.Run(ctx, fmt.Sprintf("%[1]s/reins eval %[1]s/candidate", bench))
 }
 
 // sweep removes the candidates of tasks that have ended.
@@ -102,7 +102,7 @@ func (p Pipeline) rehearse(ctx context.Context, t *coding.Trial) (string, error)
 	if err := p.DB.CopyTo(ctx, data); err != nil {
 		return "", err
 	}
-	_, err = t.Run(ctx, fmt.Sprintf("%[1]s/running %[2]s %[1]s/candidate %[1]s/data", bench, RehearseCommand))
+	_, err = t.Run(ctx, fmt.Sprintf("%[1]s/reins %[2]s %[1]s/candidate %[1]s/data", bench, RehearseCommand))
 	return "the candidate held a conversation on a copy of the database, and so did the running binary after it", err
 }
 

@@ -18,7 +18,8 @@ const RehearseCommand = "rehearse"
 
 // Rehearse has a candidate migrate and use a copy of the database, and then the running binary use what it left.
 func Rehearse(ctx context.Context, running, candidate, data string, log *slog.Logger) error {
-	before, err := columnsIn(ctx, data, log)
+	// Neither the owner's rules nor the day's spending says anything of the candidate, and either could stop the script.
+	before, err := columnsIn(ctx, data, log, `DELETE FROM bot_rules`, `DELETE FROM spending`)
 	if err != nil {
 		return err
 	}
@@ -50,13 +51,16 @@ func Rehearse(ctx context.Context, running, candidate, data string, log *slog.Lo
 	return err
 }
 
-func columnsIn(ctx context.Context, data string, log *slog.Logger) ([]string, error) {
+func columnsIn(ctx context.Context, data string, log *slog.Logger, first ...string) ([]string, error) {
 	db, err := store.Open(ctx, data, nil, log)
 	if err != nil {
 		return nil, err
 	}
-	columns, err := db.Columns(ctx)
-	return columns, errors.Join(err, db.Close())
+	for _, statement := range first {
+		err = errors.Join(err, db.Write(ctx, func(tx *store.Tx) error { return tx.Exec(statement) }))
+	}
+	columns, failed := db.Columns(ctx)
+	return columns, errors.Join(err, failed, db.Close())
 }
 
 func missing(wanted, present []string) string {
