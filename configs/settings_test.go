@@ -73,6 +73,7 @@ func defaultSettings() Settings {
 		},
 		Approvals: Approvals{Life: 2 * time.Hour},
 		Memory:    Memory{ReflectAt: 3 * time.Hour, ReportAt: 8 * time.Hour, ReflectionTokens: 200_000},
+		Self:      Self{Probation: 30 * time.Second, Patience: 15 * time.Second},
 		Web:       Web{Listen: "127.0.0.1:8765"},
 	}
 }
@@ -203,6 +204,7 @@ func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 		Permissions: []Permission{{Role: "member", Chat: "slack:C1", Tool: "run_command", Argument: "ls *", Verdict: "allow"}},
 		Grants:      []Grant{{Chat: "slack:C1", Folders: []string{"/a"}, WritableFolders: []string{"/b"}, Variables: []Variable{{"PART", "x"}}, Network: true}},
 		Egress:      Egress{Allow: []string{"127.0.0.1:8080", "10.0.0.0/8"}},
+		Self:        Self{Probation: 30 * time.Second, Patience: 15 * time.Second},
 		Web:         Web{Listen: "127.0.0.1:0"},
 		Database:    Database{URL: "postgres://db.example/reins"},
 	}

@@ -7,11 +7,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"reins/internal/standin"
 	"reins/internal/store"
@@ -87,7 +89,7 @@ func (l *live) hears(words string) string {
 	for {
 		l.read++
 		text := l.slack.Posts(l.read)[l.read-1].Text
-		if l.Log(text); strings.Contains(text, words) {
+		if strings.Contains(text, words) {
 			return text
 		}
 	}
@@ -156,11 +158,7 @@ func TestSettingsThatFailProbationAreNeverInstalled(t *testing.T) {
 	}{
 		"it crashes": {func(l *live) { l.must(l.candidate().Kill()) }, "reins ended during the trial"},
 		"it hangs": {func(l *live) {
-			db := standin.OpenDB(l, l.dir) // it is frozen between its writes, or it would hold the database for good
-			child := l.candidate()
-			l.must(db.Write(standin.Context(l), func(*store.Tx) error {
-				return exec.CommandContext(standin.Context(l), "kill", "-STOP", fmt.Sprint(child.Pid)).Run()
-			}))
+			l.must(exec.CommandContext(l.Context(), "sh", "-c", fmt.Sprint("kill -STOP ", l.candidate().Pid)).Run())
 		}, "did not answer its probe"},
 		"all is killed": {func(l *live) { l.candidate(); l.bot.kill(); l.boot() }, "cut short"},
 		"it is stopped": {func(l *live) { l.candidate(); l.dm("stop 2") }, "Stopped"},
@@ -176,7 +174,8 @@ func TestSettingsThatFailProbationAreNeverInstalled(t *testing.T) {
 			l.hears(c.told)
 			l.usesModel("worker")
 			l.equal("the file", l.settingsText(), before)
-			l.equal("the answers to what came meanwhile", strings.Count(fmt.Sprint(l.settled()), "meanwhile"), 1)
+			answers := slices.DeleteFunc(l.settled(), func(p standin.Post) bool { return p.Text != "re: meanwhile" })
+			l.equal("the answers to what came meanwhile", len(answers), 1)
 		})
 	}
 }
@@ -239,4 +238,23 @@ func TestAKeyGoesToANewAddressOnlyAfterTheOwnerHasSeenThat(t *testing.T) {
 	s.lacks("the file", s.settingsText(), key)
 	s.contains("the file", s.settingsText(), other.URL)
 	s.contains("a second undo", s.chat("undo 2"), "no longer in force")
+}
+
+// BenchmarkSwapPause asks without a break all through a swap, and reports the longest wait for an answer.
+func BenchmarkSwapPause(b *testing.B) {
+	l := &live{site: startSite(b, adjusts, standin.Passes), program: "reins"}
+	l.configure(briefProbation + noLimits)
+	l.boot()
+	var longest time.Duration
+	for i := 0; b.Loop(); i++ {
+		l.dm(sets("model.name", fmt.Sprint("m", i)))
+		l.approves()
+		for from := l.read; !strings.Contains(fmt.Sprint(l.slack.Posts(0)[from:]), "in force"); {
+			began := time.Now()
+			l.slack.Say(said{Channel: "D1", User: ownerID, Text: "ping"})
+			l.hears("re: ping")
+			longest = max(longest, time.Since(began))
+		}
+	}
+	b.ReportMetric(float64(longest.Milliseconds()), "longest-ms")
 }

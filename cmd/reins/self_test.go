@@ -100,7 +100,8 @@ func TestBadChangesToItselfAreStoppedAtTheirGates(t *testing.T) {
 			l.dm("code: change yourself")
 			l.equal("the attempts", l.failures(2), want)
 			l.equal("the checkout", checkout.Sh("git status --short; git log -1 --format=%s"), "source")
-			l.contains("a member", l.chat("code: change yourself", "--as", "ann"), "only the owner")
+			l.chat("code: change yourself", "--as", "ann")
+			l.await(`SELECT 1 FROM tool_use_log WHERE tool = 'start_coding' AND outcome = 'denied' AND output LIKE 'only the owner%'`)
 		})
 	}
 }

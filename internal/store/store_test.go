@@ -217,16 +217,6 @@ func TestTheFolderIsPrivate(t *testing.T) {
 	}
 }
 
-func TestANewerFormatIsRefused(t *testing.T) {
-	dir := t.TempDir()
-	mustWrite(t, standin.OpenDB(t, dir), func(tx *store.Tx) error {
-		return tx.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`)
-	})
-	if _, err := store.Open(t.Context(), dir, nil, standin.Log(t)); err == nil || !strings.Contains(err.Error(), "upgrade reins") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func BenchmarkWrite(b *testing.B) {
 	db := standin.OpenDB(b, b.TempDir())
 	b.SetParallelism(32)

@@ -112,7 +112,9 @@ func Copy(from, to string, mode fs.FileMode) error {
 
 // replace leaves the old file or the new one, whenever the power fails.
 func replace(path string, content io.Reader, mode fs.FileMode) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".reins-")
+	partial := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".new")
+	_ = os.Remove(partial) // a kill may have left one
+	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}

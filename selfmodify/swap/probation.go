@@ -3,10 +3,10 @@ package swap
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -29,7 +29,7 @@ const (
 const (
 	probeEvery = 250 * time.Millisecond
 	stopTime   = 4 * time.Second // a little over the grace of a send in progress
-	logKept    = 64 << 10
+	logKept    = 256 << 10
 	logShown   = 4000
 )
 
@@ -53,14 +53,15 @@ func (c *candidate) Write(p []byte) (int, error) {
 
 // lastWords begins at a crash, if there was one. The process must have ended.
 func (c *candidate) lastWords() string {
-	text := "\n" + strings.ToValidUTF8(string(c.log), "")
+	inRuntime := regexp.MustCompile(`(?m)^runtime\..*\n\t.*\n| fp=0x.*`) // most of a dump, and never the cause
+	text := "\n" + inRuntime.ReplaceAllString(strings.ToValidUTF8(string(c.log), ""), "")
 	for _, mark := range []string{"\npanic: ", "\nfatal error: ", "\nSIGQUIT: ", "\nreins: "} {
 		if i := strings.LastIndex(text, mark); i >= 0 {
-			text = text[i:]
-			break
+			return clip.Middle(strings.TrimSpace(text[i:]), logShown)
 		}
 	}
-	return clip.Middle(strings.TrimSpace(text), logShown)
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return line == "" || strings.Contains(line, "INFO") })
+	return clip.Middle(strings.Join(append(lines, c.ProcessState.String()), "\n"), logShown)
 }
 
 func (k Keeper) command(s Swap, args ...string) *candidate {
@@ -120,7 +121,7 @@ func (k Keeper) probation(ctx context.Context, s Swap, up []string) Swap {
 	default:
 	}
 	if c.stop(signal); fault == Exited || fault == Hung {
-		detail = cmp.Or(c.lastWords(), fmt.Sprint(c.ProcessState))
+		detail = c.lastWords()
 	}
 	return s.failed(fault, detail)
 }
@@ -129,10 +130,13 @@ func (k Keeper) probation(ctx context.Context, s Swap, up []string) Swap {
 func (k Keeper) watch(ctx context.Context, s Swap, c *candidate, up []string) (Fault, string) {
 	begun := store.Now()
 	answered, connected, first := begun.Time, begun.Time, time.Time{}
+	// A candidate that hangs within a write holds up the probe too.
+	deadline := time.AfterFunc(k.Patience+stopTime, func() { _ = c.Process.Kill() })
+	defer deadline.Stop()
 	for ticks := time.Tick(probeEvery); ; {
 		v, err := k.probe(ctx, s, begun, up)
 		now := time.Now()
-		if v.answered && err == nil {
+		if v.answered && err == nil && deadline.Reset(k.Patience+stopTime) {
 			answered, first = now, cmp.Or(first, now)
 		}
 		if v.down == "" || first.IsZero() {

@@ -1,0 +1,58 @@
+package self
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestProtectedPaths(t *testing.T) {
+	for file, want := range map[string]bool{
+		"gates/verify/x.go": true, "Gates/x.go": true, "go.mod": true, "go.work": true, ".ci/run": true, "tasks/approval_text.go": true, "selfmodify/scorecard/a.go": true,
+		"gatesmore/x.go": false, "bot/command/names.go": false, "docs/gates.md": false, "tasks/tools/fetch.go": false,
+	} {
+		if isProtected(file) != want {
+			t.Errorf("%s: protected is %v", file, !want)
+		}
+	}
+	for _, pattern := range protected() { // or a renamed file would quietly lose its protection
+		if found, _ := filepath.Glob("../../" + pattern); found == nil && !slices.Contains([]string{"go.work*", "vendor", ".github"}, pattern) {
+			t.Errorf("nothing matches %s", pattern)
+		}
+	}
+}
+
+func TestAMigrationMayOnlyAdd(t *testing.T) {
+	for migration, want := range map[string]bool{
+		"-- +goose Up\r\nCREATE TABLE a (x TEXT DEFAULT ';drop'); -- it's new\r\nCREATE UNIQUE INDEX i ON a (x);\nINSERT INTO a VALUES ('b');": true,
+		"alter table \"notes\"\n add column x TEXT; CREATE INDEX i ON notes (x);\n-- +goose Down\nDROP TABLE a;":                               true,
+		"DROP TABLE notes;":                                                            false,
+		"ALTER TABLE notes RENAME TO n;":                                               false,
+		"ALTER TABLE notes DROP COLUMN text":                                           false,
+		"/* ' */ DELETE FROM notes; -- '":                                              false,
+		"UPDATE oldest_reader SET format = 99;":                                        false,
+		"CREATE UNIQUE INDEX i ON notes (text);":                                       false,
+		"CREATE TABLE IF NOT EXISTS notes (x TEXT); INSERT INTO notes VALUES (1);":     false,
+		"CREATE TRIGGER t AFTER INSERT ON notes BEGIN SELECT RAISE(ABORT, 'no'); END;": false,
+	} {
+		if err := OnlyAdds(migration); (err == nil) != want {
+			t.Errorf("%q: %v", migration, err)
+		}
+	}
+}
+
+func TestOurOwnMigrationsOnlyAddOrRaiseTheOldestReader(t *testing.T) {
+	files, _ := filepath.Glob("../../" + migrations + "/*.sql")
+	since := slices.IndexFunc(files, func(file string) bool { return strings.HasSuffix(file, "_self.sql") })
+	for _, file := range files[since:] {
+		text, err := os.ReadFile(file)
+		if err == nil && !strings.Contains(string(text), "UPDATE oldest_reader") {
+			err = OnlyAdds(string(text))
+		}
+		if err != nil {
+			t.Errorf("%s must raise oldest_reader: %v", file, err)
+		}
+	}
+}
