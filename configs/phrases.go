@@ -19,6 +19,7 @@ type Phrases struct {
 	ChannelPhrases
 	EvidencePhrases
 	MemoryPhrases
+	SchedulePhrases
 	LearningPhrases
 	ReportPhrases
 	ReadingPhrases
@@ -56,7 +57,7 @@ func phrases(t either) *Phrases {
 		WeChat:         weChatPhrases(t),
 		Self:           selfPhrases(t),
 		ChannelPhrases: channelPhrases(t),
-		ReadingPhrases: readingPhrases(t),
+		ReadingPhrases: readingPhrases(t), SchedulePhrases: schedulePhrases(t),
 	}
 }
 

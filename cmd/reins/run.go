@@ -40,7 +40,7 @@ func (a *app) run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(a.keeper().Keep(ctx, func(ctx context.Context) error {
+	return errors.Join(a.swapKeeper().Keep(ctx, func(ctx context.Context) error {
 		return a.withEngine(ctx, "", func(e *engine) error { return e.serveChannels(ctx, out) })
 	}), release())
 }

@@ -28,7 +28,7 @@ func (p *probation) addFlags(root *cobra.Command) {
 	flags.Lookup(swap.ProbationFlag).Hidden, flags.Lookup(swap.SettingsFlag).Hidden = true, true
 }
 
-func (a *app) keeper() swap.Keeper {
+func (a *app) swapKeeper() swap.Keeper {
 	executable, _ := os.Executable() // without it, a swap fails and says so
 	return swap.Keeper{DB: a.db, Log: a.log, Self: a.settings.Self, Executable: cmp.Or(executable, os.Args[0]), SettingsPath: a.settingsPath}
 }
@@ -59,7 +59,7 @@ func (a *app) runOnProbation(ctx context.Context, out io.Writer) error {
 }
 
 func (e *engine) swapper() swap.Keeper {
-	k := e.keeper()
+	k := e.swapKeeper()
 	k.AtTerminal = e.only != ""
 	return k
 }

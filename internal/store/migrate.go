@@ -50,7 +50,7 @@ func migrate(ctx context.Context, pool *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, pool, files, goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(goose.DialectSQLite3, pool, files, goose.WithDisableGlobalRegistry(true), goose.WithAllowOutofOrder(true))
 	if err != nil {
 		return err
 	}
@@ -59,8 +59,11 @@ func migrate(ctx context.Context, pool *sql.DB) error {
 	case err != nil || stored == known:
 		return err
 	case stored > known:
-		return mayRead(ctx, pool, stored, known)
+		if err := mayRead(ctx, pool, stored, known); err != nil {
+			return err
+		}
 	}
+	// A change that was undone may have left a higher number than one of ours that is still due.
 	_, err = provider.Up(ctx)
 	return err
 }
