@@ -159,3 +159,31 @@ func (l *live) patiently(query string) {
 		return store.Exists(tx, query+` UNION ALL SELECT 1 FROM bot_tasks WHERE status = 'failed'`)
 	}))
 }
+
+func TestTheRehearsalRefusesACandidateThatTheRunningBinaryCouldNotFollow(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	for want, script := range map[string]string{
+		"":                         "CREATE TABLE IF NOT EXISTS greetings (word TEXT)",
+		"removed troubles.seen_at": "ALTER TABLE troubles RENAME seen_at TO seen",
+		"could not come back":      "INSERT INTO goose_db_version (version_id, is_applied) VALUES (99, 1); UPDATE oldest_reader SET format = 99",
+		"failed on a copy":         "DROP TABLE bot_tasks",
+	} {
+		t.Run(want, func(t *testing.T) {
+			s := newSite(t, echoes, standin.Passes)
+			s.chat("rule all: Never use write_file")
+			// It stands for a candidate with a migration: the real binary, and then the script after its last use.
+			last, candidate := "show", filepath.Join(t.TempDir(), "candidate")
+			if want == "failed on a copy" {
+				last = "list"
+			}
+			s.must(os.WriteFile(candidate, fmt.Appendf(nil, `#!/bin/sh
+reins "$@" && if [ "$2" = %s ]; then python3 -c 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])' %q %q; fi
+`, last, filepath.Join(s.dir, "reins.db"), script), 0o700))
+			p := s.start("", "rehearse", candidate, s.dir)
+			s.equal("it passed", p.wait() == nil, want == "")
+			s.contains("why", p.log.String(), want)
+		})
+	}
+}
