@@ -27,14 +27,13 @@ func Rehearse(ctx context.Context, running, candidate, data string, log *slog.Lo
 		return fmt.Errorf("the candidate failed on a copy of the database: %w", err)
 	}
 	after, err := columnsIn(ctx, data, log)
-	if err == nil {
+	if gone := missing(before, after); err == nil && gone != "" {
+		return fmt.Errorf("the candidate removed %s from the database", gone)
+	} else if err == nil {
 		err = scorecard.Smoke(ctx, running, data)
 	}
 	if err != nil {
 		return fmt.Errorf("the running binary could not come back after the candidate: %w", err)
-	}
-	if gone := missing(before, after); gone != "" {
-		return fmt.Errorf("the candidate removed %s from the database", gone)
 	}
 	fresh, err := os.MkdirTemp("", "reins-fresh-")
 	if err != nil {
