@@ -25,6 +25,7 @@ type Settings struct {
 	Approvals   Approvals
 	Permissions []Permission
 	Grants      []Grant
+	MCP         MCP
 	Schedules   Schedules
 	Webhooks    []Webhook
 	Egress      Egress
@@ -72,6 +73,7 @@ type Database struct {
 // Source says where settings come from.
 type Source struct {
 	Path      string
+	Data      string                      // the data folder, which may hold mcp.json
 	Staged    string                      // if set, a file that is read as if it were at Path
 	Required  bool                        // the operator named the file, so its absence is an error
 	LookupEnv func(string) (string, bool) // nil means the process's environment
@@ -113,6 +115,7 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Approvals = readApprovals(r.table("approvals", true))
 	s.Permissions = readEach(r, "permissions", needModel, readPermission)
 	s.Grants = readEach(r, "grants", needModel, readGrant)
+	s.MCP = readMCP(r.table("mcp", needModel), src)
 	s.Schedules, s.Webhooks = readSchedules(r.table("schedules", true)), readWebhooks(r, needSlack)
 	s.Repositories = readRepositories(r, needModel)
 	s.Egress = readEgress(r.table("egress", needModel))
@@ -146,6 +149,7 @@ func (s Settings) Secrets() []string {
 		}
 	}
 	secrets = append(secrets, s.Channels.secrets()...)
+	secrets = append(secrets, s.MCP.Secrets...)
 	for _, webhook := range s.Webhooks {
 		secrets = append(secrets, webhook.Secret)
 	}

@@ -47,7 +47,7 @@ func (c Changer) load(f file) (configs.Settings, error) {
 		return configs.Settings{}, err
 	}
 	defer os.RemoveAll(dir)
-	source := configs.Source{Path: filepath.Base(c.SettingsPath), Staged: filepath.Join(dir, "reins.toml")}
+	source := configs.Source{Path: c.SettingsPath, Data: c.DB.Dir(), Staged: filepath.Join(dir, "reins.toml")}
 	if err := os.WriteFile(source.Staged, []byte(f.text), 0o600); err != nil {
 		return configs.Settings{}, err
 	}

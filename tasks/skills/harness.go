@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/width"
 
 	"reins/internal/goal"
 )
@@ -25,6 +26,8 @@ func harnessKey(key string) (string, bool) {
 	rest, found := strings.CutPrefix(plainKey(key), "reins")
 	return strings.TrimPrefix(rest, "-"), found && (rest == "" || rest[0] == '-')
 }
+
+func isHarnessKey(node *yaml.Node) bool { return strings.HasPrefix(plainKey(node.Value), "reins-") }
 
 func plainKey(key string) string {
 	return strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(key))
@@ -80,6 +83,8 @@ func parseHarness(metadata *yaml.Node) (h goal.Harness, _ error) {
 			err = keys.read(new(fields[key]))
 		} else if ours {
 			err = keys.readFields(map[string]yaml.Node{rest: fields[key]})
+		} else if slices.ContainsFunc(fields[key].Content, isHarnessKey) && fields[key].Kind == yaml.MappingNode {
+			err = fmt.Errorf("%s holds a key that belongs directly under metadata", key)
 		}
 		if err != nil {
 			return goal.Harness{}, err
@@ -114,7 +119,7 @@ func list(into *[]string) func(*yaml.Node) error {
 
 func tries(into *int) func(*yaml.Node) error {
 	return func(node *yaml.Node) (err error) {
-		if *into, err = strconv.Atoi(strings.TrimSpace(node.Value)); err != nil || *into < 1 || *into > mostTries {
+		if *into, err = strconv.Atoi(strings.TrimSpace(width.Fold.String(node.Value))); err != nil || *into < 1 || *into > mostTries {
 			return fmt.Errorf("%q is not a number from 1 to %d", node.Value, mostTries)
 		}
 		return nil
@@ -171,8 +176,8 @@ func readStep(node *yaml.Node) (s goal.Step, _ error) {
 		err = errors.New(`it has no "do"`)
 	case !known:
 		err = fmt.Errorf("at-cap is %q, and must be stop, fallback or skip", atCap)
-	case (s.AtCap == goal.FallBack) != (s.Fallback != ""):
-		err = errors.New(`"at-cap: fallback" and "fallback" go together`)
+	case s.AtCap == goal.FallBack && s.Fallback == "":
+		err = errors.New(`"at-cap: fallback" needs a "fallback"`)
 	}
 	return s, err
 }

@@ -21,8 +21,8 @@ const longestHint = 60
 type Shelf interface {
 	// Entries is called for each turn of the model's, so it must be quick.
 	Entries() []Entry
-	// Open returns the text of an entry, or of a part of it. It does not repeat
-	// the model's words, since its result counts as the owner's text.
+	// Open returns the text of an entry, or of a part of it, under a heading of one line.
+	// It does not repeat the model's words, since its result counts as the owner's text.
 	Open(ctx context.Context, name, part string) (string, error)
 }
 
@@ -33,32 +33,40 @@ type loadArgs struct {
 
 // Specs describes the tools that are offered to a task with this log. One that
 // is on demand is offered once a load has named it, it has been called, or it is in also.
-func (d *Dispatcher) Specs(_ context.Context, calls []toolcall.Record, also ...string) []llm.ToolSpec {
+func (d *Dispatcher) Specs(ctx context.Context, calls []toolcall.Record, also ...string) []llm.ToolSpec {
 	specs := append(slices.Clip(d.always), d.loadSpec())
 	for _, tool := range d.onDemand {
 		brought := func(c toolcall.Record) bool {
-			return c.Tool == tool.Name || c.Effect == toolcall.Load && c.Outcome == toolcall.OK && strings.Contains(c.Output, tool.Name)
+			return c.Tool == tool.Name || tool.Name == ReadLogTool && isLong(c) ||
+				c.Effect == toolcall.Load && c.Outcome == toolcall.OK && strings.Contains(c.Output, tool.Name)
 		}
 		if slices.Contains(also, tool.Name) || slices.ContainsFunc(calls, brought) {
 			specs = append(specs, tool.spec())
 		}
 	}
-	return specs
+	return append(specs, d.outsideSpecs(ctx, calls)...)
 }
 
 // loadSpec has the list in its schema, because some providers refuse a long description.
 func (d *Dispatcher) loadSpec() llm.ToolSpec {
-	spec, list := d.tools[LoadTool].spec(), must(json.Marshal(catalogue(d.entries())))
+	spec, list := d.tools[LoadTool].spec(), must(json.Marshal("Tools:\n"+catalogue(d.toolEntries())+"\nSkills:\n"+catalogue(d.shelfEntries())))
 	spec.Schema = fmt.Appendf(nil, `{"type":"object","properties":{"name":{"type":"string","description":%s},"offset":{"type":"integer"}},"required":["name"]}`, list)
 	return spec
 }
 
-func (d *Dispatcher) entries() (entries []Entry) {
+func (d *Dispatcher) toolEntries() (entries []Entry) {
 	for _, tool := range d.onDemand {
 		if hint, _, _ := strings.Cut(tool.Description, ". "); tool.Name != ReadLogTool { // the worker brings that in
 			entries = append(entries, Entry{Name: tool.Name, About: clip.Line(strings.TrimSuffix(hint, "."), longestHint)})
 		}
 	}
+	for _, server := range d.servers {
+		entries = append(entries, Entry{allOf(server), server.Entry().About})
+	}
+	return entries
+}
+
+func (d *Dispatcher) shelfEntries() (entries []Entry) {
 	for _, shelf := range d.shelves {
 		entries = append(entries, shelf.Entries()...)
 	}
@@ -72,11 +80,16 @@ func (d *Dispatcher) loadTool() Tool {
 			if err != nil {
 				return "", err
 			}
-			return Excerpt(text, args.Offset)
+			heading, body, _ := strings.Cut(text, "\n") // every page has it, since the log is read by it
+			body, err = Excerpt(body, args.Offset)
+			return strings.TrimSpace(heading + "\n" + body), err
 		})
 }
 
 func (d *Dispatcher) load(ctx context.Context, wanted string) (string, error) {
+	if server := d.serverOf(wanted); server != nil {
+		return loadFrom(ctx, server, wanted)
+	}
 	name, part, _ := strings.Cut(wanted, "/")
 	for _, shelf := range d.shelves {
 		entries := shelf.Entries()
@@ -87,16 +100,17 @@ func (d *Dispatcher) load(ctx context.Context, wanted string) (string, error) {
 	if tool, known := d.tools[strings.ToLower(wanted)]; known {
 		return "You now have " + tool.Name + ".", nil
 	}
-	found := matching(d.entries(), wanted)
+	found := matching(append(d.toolEntries(), d.shelfEntries()...), wanted)
 	if len(found) == 0 {
 		return "", Fail(toolcall.NotFound, "nothing has that name, or those words in its description")
 	}
 	return "Nothing has that name. Load one of these, if it fits:\n" + catalogue(found), nil
 }
 
-// LoadOffset is where in its text a logged load began.
-func LoadOffset(call toolcall.Record) int {
-	var args loadArgs
-	_ = json.Unmarshal([]byte(call.Args), &args) // a malformed call did not run
-	return args.Offset
+func loadArgsOf(raw string) (args loadArgs) {
+	_ = json.Unmarshal([]byte(raw), &args) // a malformed call does not run
+	return args
 }
+
+// subject lets permissions match what is loaded.
+func (a loadArgs) subject() string { return strings.TrimSpace(a.Name) }
