@@ -18,8 +18,8 @@ import (
 )
 
 func needToolchain(t *testing.T) {
-	if underRace {
-		t.Skip("it builds other binaries, which the race detector would not watch")
+	if underRace || testing.Short() {
+		t.Skip("it is slow, and runs binaries that the race detector would not watch")
 	}
 }
 

@@ -28,6 +28,8 @@ type Pipeline struct{ swap.Keeper }
 // Extend adds the pipeline to the repository that holds reins.
 func (p Pipeline) Extend(r coding.Repo) coding.Repo {
 	r.OwnerOnly, r.Exact, r.Apply = true, true, p.apply
+	// The sandbox's own tests cannot run inside it, and its code is protected.
+	r.Test = cmp.Or(r.Test, "go test -short $(go list ./... | grep -v /gates/sandbox)")
 	r.Before = []coding.Gate{{Name: "protected paths", Check: p.protect}, {Name: "format", Check: format}}
 	r.After = []coding.Gate{{Name: "scorecard", Check: p.score}, {Name: "rehearsal", Check: p.rehearse}}
 	return r
