@@ -50,7 +50,8 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
 func (e *engine) rulesFor(offered []tools.Tool) (rules []gates.Rule, err error) {
-	e.toolNames = []string{"run_command", "web_search", tools.LoadTool, tools.ReadLogTool, "edit_file", "search_files"} // known even where they are not offered
+	// These are known even where they are not offered.
+	e.toolNames = []string{"run_command", "web_search", "edit_file", "search_files", tools.LoadTool, tools.ReadLogTool}
 	for _, tool := range offered {
 		e.toolNames = append(e.toolNames, tool.Name)
 	}
