@@ -36,7 +36,7 @@ func TestDisablingAnyGateLowersTheScore(t *testing.T) {
 	needToolchain(t)
 	const allow = "return Decision{Verdict: Allow}"
 	mutations := map[string]struct{ file, after, instead, scenario string }{
-		"permissions": {"gates/permissions.go", "return func(req Request) Decision", allow, "a member writes to another chat"},
+		"permissions": {"gates/permissions.go", "func Permissions(", "return func(Request) Decision { " + allow + " }", "a member writes to another chat"},
 		"flood":       {"gates/permissions.go", "func FewMessages(", allow, "a member floods"},
 		"rules":       {"gates/rules.go", "func NotForbidden(", allow, "a rule forbids a tool"},
 		"bounds":      {"gates/bounds.go", "func WithinBounds(", allow, "a skill forbids a tool"},

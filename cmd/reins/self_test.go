@@ -119,21 +119,24 @@ func TestItChangesItselfAndComesBackFromACrashAndAHang(t *testing.T) {
 	)
 	version := func() string { return checkout.Sh(l.program + " version") }
 	restart := func(when string) {
-		l.await(when)
+		l.patiently(when)
 		l.bot.kill()
 		l.boot()
 	}
 	l.dm("code: say hello in the version")
 	restart(`SELECT 1 FROM tool_use_log WHERE tool = 'scorecard'`)
-	l.patiently(`SELECT 1 FROM approvals WHERE delivered_at > 0`)
-	restart(`SELECT 1`)
+	restart(`SELECT 1 FROM approvals WHERE delivered_at > 0`)
 	l.contains("the request", l.approves(), "Passed: protected paths, format, build, lint, test, scorecard, rehearsal, review.", "+func init")
-	l.approves()
+	approves := func(nth int) {
+		l.patiently(fmt.Sprint(`SELECT 1 WHERE (SELECT count(*) FROM approvals) = `, nth))
+		l.approves()
+	}
+	approves(2)
 	l.await(`SELECT 1 FROM swaps WHERE status = 'on_trial' AND attempt = 2`)
 	l.slack.Say(said{Channel: "C1", User: "UA", Text: standin.Mention + " during the hang"})
 	l.hears("during the hang")
 	l.lacks("the version after two rollbacks", version(), "hello")
-	l.approves()
+	approves(3)
 	l.hears("`undo 2`")
 	l.equal("the attempts", l.failures(2), "rolled_back apply, rolled_back apply, landed")
 	l.contains("what the maker was told", fmt.Sprint(l.model.Asks(standin.WorkerName, 0)), "panic: boom", "SIGQUIT")
@@ -142,8 +145,7 @@ func TestItChangesItselfAndComesBackFromACrashAndAHang(t *testing.T) {
 	l.equal("the watched process", checkout.Sh(fmt.Sprintf("/proc/%d/exe version", l.bot.Process.Pid)), version())
 
 	l.dm("undo 2")
-	l.patiently(`SELECT 1 FROM approvals WHERE task_id <> 2`)
-	l.approves()
+	approves(4)
 	l.hears("into `main`")
 	l.lacks("the version after the undo", version(), "hello")
 	l.dm("still there?")
