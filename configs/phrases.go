@@ -26,6 +26,7 @@ type Phrases struct {
 	ReadingPhrases
 	LoopPhrases
 	WeChat WeChatPhrases
+	Self   SelfPhrases
 	Coding CodingPhrases
 }
 
@@ -56,6 +57,7 @@ func phrases(t either) *Phrases {
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
 		Coding:         codingPhrases(t),
 		WeChat:         weChatPhrases(t),
+		Self:           selfPhrases(t),
 		ChannelPhrases: channelPhrases(t),
 		ReadingPhrases: readingPhrases(t), SchedulePhrases: schedulePhrases(t),
 	}

@@ -29,6 +29,7 @@ type Settings struct {
 	Schedules   Schedules
 	Webhooks    []Webhook
 	Egress      Egress
+	Self        Self
 	Web         Web
 	Database    Database
 
@@ -73,6 +74,7 @@ type Database struct {
 type Source struct {
 	Path      string
 	Data      string                      // the data folder, which may hold mcp.json
+	Staged    string                      // if set, a file that is read as if it were at Path
 	Required  bool                        // the operator named the file, so its absence is an error
 	LookupEnv func(string) (string, bool) // nil means the process's environment
 }
@@ -117,6 +119,7 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Schedules, s.Webhooks = readSchedules(r.table("schedules", true)), readWebhooks(r, needSlack)
 	s.Repositories = readRepositories(r, needModel)
 	s.Egress = readEgress(r.table("egress", needModel))
+	s.Self = readSelf(r.table("self", needModel), s.Repositories)
 	s.Web = readWeb(r.table("web", needSlack))
 	s.Database.URL = r.table("database", true).text("url", "")
 

@@ -2,6 +2,7 @@ package configs
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -44,11 +45,11 @@ type document struct {
 func readDocument(src Source) (*document, error) {
 	doc := &document{path: src.Path, values: map[key]any{}, offsets: map[key]int{}, entries: map[string]int{}}
 	// Lstat, because a link to nowhere is a broken file rather than an absent one.
-	if _, err := os.Lstat(src.Path); errors.Is(err, fs.ErrNotExist) && !src.Required {
+	if _, err := os.Lstat(cmp.Or(src.Staged, src.Path)); errors.Is(err, fs.ErrNotExist) && !src.Required {
 		return doc, nil
 	}
 	var err error
-	if doc.text, err = readText(src.Path); err != nil {
+	if doc.text, err = readText(cmp.Or(src.Staged, src.Path)); err != nil {
 		return nil, fmt.Errorf("read settings: %w", err)
 	}
 	// Decoding takes time quadratic in the keys: many seconds for a megabyte of them.

@@ -12,6 +12,9 @@ import (
 // Coding is the kind of task that changes a registered repository.
 const Coding Kind = "coding"
 
+// Settings is the kind that changes the settings file. Its Brief.Data holds the edits.
+const Settings Kind = "settings"
+
 // ForTurn is the wait of a coding task for another in its repository.
 const ForTurn Wait = "turn"
 
@@ -38,7 +41,7 @@ func PassTurn(tx *store.Tx, from Task) error {
 // UndoChange queues the revert of what a coding task landed, on the owner's message. It returns 0 if n is no such task.
 func UndoChange(tx *store.Tx, n int64, m chat.Message) (int64, error) {
 	landed, _, err := ByID(tx, n)
-	if landed.Kind != Coding || landed.Status != Done {
+	if landed.Kind != Coding && landed.Kind != Settings || landed.Status != Done {
 		return 0, err
 	}
 	title, _, _ := strings.Cut(strings.TrimSpace(landed.Request), "\n")
@@ -47,7 +50,7 @@ func UndoChange(tx *store.Tx, n int64, m chat.Message) (int64, error) {
 		request += ": " + title
 	}
 	return Enqueue(tx, Task{
-		Kind: Coding, Chat: m.Chat, Direct: m.Direct, Thread: m.Thread, Sender: m.Sender, SenderName: m.SenderName, Language: landed.Language,
+		Kind: landed.Kind, Chat: m.Chat, Direct: m.Direct, Thread: m.Thread, Sender: m.Sender, SenderName: m.SenderName, Language: landed.Language,
 		Request: request, Brief: Brief{Change: Change{Repo: landed.Brief.Change.Repo, Undoes: n}},
 	})
 }

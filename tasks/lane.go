@@ -23,7 +23,7 @@ func Lane(in chat.ID, thread string, sender chat.UserID) string {
 func (t Task) lane() string {
 	lane := Lane(t.Chat, t.Thread, t.Sender)
 	switch {
-	case t.Brief.Parent != 0 || len(t.Brief.Criteria) > 0 || t.Kind == Coding:
+	case t.Brief.Parent != 0 || len(t.Brief.Criteria) > 0 || t.Kind == Coding || t.Kind == Settings:
 		return fmt.Sprint(lane, "\x1f", t.ID)
 	case t.Brief.Schedule != 0:
 		return fmt.Sprint(lane, "\x1f", t.Brief.Schedule)

@@ -137,7 +137,7 @@ func (e *engine) runner() *tasks.Runner {
 		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
 		Handlers: map[tasks.Kind]tasks.Handler{
 			tasks.Answer: e.worker.Handle, tasks.Job: e.keeper.Unattended(e.worker.Handle),
-			tasks.Child: e.coder.Or(e.worker.Handle), tasks.Coding: e.coder.Handle,
+			tasks.Child: e.coder.Or(e.worker.Handle), tasks.Coding: e.coder.Handle, tasks.Settings: e.changer().Handle,
 			reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
 		},
 	}

@@ -48,5 +48,6 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newMemory(opts), newContext(opts), newStats(opts), newVerify(opts), newVersion())
 	root.AddCommand(newReflect(opts), newReport(opts), newLessons(opts), newRules(opts), newSchedules(opts))
 	root.AddCommand(newSkills(opts), newMCP(opts))
+	root.AddCommand(newEval(), newRehearse(opts))
 	return root
 }

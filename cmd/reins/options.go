@@ -20,6 +20,7 @@ import (
 // options are the flags that every command takes.
 type options struct {
 	data, config, logLevel, logFormat string
+	probation                         probation
 }
 
 func addOptions(root *cobra.Command) *options {
@@ -28,6 +29,7 @@ func addOptions(root *cobra.Command) *options {
 	flags.StringVar(&o.config, "config", "", "settings file (default reins.toml in the data folder)")
 	flags.StringVar(&o.logLevel, "log-level", "", "debug, info, warn or error (default info for run, else warn)")
 	flags.StringVar(&o.logFormat, "log-format", "text", "text or json")
+	o.probation.addFlags(root)
 	return o
 }
 
@@ -53,7 +55,7 @@ func (o *options) load(cmd *cobra.Command, needs configs.Need, level slog.Level)
 		return nil, err
 	}
 	a := &app{dir: dir, settingsPath: cmp.Or(o.config, filepath.Join(dir, "reins.toml"))}
-	if a.settings, err = configs.Load(configs.Source{Path: a.settingsPath, Data: dir, Required: o.config != "", LookupEnv: os.LookupEnv}, needs); err != nil {
+	if a.settings, err = configs.Load(configs.Source{Path: a.settingsPath, Data: dir, Staged: o.probation.settings, Required: o.config != "", LookupEnv: os.LookupEnv}, needs); err != nil {
 		return nil, err
 	}
 	cmd.Root().SetErr(secrets.New(a.settings.Secrets()).Writer(cmd.ErrOrStderr()))

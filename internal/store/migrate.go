@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -49,7 +50,7 @@ func migrate(ctx context.Context, pool *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, pool, files, goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(goose.DialectSQLite3, pool, files, goose.WithDisableGlobalRegistry(true), goose.WithAllowOutofOrder(true))
 	if err != nil {
 		return err
 	}
@@ -58,8 +59,43 @@ func migrate(ctx context.Context, pool *sql.DB) error {
 	case err != nil || stored == known:
 		return err
 	case stored > known:
-		return fmt.Errorf("its format (%d) is newer than this reins reads (%d); upgrade reins", stored, known)
+		if err := mayRead(ctx, pool, stored, known); err != nil {
+			return err
+		}
 	}
+	// A change that was undone may have left a higher number than one of ours that is still due.
 	_, err = provider.Up(ctx)
 	return err
+}
+
+// mayRead accepts a newer format that has only added to ours, so that the last good binary can return.
+func mayRead(ctx context.Context, pool *sql.DB, stored, known int64) error {
+	var oldest int64
+	if err := pool.QueryRowContext(ctx, `SELECT format FROM oldest_reader`).Scan(&oldest); err != nil || oldest <= known {
+		return err
+	}
+	return fmt.Errorf("its format (%d) is newer than this reins reads (%d); upgrade reins", stored, known)
+}
+
+// CopyTo writes a consistent copy of the database into dir, for a trial. It leaves out the channels' logins.
+func (db *DB) CopyTo(ctx context.Context, dir string) error {
+	path := filepath.Join(dir, fileName)
+	if _, err := db.pool.ExecContext(ctx, `VACUUM INTO $1`, path); err != nil {
+		return err
+	}
+	pool, err := connect(path)
+	if err != nil {
+		return err
+	}
+	_, err = pool.ExecContext(ctx, `PRAGMA secure_delete = ON; DELETE FROM channel_state`)
+	return errors.Join(err, pool.Close())
+}
+
+// Columns lists every column as "table.column".
+func (db *DB) Columns(ctx context.Context) (columns []string, err error) {
+	err = db.Read(ctx, func(tx *Tx) (err error) {
+		columns, err = All(tx, Value[string], `SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' ORDER BY 1`)
+		return err
+	})
+	return columns, err
 }

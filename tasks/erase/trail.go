@@ -35,6 +35,8 @@ func trailColumns() []column {
 			`UPDATE outbox SET text = $4 WHERE id = $2`, Mark},
 		{`SELECT number, 0, body FROM coding_attempts WHERE task_id = $1`,
 			`UPDATE coding_attempts SET body = $4 WHERE task_id = $1 AND number = $2`, "{}"},
+		{`SELECT attempt, 0, log FROM swaps WHERE task_id = $1 AND log <> ''`,
+			`UPDATE swaps SET log = $4 WHERE task_id = $1 AND attempt = $2`, Mark},
 		{`SELECT 0, 0, cause FROM bot_tasks WHERE id = $1 AND cause <> ''`,
 			`UPDATE bot_tasks SET cause = $4 WHERE id = $1`, Mark},
 	}
