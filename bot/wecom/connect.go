@@ -79,7 +79,15 @@ func (c *Channel) connect(ctx context.Context, arrivals chan<- arrival) error {
 		return fmt.Errorf("connecting to WeCom: %w", err)
 	}
 	parts, alive := errgroup.WithContext(ctx)
-	parts.Go(func() error { return s.read(func(f frame) error { return c.hear(f, arrivals) }) })
+	defer c.socket.Store(nil)
+	parts.Go(func() error {
+		return s.read(func(f frame) error {
+			if alive.Err() == nil { // a callback can come before serve has woken from signing in
+				c.socket.Store(s)
+			}
+			return c.hear(f, arrivals)
+		})
+	})
 	err = c.serve(alive, s)
 	c.socket.Store(nil)
 	if ctx.Err() != nil {
