@@ -11,7 +11,8 @@ import (
 )
 
 // Channel is one chat platform. It is given its Host when it is made, and may
-// also be a Finder, an Acknowledger, a Commanding or a Pairer.
+// also be a Finder, an Acknowledger, an Indicator, a Sharer, a Linker, a
+// Commanding or a Pairer.
 type Channel interface {
 	// Name is the first half of the ids of its chats.
 	Name() string
@@ -73,6 +74,12 @@ type Acknowledger interface {
 	Acknowledge(ctx context.Context, m chat.Message) error
 }
 
+// Linker is a Channel whose messages have addresses that a reader can open.
+type Linker interface {
+	// Link makes no call, and returns nothing if it cannot tell.
+	Link(in chat.ID, thread, key string) string
+}
+
 // Pairer is a Channel that needs to know when an account has sent a good pairing code.
 type Pairer interface {
 	// Paired is called as a Command's action is, with the DM that held the
@@ -109,6 +116,10 @@ type Part struct {
 	Chat   chat.ID
 	Thread string
 	Text   string // from Render
+	// Markdown is what Text was made from, if that gave no other part.
+	Markdown string
+	// File is set only for a Sharer. Text then holds the bot's own words alone.
+	File *File
 
 	// InReplyTo is the Key of the message that this answers, or empty for a notice.
 	InReplyTo string

@@ -37,6 +37,8 @@ type Courier struct {
 	Process *tasks.Process
 	Channel Channel
 	Log     *slog.Logger
+	// ReadFile reads from a chat's workspace. A Sharer needs it.
+	ReadFile func(in chat.ID, path string) ([]byte, error)
 
 	pacer *pacer
 }
@@ -53,13 +55,15 @@ func (c Courier) Run(ctx context.Context) error {
 }
 
 // partsOf is a letter as its channel shows it.
-func partsOf(channel Channel, letter tasks.Letter) []string {
+func partsOf(channel Channel, letter tasks.Letter) []string { return channel.Render(textOf(letter)) }
+
+func textOf(letter tasks.Letter) string {
 	text, rest := render.Brief(letter.Text, letter.Brief)
 	if rest != "" {
 		language, _ := chat.LanguageOf(letter.Text)
 		text += "\n\n" + configs.PhrasesIn(language).HasMore
 	}
-	return channel.Render(text)
+	return text
 }
 
 func partKey(letter tasks.Letter, index int) string {
@@ -79,7 +83,7 @@ func nameToShow(name string) string {
 // deliver makes one call to the platform: a send, or the look-up that must
 // come first after a send whose fate is unknown.
 func (c Courier) deliver(ctx context.Context, letter tasks.Letter) tasks.Letter {
-	parts := partsOf(c.Channel, letter)
+	parts, withFile := c.withFile(letter, partsOf(c.Channel, letter))
 	if untouched := letter.PartsSent == 0 && letter.UnsureSince.IsZero(); untouched && letter.Failures > 0 && letter.Asks && len(letter.Approvals) == 0 {
 		letter.Status, letter.Cause = tasks.Expired, "it was decided elsewhere while this channel was failing"
 		return letter
@@ -92,7 +96,10 @@ func (c Courier) deliver(ctx context.Context, letter tasks.Letter) tasks.Letter 
 		Key:  partKey(letter, letter.PartsSent),
 		Chat: letter.Chat, Thread: letter.Thread, Text: parts[letter.PartsSent], InReplyTo: letter.InReplyTo,
 	}
-	if letter.PartsSent == 0 {
+	if len(parts) == 1 && !withFile {
+		part.Markdown = textOf(letter)
+	}
+	if letter.PartsSent == 0 || withFile && letter.PartsSent == 1 {
 		part.Addressee, part.AddresseeName = letter.Addressee, nameToShow(letter.AddresseeName)
 	}
 	if letter.PartsSent == len(parts)-1 {
@@ -106,6 +113,9 @@ func (c Courier) deliver(ctx context.Context, letter tasks.Letter) tasks.Letter 
 		attempt = c.lookUp
 	}
 	letter.Status = tasks.Pending
+	if withFile && letter.PartsSent == 0 {
+		return c.deliverFile(ctx, letter, part, len(parts), attempt)
+	}
 	landed, err := attempt(ctx, &letter, part)
 	if err != nil {
 		c.failed(&letter, err)

@@ -25,6 +25,8 @@ type Host interface {
 	// Enabled reports whether a group's messages would be stored, or those of a
 	// DM whose address is its member's id.
 	Enabled(ctx context.Context, in chat.ID) (bool, error)
+	// Asked reports whether a request is on record in a thread.
+	Asked(ctx context.Context, in chat.ID, thread string) (bool, error)
 	// PairingCode makes a code as `reins pair` does, in place of any other.
 	PairingCode(ctx context.Context) (string, error)
 }
@@ -43,6 +45,8 @@ type Batch struct {
 	Revoke []chat.Account
 	// Heirs are noted before the messages are read.
 	Heirs []Heir
+	// Names have been looked up since the messages that they belong to were stored.
+	Names []Name
 	// Reopen lists the chats that can be written to again; see ClosedError.
 	Reopen []chat.ID
 	// Notices go to the owner by the best route that is open.

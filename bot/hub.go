@@ -21,6 +21,8 @@ type Hub struct {
 	// Perceives, if set, reports whether an image or a voice message is worth fetching in a chat.
 	Perceives func(chat.ID, chat.ItemKind) bool
 	ShowQR    func(channel, text string) // if set, it is given each new code
+	// NotesGaps records when each channel listens, so that a summary can say what it missed.
+	NotesGaps bool
 
 	links  map[string]*link
 	failed atomic.Int32
@@ -54,18 +56,31 @@ func (h *Hub) Consult(build func(Host) Channel) {
 // Run runs a channel. If that fails while another is alive, it marks the
 // channel down and waits for ctx.
 func (h *Hub) Run(ctx context.Context, channel Channel) error {
-	if l := h.links[channel.Name()]; l.traits.MentionsOnly {
+	l := h.links[channel.Name()]
+	if h.NotesGaps || l.traits.MentionsOnly {
 		h.errands.Go(func() { memory.Listen(h.life, h.DB, l.name, l.hearing, h.Log) })
+	}
+	if indicator, ok := channel.(Indicator); ok {
+		h.errands.Go(func() { l.indicate(h.life, indicator) })
 	}
 	err := guarded(ctx, channel.Run)
 	if err == nil || int(h.failed.Add(1)) == len(h.links) {
 		return err
 	}
 	h.Log.Error("a channel has stopped until reins is restarted; the others go on", "channel", channel.Name(), "err", err)
-	l := h.links[channel.Name()]
 	l.Report(ctx, chat.Health{State: l.stateAfterFailure(), Cause: err.Error()})
 	<-ctx.Done()
 	return nil
+}
+
+// Link is the address of a stored message, if its channel is open and can give one.
+func (h *Hub) Link(in chat.ID, thread, key string) string {
+	if l, open := h.links[in.Channel()]; open {
+		if linker, ok := l.channel.(Linker); ok {
+			return linker.Link(in, thread, key)
+		}
+	}
+	return ""
 }
 
 // Close ends the downloads and acknowledgements in progress, once the channels have returned.

@@ -42,6 +42,9 @@ func (l *link) apply(tx *store.Tx, batch Batch) error {
 	for _, heir := range batch.Heirs {
 		err = cmp.Or(err, l.bequeath(tx, heir))
 	}
+	for _, name := range batch.Names {
+		err = cmp.Or(err, name.store(tx))
+	}
 	for _, in := range batch.Reopen {
 		err = cmp.Or(err, tasks.Reopen(tx, in))
 	}
@@ -153,6 +156,14 @@ func (l *link) Enabled(ctx context.Context, in chat.ID) (enabled bool, err error
 		return err
 	})
 	return enabled, err
+}
+
+func (l *link) Asked(ctx context.Context, in chat.ID, thread string) (asked bool, err error) {
+	err = l.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		asked, err = memory.OthersAsked(tx, in, thread, "")
+		return err
+	})
+	return asked, err
 }
 
 func (l *link) PairingCode(ctx context.Context) (code string, err error) {

@@ -24,6 +24,7 @@ type Phrases struct {
 	ReadingPhrases
 	LoopPhrases
 	WeChat WeChatPhrases
+	Slack  SlackPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -50,6 +51,7 @@ func phrases(t either) *Phrases {
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
+		Slack:          slackPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
 		ReadingPhrases: readingPhrases(t),

@@ -12,7 +12,7 @@ type ChannelPhrases struct {
 	NewGroup, OfferNotice, GroupNotice, Announced, EnableFirst string
 	DMsAllowed, DMsIgnored, EveryoneOn, ChannelHelp            string
 
-	HasMore, SentAbove string
+	HasMore, SentAbove, InFile, StillWorking, StillQueued string
 }
 
 func channelPhrases(t either) ChannelPhrases {
@@ -46,7 +46,10 @@ func channelPhrases(t either) ChannelPhrases {
 		EveryoneOn:  t("everyone on %s", "%s 上所有人"),
 		ChannelHelp: t("- `announce N`, `allow dm @who`, `disallow dm @who`", "- 「告知 N」「允许私聊 @某人」「禁止私聊 @某人」"),
 
-		HasMore:   t("(Mention me with `more` for the rest.)", "（@我 说「展开」看余下部分）"),
-		SentAbove: t("The rest is above.", "余下部分已经发在上面了。"),
+		HasMore:      t("(Mention me with `more` for the rest.)", "（@我 说「展开」看余下部分）"),
+		InFile:       t("The answer is long, so it is in this file.", "回答较长，放在这个文件里了。"),
+		StillWorking: t("Still working on task %d. Minutes: %d. Steps done: %d. Mention me with `stop` to stop it.", "任务 %d 还在进行：已用 %d 分钟，完成 %d 步。@我 说「停」可以叫停。"),
+		StillQueued:  t("Task %d is waiting for its turn.", "任务 %d 在排队。"),
+		SentAbove:    t("The rest is above.", "余下部分已经发在上面了。"),
 	}
 }

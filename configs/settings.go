@@ -37,6 +37,8 @@ type Slack struct {
 	Owner         string   // a member id; empty if no Slack account is the owner
 	APIURL        string   // with a trailing slash
 	AllowedGroups []string // channel ids; empty means every channel that the bot is in
+	// AnswerOutsiders lets people from other companies ask in a shared channel.
+	AnswerOutsiders bool
 }
 
 // Configured reports whether there are tokens to connect with.

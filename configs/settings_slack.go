@@ -9,11 +9,12 @@ const slackAPIURL = "https://slack.com/api"
 
 func readSlack(t table) Slack {
 	s := Slack{
-		BotToken:      t.text("bot_token", ""),
-		AppToken:      t.text("app_token", ""),
-		Owner:         t.text("owner", ""),
-		AllowedGroups: t.list("allowed_groups"),
-		APIURL:        cmp.Or(t.baseURL("api_url", ""), slackAPIURL) + "/",
+		BotToken:        t.text("bot_token", ""),
+		AppToken:        t.text("app_token", ""),
+		Owner:           t.text("owner", ""),
+		AllowedGroups:   t.list("allowed_groups"),
+		AnswerOutsiders: t.flag("answer_outsiders", false),
+		APIURL:          cmp.Or(t.baseURL("api_url", ""), slackAPIURL) + "/",
 	}
 	var ok bool
 	if s.Owner != "" {

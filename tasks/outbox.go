@@ -42,8 +42,9 @@ type Letter struct {
 	Chat        chat.ID     `json:"chat"`
 	Thread      string      `json:"thread,omitempty"`
 	Addressee   chat.UserID `json:"addressee,omitempty"`
-	Text        string      `json:"text"` // Markdown
-	Asks        bool        `json:"-"`    // it asks the owner for approvals
+	Text        string      `json:"text"`           // Markdown
+	File        string      `json:"file,omitempty"` // a path in the chat's workspace, which goes with it
+	Asks        bool        `json:"-"`              // it asks the owner for approvals
 	Priority    Priority    `json:"-"`
 	InReplyTo   string      `json:"-"` // the platform's key of a message; by default its task's
 	Brief       int         `json:"-"` // if not 0, only about so many characters go at first
@@ -62,7 +63,7 @@ type Letter struct {
 	mayShorten    bool    // a group's answer, with no word of a failure at its end
 }
 
-const selectLetters = `SELECT id, task_id, lane, chat, thread, addressee, text, asks, priority, brief, status, parts_sent,
+const selectLetters = `SELECT id, task_id, lane, chat, thread, addressee, text, file, asks, priority, brief, status, parts_sent,
 	failures, unsure_since, cause, created_at, due_at, ended_at,
 	COALESCE(NULLIF(in_reply_to, ''), (SELECT m.platform_key FROM bot_tasks t JOIN messages m ON m.id = t.message_id
 		WHERE t.id = outbox.task_id AND t.chat = outbox.chat), ''),
@@ -74,7 +75,7 @@ const selectLetters = `SELECT id, task_id, lane, chat, thread, addressee, text, 
 	FROM outbox `
 
 func letterColumns(l *Letter) []any {
-	return []any{&l.ID, &l.Task, &l.Lane, &l.Chat, &l.Thread, &l.Addressee, &l.Text, &l.Asks, &l.Priority, &l.Brief, &l.Status, &l.PartsSent,
+	return []any{&l.ID, &l.Task, &l.Lane, &l.Chat, &l.Thread, &l.Addressee, &l.Text, &l.File, &l.Asks, &l.Priority, &l.Brief, &l.Status, &l.PartsSent,
 		&l.Failures, &l.UnsureSince, &l.Cause, &l.CreatedAt, &l.DueAt, &l.EndedAt, &l.InReplyTo, &l.AddresseeName, &l.mayShorten}
 }
 
@@ -85,12 +86,12 @@ func Post(tx *store.Tx, l Letter) (int64, error) {
 	}
 	tx.Wake(outboxTopic)
 	id, _, err := store.One(tx, store.Value[int64], `
-		INSERT INTO outbox (task_id, channel, chat, thread, addressee, text, created_at, lane, asks, due_at, priority, in_reply_to, status, at_head)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 'pending',
+		INSERT INTO outbox (task_id, channel, chat, thread, addressee, text, created_at, lane, asks, due_at, priority, in_reply_to, file, status, at_head)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, 'pending',
 			NOT EXISTS (SELECT 1 FROM outbox WHERE lane = $8 AND ended_at = 0 AND status <> 'held'))
 		RETURNING id`,
 		l.Task, l.Chat.Channel(), l.Chat, l.Thread, l.Addressee, l.Text, store.Now(), cmp.Or(l.Lane, string(l.Chat)), l.Asks,
-		cmp.Or(l.DueAt, store.Now()), l.Priority, l.InReplyTo)
+		cmp.Or(l.DueAt, store.Now()), l.Priority, l.InReplyTo, l.File)
 	return id, err
 }
 

@@ -2,6 +2,8 @@ package slack
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +13,7 @@ import (
 	"github.com/slack-go/slack/slackevents"
 
 	"reins/bot/slack/mrkdwn"
+	"reins/configs"
 	"reins/internal/chat"
 )
 
@@ -20,6 +23,7 @@ const slackbot = "USLACKBOT" // posts reminders and canned replies with no bot_i
 // both, in either order, so both must give the same message.
 type post struct {
 	channel, user, botID, ts, threadTS, text string
+	team, botName                            string
 	direct                                   bool
 	shared                                   []slack.Attachment // forwarded messages
 	files                                    []slack.File
@@ -32,13 +36,13 @@ func postOf(event any) (post, bool) {
 		if e.SubType == "message_changed" || e.SubType == "message_deleted" {
 			return changeOf(e)
 		}
-		p := post{channel: e.Channel, user: e.User, botID: e.BotID, ts: e.TimeStamp, threadTS: e.ThreadTimeStamp, text: e.Text, direct: e.ChannelType == "im"}
+		p := post{channel: e.Channel, user: e.User, team: e.UserTeam, botID: e.BotID, ts: e.TimeStamp, threadTS: e.ThreadTimeStamp, text: e.Text, direct: e.ChannelType == "im"}
 		if e.Message != nil {
-			p.files, p.shared = e.Message.Files, e.Message.Attachments
+			p.files, p.shared, p.team = e.Message.Files, e.Message.Attachments, cmp.Or(p.team, e.Message.Team)
 		}
-		return p, slices.Contains([]string{"", "file_share", "thread_broadcast", "me_message"}, e.SubType)
+		return p, isSaid(e.SubType)
 	case *slackevents.AppMentionEvent:
-		p := post{channel: e.Channel, user: e.User, botID: e.BotID, ts: e.TimeStamp, threadTS: e.ThreadTimeStamp, text: e.Text, files: e.Files, shared: e.Attachments}
+		p := post{channel: e.Channel, user: e.User, team: e.UserTeam, botID: e.BotID, ts: e.TimeStamp, threadTS: e.ThreadTimeStamp, text: e.Text, files: e.Files, shared: e.Attachments}
 		return p, !strings.HasPrefix(e.Channel, "D") // a DM must come by the way that vets its sender
 	}
 	return post{}, false
@@ -55,40 +59,89 @@ func changeOf(e *slackevents.MessageEvent) (post, bool) {
 		return post{channel: e.Channel, ts: now.Timestamp, direct: e.ChannelType == "im", change: chat.Deleted}, true
 	}
 	onlyUnfurled := before != nil && before.Text == now.Text && len(before.Files) == len(now.Files)
-	return post{
-		channel: e.Channel, user: now.User, botID: now.BotID, ts: now.Timestamp, threadTS: now.ThreadTimestamp, text: now.Text,
-		direct: e.ChannelType == "im", shared: now.Attachments, files: now.Files, change: chat.Edited,
-	}, !onlyUnfurled
+	p := postIn(e.Channel, now)
+	p.change = chat.Edited
+	return p, !onlyUnfurled
 }
 
-// message returns what a person said, or false for any other event.
-func (l *listener) message(event any) (chat.Message, bool) {
-	p, ok := postOf(event)
-	byPerson := p.botID == "" && p.user != "" && p.user != l.self.UserID && p.user != slackbot
-	allowed := p.direct || len(l.settings.AllowedGroups) == 0 || slices.Contains(l.settings.AllowedGroups, p.channel)
-	if !ok || !byPerson && p.change != chat.Deleted || !allowed || p.ts == "" {
-		return chat.Message{}, false
+// postIn reads a message of a channel's history.
+func postIn(channel string, m *slack.Msg) post {
+	p := post{
+		channel: channel, user: m.User, team: m.Team, botID: m.BotID, botName: m.Username, ts: m.Timestamp, threadTS: m.ThreadTimestamp, text: m.Text,
+		direct: strings.HasPrefix(channel, "D"), shared: m.Attachments, files: m.Files,
 	}
-	text, audience := withoutMention(p.text, l.self.UserID)
-	text = mrkdwn.Plain(text)
-	var items []chat.Item
+	if m.BotProfile != nil {
+		p.botName = cmp.Or(p.botName, m.BotProfile.Name)
+	}
+	return p
+}
+
+// isSaid tells what somebody wrote from Slack's own notes, such as who has joined.
+func isSaid(subtype string) bool {
+	return slices.Contains([]string{"", "file_share", "thread_broadcast", "me_message", "bot_message"}, subtype)
+}
+
+func (c *Channel) serves(channel string, direct bool) bool {
+	return direct || len(c.settings.AllowedGroups) == 0 || slices.Contains(c.settings.AllowedGroups, channel)
+}
+
+func (c *Channel) byPerson(p post) bool {
+	return p.botID == "" && p.user != "" && p.user != c.identity().UserID && p.user != slackbot
+}
+
+// wants reports whether a person said this in a place that is served.
+func (c *Channel) wants(p post) bool {
+	return p.ts != "" && c.serves(p.channel, p.direct) && (c.byPerson(p) || p.change == chat.Deleted)
+}
+
+// vetted makes mere talk of a mention by someone from another company, unless those are answered.
+func (l *listener) vetted(ctx context.Context, p post) chat.Message {
+	m, outsider := l.message(p)
+	if !outsider || p.direct || l.settings.AnswerOutsiders || p.user == l.settings.Owner {
+		return m
+	}
+	if m.Audience == chat.ToBot {
+		l.errands.Go(func() {
+			l.tellOnce(ctx, []string{"outsider/" + p.channel}, func(words *configs.Phrases) string {
+				return fmt.Sprintf(words.Slack.NoOutsider, l.names.label(p.channel))
+			})
+		})
+	}
+	m.Audience = chat.ToSomeoneElse
+	return m
+}
+
+// message uses only the names that are already known.
+func (c *Channel) message(p post) (m chat.Message, outsider bool) {
+	in := chat.NewID(Name, p.channel)
+	text, audience := withoutMention(p.text, c.identity().UserID)
+	m = chat.Message{
+		Chat: in, Direct: p.direct, Key: p.ts, Thread: cmp.Or(p.threadTS, p.ts), Sender: chat.UserID(cmp.Or(p.user, p.botID)),
+		Audience: audience, Text: strings.TrimSpace(mrkdwn.Plain(c.names.labelled(text, in))), Time: timeOf(p.ts), Change: p.change,
+	}
 	for _, shared := range p.shared {
-		if shared.Text != "" {
-			items = append(items, chat.Item{Kind: chat.Forward, Title: mrkdwn.Plain(shared.Text)})
+		if text := cmp.Or(shared.Text, shared.Fallback); text != "" {
+			m.Items = append(m.Items, chat.Item{Kind: chat.Forward, Title: mrkdwn.Plain(text)})
 		}
 	}
-	for _, file := range p.files { // fetching them would take the scope files:read
-		items = append(items, chat.Item{Kind: chat.File, Title: file.Name})
-	}
-	m := chat.Message{
-		Chat: chat.NewID(Name, p.channel), Direct: p.direct, Key: p.ts, Thread: cmp.Or(p.threadTS, p.ts),
-		Sender: chat.UserID(p.user), SenderName: p.user, Audience: audience, Text: strings.TrimSpace(text), Time: timeOf(p.ts),
-		Change: p.change, Items: items,
+	for i := range p.files {
+		m.Items = append(m.Items, c.itemOf(&p.files[i]))
 	}
 	if p.direct {
 		m.Thread = p.threadTS // a DM is answered in line
+	} else if name := c.names.meet(p.channel, in).name; name != "" {
+		m.ChatName = "#" + name
 	}
-	return m, true
+	if !c.byPerson(p) {
+		m.SenderName = cmp.Or(tidyName(p.botName), string(m.Sender)) + " (app)"
+		return m, false
+	}
+	sender := c.names.meet(p.user, in)
+	outsider = c.isOutsider(cmp.Or(p.team, sender.team), p.channel)
+	if m.SenderName = p.user; sender.name != "" {
+		m.SenderName = shownName(sender.name, outsider)
+	}
+	return m, outsider
 }
 
 // withoutMention drops a leading mention of the bot, and spells out any other.
@@ -125,3 +178,11 @@ func timeOf(ts string) time.Time {
 	}
 	return time.Unix(seconds, 0)
 }
+
+// isTS reports whether a key is Slack's id for a message.
+func isTS(key string) bool {
+	return strings.Count(key, ".") == 1 && strings.Trim(key, "0123456789.") == ""
+}
+
+// tsAt is the id that a message would have at a time. Ids sort by time as text.
+func tsAt(t time.Time) string { return fmt.Sprintf("%010d.%06d", t.Unix(), t.Nanosecond()/1000) }

@@ -3,8 +3,10 @@ package slack
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/slackevents"
@@ -15,29 +17,45 @@ import (
 )
 
 const (
-	largestBatch = 256
-	waitingDMs   = 1024
+	largestBatch  = 256
+	waitingDMs    = 1024
+	waitingClicks = 64
 )
 
 // arrival is a message that Slack is waiting to have acknowledged.
 type arrival struct {
 	envelope string
 	message  chat.Message
+	earlier  []chat.Message // its thread, if that had to be read
+	stored   chan<- error   // if set, it hears how the message fared
+}
+
+func (a arrival) end(err error) {
+	if a.stored != nil {
+		a.stored <- err
+	}
 }
 
 // listener turns the socket's events into stored messages.
 type listener struct {
 	*Channel
 	socket  *socketmode.Client
-	self    *slack.AuthTestResponse
 	members members
+	threads threads
+	errands sync.WaitGroup
 
 	toVet, toStore chan arrival
+	clicks         chan socketmode.Event
+
+	connected   atomic.Bool
+	connections atomic.Int64
+	reconnected chan struct{}
 }
 
-func newListener(c *Channel, socket *socketmode.Client, self *slack.AuthTestResponse) *listener {
+func newListener(c *Channel, socket *socketmode.Client) *listener {
 	return &listener{
-		Channel: c, socket: socket, self: self, members: members{api: c.api, team: self.TeamID},
+		Channel: c, socket: socket, members: members{api: c.api, team: c.identity().TeamID, names: &c.names},
+		threads: threads{waiting: map[thread][]arrival{}}, clicks: make(chan socketmode.Event, waitingClicks), reconnected: make(chan struct{}, 1),
 		toVet: make(chan arrival, waitingDMs), toStore: make(chan arrival, largestBatch),
 	}
 }
@@ -45,11 +63,13 @@ func newListener(c *Channel, socket *socketmode.Client, self *slack.AuthTestResp
 // run keeps reading, vetting and storing apart, so that a slow look-up of a
 // DM's sender delays no channel, and a commit takes all that has come meanwhile.
 func (l *listener) run(ctx context.Context) {
-	var stages sync.WaitGroup
-	stages.Go(func() { each(ctx, l.toVet, l.vet) })
-	stages.Go(func() { each(ctx, l.toStore, l.store) })
+	l.errands.Go(func() { each(ctx, l.toVet, l.vet) })
+	l.errands.Go(func() { each(ctx, l.toStore, l.store) })
+	l.errands.Go(func() { each(ctx, l.clicks, l.click) })
+	l.errands.Go(func() { each(ctx, l.names.wake, l.keepNames) })
+	l.errands.Go(func() { l.keepUp(ctx) })
 	each(ctx, l.socket.Events, l.read)
-	stages.Wait()
+	l.errands.Wait()
 }
 
 func each[T any](ctx context.Context, items <-chan T, handle func(context.Context, T)) {
@@ -66,13 +86,25 @@ func each[T any](ctx context.Context, items <-chan T, handle func(context.Contex
 func (l *listener) read(ctx context.Context, event socketmode.Event) {
 	switch data := event.Data.(type) {
 	case slackevents.EventsAPIEvent:
-		if message, wanted := l.message(data.InnerEvent.Data); wanted {
-			l.route(ctx, arrival{event.Request.EnvelopeID, message})
+		p, isPost := postOf(data.InnerEvent.Data)
+		if isPost && data.IsExtSharedChannel {
+			l.names.noteShared(p.channel)
+		}
+		if isPost && l.wants(p) {
+			l.route(ctx, arrival{envelope: event.Request.EnvelopeID, message: l.vetted(ctx, p)})
 			return
 		}
+	case slack.InteractionCallback:
+		select {
+		case l.clicks <- event:
+		default: // with no acknowledgement, Slack shows that the click has failed
+		}
+		return
 	case *socketmode.ConnectedEvent:
 		l.connected.Store(true)
-		l.log.Info("connected to Slack", "team", l.self.Team, "as", l.self.User)
+		l.connections.Add(1)
+		signal(l.reconnected)
+		l.log.Info("connected to Slack", "team", l.identity().Team, "as", l.identity().User)
 		l.host.Report(ctx, chat.Health{State: chat.Up})
 	case *slack.ConnectingEvent: // also after Slack's pings have stopped
 		l.connected.Store(false)
@@ -92,19 +124,23 @@ func (l *listener) read(ctx context.Context, event socketmode.Event) {
 		}
 	}
 	if event.Request != nil {
+		if open := event.Request.NumConnections; open > 1 {
+			l.log.Warn("this Slack app has other connections; unless they are ours and closing, they take a share of its events", "connections", open)
+		}
 		l.ack(ctx, event.Request.EnvelopeID)
 	}
 }
 
 func (l *listener) route(ctx context.Context, a arrival) {
 	if !a.message.Direct || a.message.Change == chat.Deleted || string(a.message.Sender) == l.settings.Owner {
-		l.queue(ctx, a)
+		l.afterItsThread(ctx, a)
 		return
 	}
 	select {
 	case l.toVet <- a:
 	default:
 		l.log.Warn("too many DMs are waiting; Slack will send this one again", "user", a.message.Sender)
+		a.end(errors.New("too many DMs are waiting"))
 	}
 }
 
@@ -112,12 +148,15 @@ func (l *listener) vet(ctx context.Context, a arrival) {
 	full, err := l.members.isFull(ctx, a.message.Sender)
 	switch {
 	case err != nil:
-		l.log.Warn("cannot tell who sent a DM; Slack will send it again (the app needs the scope users:read)", "user", a.message.Sender, "err", err)
+		l.log.Warn("cannot tell who sent a DM; Slack will send it again", "user", a.message.Sender, "err", err)
+		l.noteScope(ctx, err)
+		a.end(err)
 	case full:
-		l.queue(ctx, a)
+		l.afterItsThread(ctx, a)
 	default:
 		l.log.Info("ignoring a DM from a guest or an outsider", "user", a.message.Sender)
 		l.ack(ctx, a.envelope)
+		a.end(nil)
 	}
 }
 
@@ -129,19 +168,22 @@ func (l *listener) queue(ctx context.Context, a arrival) {
 }
 
 func (l *listener) store(ctx context.Context, first arrival) {
-	envelopes, messages := []string{first.envelope}, []chat.Message{first.message}
+	arrivals := []arrival{first}
 	for range len(l.toStore) {
-		next := <-l.toStore
-		envelopes, messages = append(envelopes, next.envelope), append(messages, next.message)
+		arrivals = append(arrivals, <-l.toStore)
 	}
-	if err := l.host.Commit(ctx, bot.Batch{Messages: messages}); err != nil {
-		if ctx.Err() == nil {
-			l.log.Error("not acknowledging; Slack will send these again", "messages", len(messages), "err", err)
+	var messages []chat.Message
+	for _, a := range arrivals {
+		messages = append(append(messages, a.earlier...), a.message)
+	}
+	err := l.host.Commit(ctx, bot.Batch{Messages: messages})
+	if err != nil && ctx.Err() == nil {
+		l.log.Error("not acknowledging; Slack will send these again", "messages", len(messages), "err", err)
+	}
+	for _, a := range arrivals {
+		if a.end(err); err == nil {
+			l.ack(ctx, a.envelope)
 		}
-		return
-	}
-	for _, envelope := range envelopes {
-		l.ack(ctx, envelope)
 	}
 }
 

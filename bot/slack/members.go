@@ -2,7 +2,6 @@ package slack
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -19,6 +18,7 @@ const (
 type members struct {
 	api   *slack.Client
 	team  string
+	names *names
 	full  map[chat.UserID]bool
 	since time.Time
 }
@@ -34,12 +34,13 @@ func (m *members) isFull(ctx context.Context, user chat.UserID) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
 	defer cancel()
 	info, err := m.api.GetUserInfoContext(ctx, string(user))
-	if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok && refusal.Err == "user_not_found" {
+	if codeOf(err) == "user_not_found" {
 		return false, nil
 	}
 	if err != nil {
 		return false, err
 	}
+	m.names.putUser(info)
 	guest := info.IsRestricted || info.IsUltraRestricted || info.IsStranger
 	m.full[user] = info.TeamID == m.team && !guest && !info.IsBot && !info.Deleted
 	return m.full[user], nil

@@ -35,42 +35,93 @@ func (c *Channel) Traits() bot.Traits {
 
 // Send implements bot.Channel.
 func (c *Channel) Send(ctx context.Context, part bot.Part) error {
-	text := part.Text
+	mention := ""
 	if part.Addressee != "" {
-		text = "<@" + string(part.Addressee) + "> " + text
+		mention = "<@" + string(part.Addressee) + "> "
 	}
-	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
-	_, _, err := c.api.PostMessageContext(ctx, part.Chat.Address(),
-		slack.MsgOptionText(text, false), slack.MsgOptionTS(part.Thread),
-		slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
-		slack.MsgOptionMetadata(slack.SlackMetadata{EventType: replyEvent, EventPayload: map[string]any{"id": part.Key}}))
-	if err != nil && !connected.Load() {
+	send := c.sendText
+	if part.File != nil {
+		send = c.upload
+	}
+	err := send(ctx, part, mention)
+	c.noteRefusal(ctx, part.Chat.Address(), err)
+	return err
+}
+
+// sendText sends the text alone if Slack refuses the blocks.
+func (c *Channel) sendText(ctx context.Context, part bot.Part, mention string) error {
+	blocks, err := c.blocksOf(ctx, part, mention)
+	if err != nil {
 		return &bot.NotSentError{Err: err}
 	}
-	return classify(err)
+	if len(blocks) > 0 {
+		_, err := c.post(ctx, part, mention, slack.MsgOptionBlocks(blocks...))
+		if code := codeOf(err); !strings.Contains(code, "blocks") && code != "msg_too_long" && code != "invalid_arguments" {
+			return err
+		}
+		c.log.Debug("Slack refused a message's blocks; sending its text", "err", err)
+	}
+	_, err = c.post(ctx, part, mention)
+	return err
+}
+
+func (c *Channel) post(ctx context.Context, part bot.Part, mention string, more ...slack.MsgOption) (ts string, err error) {
+	ctx, classify := traced(ctx)
+	_, ts, err = c.api.PostMessageContext(ctx, part.Chat.Address(), append(more,
+		slack.MsgOptionText(mention+part.Text, false), slack.MsgOptionTS(part.Thread),
+		slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
+		slack.MsgOptionMetadata(slack.SlackMetadata{EventType: replyEvent, EventPayload: map[string]any{"id": part.Key}}))...)
+	return ts, classify(err)
+}
+
+// traced gives a classify that knows whether a call ever had a connection.
+func traced(ctx context.Context) (context.Context, func(error) error) {
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	return ctx, func(err error) error {
+		if err != nil && !connected.Load() {
+			return &bot.NotSentError{Err: err}
+		}
+		return classify(err)
+	}
 }
 
 // Find implements bot.Finder.
 func (c *Channel) Find(ctx context.Context, part bot.Part, since time.Time) (bool, error) {
+	ts, err := c.find(ctx, part, since)
+	c.noteScope(ctx, err)
+	return ts != "", err
+}
+
+func (c *Channel) find(ctx context.Context, part bot.Part, since time.Time) (ts string, err error) {
+	self := c.identity().UserID
+	if part.File != nil && self == "" {
+		return "", errors.New("not signed in to Slack yet")
+	}
 	channel, err := c.conversation(ctx, part.Chat.Address())
 	if err != nil {
-		return false, classify(err)
+		return "", classify(err)
 	}
 	isPart := func(m slack.Message) bool {
+		if file := part.File; file != nil { // a file carries no metadata
+			return m.User == self && slices.ContainsFunc(m.Files, func(f slack.File) bool { return f.Title == file.Name && f.Size == len(file.Content) })
+		}
 		return m.BotID != "" && m.Metadata.EventType == replyEvent && m.Metadata.EventPayload["id"] == part.Key
 	}
 	oldest, cursor := strconv.FormatInt(since.Add(-clockSkew).Unix(), 10), ""
 	for range maxPages {
 		var page []slack.Message
 		if page, cursor, err = c.history(ctx, channel, part.Thread, oldest, cursor); err != nil {
-			return false, classify(err)
+			return "", classify(err)
 		}
-		if found := slices.ContainsFunc(page, isPart); found || cursor == "" {
-			return found, nil
+		if i := slices.IndexFunc(page, isPart); i >= 0 {
+			return page[i].Timestamp, nil
+		}
+		if cursor == "" {
+			return "", nil
 		}
 	}
-	return false, &bot.RefusedError{Err: errors.New("too much has been said since to look it up")}
+	return "", &bot.RefusedError{Err: errors.New("too much has been said since to look it up")}
 }
 
 // conversation resolves a user's id, which serves for posting but not for reading.

@@ -5,10 +5,11 @@ package slack
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -29,14 +30,21 @@ const (
 	callTimeout = 30 * time.Second
 )
 
-// Channel is one Slack workspace. It is a bot.Channel and a bot.Finder.
+// Channel is one Slack workspace. It is a bot.Channel, Finder, Indicator, Sharer and Linker.
 type Channel struct {
 	settings configs.Slack
 	host     bot.Host
 	api      *slack.Client
+	files    *slack.Client // with no time limit of its own
 	log      *slog.Logger
 
-	connected atomic.Bool
+	self   atomic.Pointer[slack.AuthTestResponse]
+	limits limits
+	names  names
+	signs  map[string]*sign // by key in the state; only Indicate uses them
+
+	telling sync.Mutex
+	told    map[string]bool
 }
 
 // New returns the channel. It makes no call.
@@ -44,14 +52,37 @@ func New(settings configs.Slack, host bot.Host, transport http.RoundTripper, log
 	bounded := &http.Client{Transport: transport, Timeout: callTimeout} // slack-go sets no limit, even on reconnecting
 	api := slack.New(settings.BotToken, slack.OptionAppLevelToken(settings.AppToken),
 		slack.OptionAPIURL(settings.APIURL), slack.OptionHTTPClient(bounded))
-	return &Channel{settings: settings, host: host, api: api, log: log}
+	return &Channel{
+		settings: settings, host: host, api: api, log: log,
+		files:  slack.New(settings.BotToken, slack.OptionAPIURL(settings.APIURL), slack.OptionHTTPClient(&http.Client{Transport: transport})),
+		limits: limits{methods: map[string]*allowance{}}, told: map[string]bool{},
+		names: names{known: map[string]entry{}, waiting: map[sighting]bool{}, wake: make(chan struct{}, 1)},
+	}
 }
 
 // Name implements bot.Channel.
 func (c *Channel) Name() string { return Name }
 
-// Connected reports whether the socket was up when it was last heard of.
-func (c *Channel) Connected() bool { return c.connected.Load() }
+// identity is empty until Run has signed in.
+func (c *Channel) identity() *slack.AuthTestResponse {
+	if self := c.self.Load(); self != nil {
+		return self
+	}
+	return &slack.AuthTestResponse{}
+}
+
+// Link implements bot.Linker. It is put together as Slack does it, since asking would take a call for each message.
+func (c *Channel) Link(in chat.ID, thread, key string) string {
+	workspace := c.identity().URL
+	if workspace == "" || !isTS(key) {
+		return ""
+	}
+	link := strings.TrimSuffix(workspace, "/") + "/archives/" + in.Address() + "/p" + strings.Replace(key, ".", "", 1)
+	if thread != key && isTS(thread) {
+		link += "?thread_ts=" + thread
+	}
+	return link
+}
 
 // Run implements bot.Channel. It outlasts network failures, and returns an
 // error only if Slack refuses a token.
@@ -66,7 +97,8 @@ func (c *Channel) Run(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("signing in to Slack: %w; check slack.bot_token", err)
 		}
-		newListener(c, socket, self).run(running)
+		c.self.Store(self)
+		newListener(c, socket).run(running)
 		return nil
 	})
 	if err := group.Wait(); ctx.Err() == nil {
@@ -78,7 +110,7 @@ func (c *Channel) Run(ctx context.Context) error {
 func (c *Channel) identify(ctx context.Context) (*slack.AuthTestResponse, error) {
 	return backoff.Retry(ctx, func() (*slack.AuthTestResponse, error) {
 		self, err := c.api.AuthTestContext(ctx)
-		if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok && !isPassing(refusal.Err) {
+		if err != nil && isSettled(err) {
 			err = backoff.Permanent(err)
 		}
 		return self, err

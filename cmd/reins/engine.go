@@ -167,7 +167,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 	start(e.runner().Run)
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	for _, channel := range channels {
-		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log}.Run)
+		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log, ReadFile: e.fileToShare}.Run)
 		start(func(ctx context.Context) error {
 			if e.only != "" && e.process.AwaitServing(ctx, 1+len(channels)) != nil { // or another terminal might print our first answer
 				return nil //nolint:nilerr // a stop, or a failure that another part reports

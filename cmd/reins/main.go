@@ -46,7 +46,7 @@ func newRoot() *cobra.Command {
 	opts := addOptions(root)
 	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newPair(opts), newUnpair(opts))
 	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newPair(opts), newUnpair(opts))
-	root.AddCommand(newMemory(opts), newContext(opts), newStats(opts), newVerify(opts), newVersion())
+	root.AddCommand(newMemory(opts), newContext(opts), newStats(opts), newVerify(opts), newSlack(), newVersion())
 	root.AddCommand(newReflect(opts), newReport(opts), newLessons(opts), newRules(opts))
 	return root
 }

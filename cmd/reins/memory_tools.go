@@ -12,8 +12,9 @@ import (
 	"reins/tasks/tools/recall"
 )
 
-func (a *app) memoryTools() []tools.Tool {
-	return (&recall.Memory{DB: a.db, Zone: a.settings.Zone, Now: time.Now, ChatNamed: chatOnRecord}).Tools()
+func (e *engine) memoryTools() []tools.Tool {
+	link := func(in chat.ID, thread, key string) string { return e.hub.Link(in, thread, key) } // the hub is made later
+	return (&recall.Memory{DB: e.db, Zone: e.settings.Zone, Now: time.Now, ChatNamed: chatOnRecord, Link: link}).Tools()
 }
 
 // chatOnRecord reads a name as it is written in a chat, or else as on the command line.

@@ -37,6 +37,9 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
 	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(e.models.ears), workspaces.WriteFile(), messenger.SendMessage()}
 	offered = slices.Concat(offered, e.memoryTools(), loops.Tools())
+	if s.Slack.Configured() {
+		offered = append(offered, messenger.ShareFile(workspaces, func(in chat.ID) bool { return in.Channel() == slack.Name }))
+	}
 	if s.Search.Provider != "" {
 		offered = append(offered, tools.WebSearch(tools.NewSearchEngine(e.http, s.Search)))
 	}
@@ -50,7 +53,7 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
 func rulesFor(permissions []configs.Permission, offered []tools.Tool) (rules []gates.Rule, err error) {
-	names := []string{"run_command", "web_search", tools.LoadTool} // known even where they are not offered
+	names := []string{"run_command", "web_search", "share_file", tools.LoadTool} // known even where they are not offered
 	for _, tool := range offered {
 		names = append(names, tool.Name)
 	}

@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -28,12 +27,14 @@ const (
 type Post struct {
 	Channel, Thread, Text string
 	Form                  url.Values
-	ts                    string
+	File                  *File // if it is one
+	TS                    string
 }
 
 // Fault is a way for a Web API call to go wrong. The zero value is none.
 type Fault struct {
 	Error      string // an error code, inside a 200
+	Needed     string // the scope that is missing
 	Status     int
 	RetryAfter string
 	Hang       bool // until the caller hangs up
@@ -45,21 +46,23 @@ type Slack struct {
 	URL string
 
 	watched
-	fault     func(method string, form url.Values) Fault
-	users     map[string]object
-	posts     []Post
-	calls     map[string]int
-	serial    int
+	fault func(method string, form url.Values) Fault
+	users map[string]object
+	posts []Post
+	calls map[string]int
+	workspace
+	clock     int64 // the last ts, in microseconds
 	conn      *websocket.Conn
 	envelopes []*envelope
 }
 
 // StartSlack serves a workspace until the test ends.
 func StartSlack(t testing.TB) *Slack {
-	s := &Slack{watched: watched{t: t}, users: map[string]object{}, calls: map[string]int{}}
+	s := &Slack{watched: watched{t: t}, users: map[string]object{}, calls: map[string]int{}, workspace: newWorkspace()}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/socket", s.serveSocket)
 	mux.HandleFunc("/api/{method}", s.serveAPI)
+	mux.HandleFunc("/files/{id}", s.serveFile)
 	server := httptest.NewServer(mux)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -108,8 +111,8 @@ func (s *Slack) Calls(method string, n int) (calls int) {
 }
 
 func (s *Slack) nextTS() string {
-	s.serial++
-	return fmt.Sprintf("%d.%06d", time.Now().Unix(), s.serial)
+	s.clock = max(s.clock+1, time.Now().UnixMicro())
+	return fmt.Sprintf("%d.%06d", s.clock/1e6, s.clock%1e6)
 }
 
 func (s *Slack) serveAPI(w http.ResponseWriter, r *http.Request) {
@@ -118,6 +121,7 @@ func (s *Slack) serveAPI(w http.ResponseWriter, r *http.Request) {
 	}
 	method, fault, reply := r.PathValue("method"), Fault{}, object{}
 	s.update(func() {
+		w.Header().Set("X-OAuth-Scopes", s.scopes)
 		if s.calls[method]++; s.fault != nil {
 			fault = s.fault(method, r.Form)
 		}
@@ -136,7 +140,7 @@ func (f Fault) write(ctx context.Context, w http.ResponseWriter, reply object) {
 		w.Header().Set("Retry-After", f.RetryAfter)
 		w.WriteHeader(f.Status)
 	case f.Error != "":
-		writeJSON(w, object{"ok": false, "error": f.Error})
+		writeJSON(w, object{"ok": false, "error": f.Error, "needed": f.Needed})
 	default:
 		reply["ok"] = reply["error"] == nil
 		writeJSON(w, reply)
@@ -146,24 +150,35 @@ func (f Fault) write(ctx context.Context, w http.ResponseWriter, reply object) {
 func (s *Slack) call(method string, form url.Values, host string) object {
 	switch method {
 	case "auth.test":
-		return object{"team": "home", "team_id": Team, "user": "reins", "user_id": BotUser, "bot_id": "B0BOT"}
+		return object{"url": "https://home.slack.test/", "team": "home", "team_id": Team, "user": "reins", "user_id": BotUser, "bot_id": "B0BOT"}
 	case "apps.connections.open":
 		return object{"url": "ws://" + host + "/socket"}
 	case "users.info":
-		user := object{"id": form.Get("user"), "team_id": Team}
-		maps.Copy(user, s.users[form.Get("user")])
-		return object{"user": user}
+		return object{"user": s.user(form.Get("user"))}
 	case "conversations.open":
 		return object{"channel": object{"id": dmOf(form.Get("users"))}}
 	case "chat.postMessage":
-		post := Post{Channel: dmOf(form.Get("channel")), Thread: form.Get("thread_ts"), Text: form.Get("text"), Form: form, ts: s.nextTS()}
-		s.posts = append(s.posts, post)
-		s.publish(post.wire(false))
-		return object{"channel": post.Channel, "ts": post.ts}
+		post := Post{Channel: dmOf(form.Get("channel")), Thread: form.Get("thread_ts"), Text: form.Get("text"), Form: form}
+		return object{"channel": post.Channel, "ts": s.post(post)}
 	case "conversations.replies", "conversations.history":
 		return s.history(form)
 	}
-	return object{"error": "unknown_method"}
+	return s.callOptional(method, form, host)
+}
+
+func (s *Slack) user(id string) object {
+	user := object{"id": id, "team_id": Team}
+	maps.Copy(user, s.users[id])
+	return user
+}
+
+func (s *Slack) post(p Post) (ts string) {
+	p.TS = s.nextTS()
+	s.posts, s.said = append(s.posts, p), append(s.said, p.wire())
+	event := p.wire()
+	delete(event, "metadata")
+	s.publish(event)
+	return p.TS
 }
 
 // dmOf turns a user's id into their DM's, and leaves a channel's as it is.
@@ -174,21 +189,15 @@ func dmOf(id string) string {
 	return id
 }
 
-// history gives one message a page, so that every caller has to follow the cursor.
-func (s *Slack) history(form url.Values) object {
-	withMetadata, _ := strconv.ParseBool(form.Get("include_all_metadata"))
-	from, _ := strconv.Atoi(form.Get("cursor"))
-	for i := from; i < len(s.posts); i++ {
-		if p := s.posts[i]; p.Channel == form.Get("channel") && p.Thread == form.Get("ts") && p.ts > form.Get("oldest") {
-			return object{"messages": []object{p.wire(withMetadata)}, "has_more": true, "response_metadata": object{"next_cursor": strconv.Itoa(i + 1)}}
-		}
+func (p Post) wire() object {
+	message := object{"type": "message", "channel": p.Channel, "user": BotUser, "bot_id": "B0BOT", "text": p.Text, "ts": p.TS, "thread_ts": p.Thread}
+	if p.File != nil {
+		message["files"] = []object{{"title": p.File.Name, "size": len(p.File.Content)}}
 	}
-	return object{"messages": []object{}}
-}
-
-func (p Post) wire(withMetadata bool) object {
-	message := object{"type": "message", "channel": p.Channel, "user": BotUser, "bot_id": "B0BOT", "text": p.Text, "ts": p.ts, "thread_ts": p.Thread}
-	if withMetadata && p.Form.Has("metadata") {
+	if p.Form.Has("blocks") {
+		message["blocks"] = json.RawMessage(p.Form.Get("blocks"))
+	}
+	if p.Form.Has("metadata") {
 		message["metadata"] = json.RawMessage(p.Form.Get("metadata"))
 	}
 	return message

@@ -2,6 +2,7 @@ package standin
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 type Said struct {
 	Channel, User, Thread, Text string
 	Extra                       map[string]any // further fields of the event
+	Missed                      bool           // it is only in the history, as after a long absence
 }
 
 // Event is a message as it was sent to the bot.
@@ -25,6 +27,7 @@ type Event struct {
 type envelope struct {
 	id    string
 	event object
+	click bool // the event is a button's payload
 	acked bool
 }
 
@@ -41,6 +44,12 @@ func (s *Slack) Say(said Said) (e Event) {
 			event["channel_type"] = "im"
 		}
 		maps.Copy(event, said.Extra)
+		if event["type"] == "message" && event["message"] == nil && event["deleted_ts"] == nil {
+			s.said = append(s.said, event)
+		}
+		if e.TS = event["ts"].(string); said.Missed {
+			return
+		}
 		e.envelopes = append(e.envelopes, s.publish(event))
 		if !direct && strings.Contains(said.Text, Mention) {
 			mention := maps.Clone(event)
@@ -81,6 +90,35 @@ func (s *Slack) IsAcked(e Event) (acked bool) {
 	return acked
 }
 
+// Click presses the button of a post that has a label.
+func (s *Slack) Click(p Post, user, label string) (e Event) {
+	s.t.Helper()
+	var blocks []struct {
+		ID       string `json:"block_id"`
+		Elements []object
+	}
+	_ = json.Unmarshal([]byte(p.Form.Get("blocks")), &blocks) // or it has no such button
+	for _, block := range blocks {
+		for _, button := range block.Elements {
+			if button["text"].(object)["text"] != label {
+				continue
+			}
+			s.update(func() {
+				button["block_id"], button["action_ts"] = block.ID, s.nextTS()
+				click := &envelope{id: fmt.Sprint("envelope-", len(s.envelopes)), click: true, event: object{
+					"type": "block_actions", "user": object{"id": user}, "channel": object{"id": p.Channel},
+					"container": object{"message_ts": p.TS}, "message": p.wire(), "actions": []object{button},
+				}}
+				s.envelopes, e = append(s.envelopes, click), Event{TS: p.TS, envelopes: []*envelope{click}}
+				s.transmit(click)
+			})
+			return e
+		}
+	}
+	s.t.Fatalf("no button %q in %s", label, p.Form.Get("blocks"))
+	return e
+}
+
 func (s *Slack) publish(event object) *envelope {
 	e := &envelope{id: fmt.Sprint("envelope-", len(s.envelopes)), event: event}
 	s.envelopes = append(s.envelopes, e)
@@ -89,7 +127,9 @@ func (s *Slack) publish(event object) *envelope {
 }
 
 func (s *Slack) transmit(e *envelope) {
-	if s.conn != nil { // if the write fails, the next connection gets it
+	if s.conn != nil && e.click {
+		_ = s.conn.WriteJSON(object{"type": "interactive", "envelope_id": e.id, "payload": e.event})
+	} else if s.conn != nil { // if the write fails, the next connection gets it
 		_ = s.conn.WriteJSON(object{"type": "events_api", "envelope_id": e.id,
 			"payload": object{"type": "event_callback", "team_id": Team, "event_id": e.id, "event": e.event}})
 	}

@@ -30,7 +30,7 @@ func trailColumns() []column {
 			`UPDATE approvals SET remark = $4 WHERE task_id = $1 AND id = $2`, Mark},
 		{`SELECT id, 0, text FROM outbox WHERE task_id = $1 UNION SELECT o.id, 0, o.text FROM approvals a
 			JOIN approval_notices ON approval_id = a.id JOIN outbox o ON o.id = letter_id WHERE a.task_id = $1`,
-			`UPDATE outbox SET text = $4 WHERE id = $2`, Mark},
+			`UPDATE outbox SET text = $4, file = '' WHERE id = $2`, Mark},
 		{`SELECT 0, 0, cause FROM bot_tasks WHERE id = $1 AND cause <> ''`,
 			`UPDATE bot_tasks SET cause = $4 WHERE id = $1`, Mark},
 	}

@@ -48,6 +48,9 @@ func (m Messenger) plan(ctx context.Context, scope Scope, args sendArgs) (action
 		return action, Fail(toolcall.BadArguments, "the text must have 1 to %d characters", longestMessage)
 	}
 	to, known := m.Directory.Chat(scope.Chat, args.To)
+	if name := strings.Trim(args.To, "@ "); !known && (strings.EqualFold(name, "me") || strings.EqualFold(name, scope.SenderName)) {
+		to, known = m.Directory.Chat(scope.Chat, "@"+string(scope.Sender)) // the model is shown the asker's name, and not the id
+	}
 	err = m.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		if slices.Contains([]string{"owner", "the owner", "主人"}, strings.ToLower(strings.Trim(args.To, "@ "))) {
 			to, err = m.Office.OwnerDM(tx)
@@ -77,23 +80,28 @@ func (m Messenger) send(ctx context.Context, scope Scope, args sendArgs) (string
 		language, _ := chat.LanguageOf(action.Speech)
 		letter.Text = fmt.Sprintf(configs.PhrasesIn(language).Relayed, literal.Span(clip.Line(scope.SenderName, 40))) + "\n" + letter.Text
 	}
-	err = scope.Write(ctx, func(tx *store.Tx) (err error) {
+	return m.post(ctx, scope, letter)
+}
+
+func (m Messenger) post(ctx context.Context, scope Scope, letter tasks.Letter) (string, error) {
+	to := letter.Chat
+	err := scope.Write(ctx, func(tx *store.Tx) (err error) {
 		letter.ID, err = tasks.Post(tx, letter)
 		return err
 	})
 	if err != nil {
 		return "", err
 	}
-	if m.Delivers(action.To) {
+	if m.Delivers(to) {
 		letter = m.awaitDelivery(ctx, letter)
 	}
 	switch letter.Status {
 	case tasks.Sent:
-		return "delivered to " + string(action.To), nil
+		return "delivered to " + string(to), nil
 	case tasks.Refused, tasks.Expired:
-		return "", Fail(toolcall.Refused, "the platform refused it; the bot may not be in that chat")
+		return "", Fail(toolcall.Refused, "the platform refused it; the bot may not be in that chat, or may lack a permission")
 	}
-	return "sent to the outbox for " + string(action.To) + "; it arrives when that chat can next be reached", nil
+	return "sent to the outbox for " + string(to) + "; it arrives when that chat can next be reached", nil
 }
 
 // awaitDelivery returns the letter as it stands once it has ended or failed, or the wait is over.

@@ -23,6 +23,7 @@ ALTER TABLE outbox ADD COLUMN priority BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE outbox ADD COLUMN in_reply_to TEXT NOT NULL DEFAULT '';     -- a platform's key, if no task gives one
 ALTER TABLE outbox ADD COLUMN brief BIGINT NOT NULL DEFAULT 0;          -- the length that it was shortened to
 ALTER TABLE outbox ADD COLUMN reopened BOOLEAN NOT NULL DEFAULT FALSE;  -- its chat opened during this attempt
+ALTER TABLE outbox ADD COLUMN file TEXT NOT NULL DEFAULT '';            -- a path in its chat's workspace
 DROP INDEX outbox_heads;
 CREATE INDEX outbox_heads ON outbox (holder, channel, due_at, priority DESC) WHERE at_head;
 CREATE INDEX outbox_held ON outbox (chat) WHERE status = 'held';

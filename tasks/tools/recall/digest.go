@@ -152,7 +152,7 @@ func (m *Memory) script(who speakers, run []memory.Entry) string {
 			}
 			fmt.Fprintf(&text, "(thread %d) ", threads[e.Thread])
 		}
-		text.WriteString(who.label(e) + ": " + indented(shortened(e)) + "\n")
+		text.WriteString(who.label(e) + ": " + indented(shortened(e)) + m.source(who.linkedIn, e) + "\n")
 	}
 	return text.String()
 }

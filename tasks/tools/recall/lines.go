@@ -17,6 +17,8 @@ const botName = "reins (the bot)"
 type speakers struct {
 	labels map[speaker]string
 	taken  map[string]chat.UserID
+	// linkedIn is the chat whose messages are each shown with a link, if any.
+	linkedIn chat.ID
 }
 
 type speaker struct {
@@ -60,6 +62,14 @@ func (m *Memory) local(t time.Time) string { return t.In(m.Zone).Format(minuteLa
 
 func (m *Memory) messageLine(who speakers, e memory.Entry, length int) string {
 	return fmt.Sprintf("[message %d] %s %s: %s", e.ID, m.local(e.SentAt.Time), who.label(e), indented(clip.Middle(e.Text, length)))
+}
+
+// source ends a message's line with a link that the reply may cite.
+func (m *Memory) source(in chat.ID, e memory.Entry) string {
+	if m.Link == nil || in == "" {
+		return ""
+	}
+	return strings.TrimRight(" "+m.Link(in, e.Thread, e.Key), " ")
 }
 
 func (m *Memory) noteLine(n memory.Note) string {

@@ -24,6 +24,8 @@ type Memory struct {
 	// ChatNamed finds the chat that the owner, writing in from, means by a name.
 	// Its error is shown to the model.
 	ChatNamed func(tx *store.Tx, from chat.ID, name string) (chat.ID, error)
+	// Link, if set, gives the address of a message, or nothing.
+	Link func(in chat.ID, thread, key string) string
 
 	digesting sync.Map // for each chat, a chan that holds a token while a task digests it
 }

@@ -15,7 +15,10 @@ import (
 	"reins/tasks/tools"
 )
 
-const gapsListed = 6
+const (
+	gapsListed = 6
+	mostLinked = 80 // messages; links to more would cost more than the talk
+)
 
 type readChatArgs struct {
 	From string `json:"from,omitempty" jsonschema:"YYYY-MM-DD[ HH:MM]"`
@@ -214,6 +217,9 @@ func (m *Memory) extent(p piece) string {
 func (m *Memory) body(t transcript) string {
 	var text strings.Builder
 	who := speakersOf(t.talk)
+	if len(t.talk) <= mostLinked {
+		who.linkedIn = t.Chat
+	}
 	for _, p := range t.pieces {
 		switch {
 		case p.verbatim:

@@ -109,7 +109,7 @@ func (m *Memory) findHits(tx *store.Tx, q search.Query, s *shown) (lines []strin
 			lines = append(lines, m.noteLine(n))
 		default:
 			s.add(h.ID)
-			lines = append(lines, m.messageLine(who, h, hitLength))
+			lines = append(lines, m.messageLine(who, h, hitLength)+m.source(q.Chat, h))
 		}
 		beside(h, "before:", before)
 		beside(h, "after:", after)

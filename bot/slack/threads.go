@@ -1,0 +1,126 @@
+package slack
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"reins/internal/chat"
+)
+
+const (
+	mostRead   = 1000 // messages, of one thread or one channel
+	threadTime = 5 * time.Second
+	filesRead  = 5 // messages: those before them, but for the first, have their files only named
+
+	threadUnread = "some earlier messages of this thread could not be read"
+)
+
+type thread struct {
+	in chat.ID
+	ts string
+}
+
+// threads holds what has come for each thread that is being read.
+type threads struct {
+	mu      sync.Mutex
+	waiting map[thread][]arrival
+}
+
+// afterItsThread stores the first request in a thread together with what was said
+// there before. Only that thread's later messages wait for the reading.
+func (l *listener) afterItsThread(ctx context.Context, a arrival) {
+	m := a.message
+	key := thread{m.Chat, m.Thread}
+	if m.Thread == "" || m.Thread == m.Key {
+		l.queue(ctx, a)
+		return
+	}
+	l.threads.mu.Lock()
+	defer l.threads.mu.Unlock()
+	if behind, isRead := l.threads.waiting[key]; isRead {
+		l.threads.waiting[key] = append(behind, a)
+		return
+	}
+	if !l.isFirstRequest(ctx, m) {
+		l.queue(ctx, a)
+		return
+	}
+	l.threads.waiting[key] = nil
+	l.errands.Go(func() {
+		l.readThread(ctx, &a)
+		l.threads.mu.Lock()
+		defer l.threads.mu.Unlock()
+		for _, a := range append([]arrival{a}, l.threads.waiting[key]...) {
+			l.queue(ctx, a)
+		}
+		delete(l.threads.waiting, key)
+	})
+}
+
+func (l *listener) isFirstRequest(ctx context.Context, m chat.Message) bool {
+	if m.Change != 0 || m.Direct || m.Audience != chat.ToBot {
+		return false
+	}
+	asked, err := l.host.Asked(ctx, m.Chat, m.Thread)
+	return !asked && err == nil
+}
+
+// readThread says so in the request if it cannot read it all, so that the model does not guess.
+func (l *listener) readThread(ctx context.Context, a *arrival) {
+	m, try := &a.message, l.try
+	if a.stored != nil { // it is late already
+		try = l.insist
+	} else {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, threadTime)
+		defer cancel()
+	}
+	said, err := l.pages(ctx, try, method{"conversations.replies", 50}, m.Chat.Address(), m.Thread, "")
+	if err != nil {
+		l.log.Warn("could not read all of a thread", "chat", m.Chat, "err", err)
+		m.Items = append(m.Items, chat.Item{Kind: chat.Forward, Title: threadUnread})
+	}
+	for i := range said {
+		p := postIn(m.Chat.Address(), &said[i].Msg)
+		isFirst, isOwn := p.ts == m.Thread, p.user == l.identity().UserID
+		if p.ts < m.Key && isSaid(said[i].SubType) && (isFirst || !isOwn) {
+			earlier, _ := l.message(p)
+			earlier.Audience = chat.ToSomeoneElse // it is background, whatever it asked
+			a.earlier = append(a.earlier, earlier)
+		}
+	}
+	withFiles := 0
+	for i := len(a.earlier) - 1; i > 0; i-- {
+		if items := a.earlier[i].Items; len(items) > 0 {
+			withFiles++
+			for j := 0; j < len(items) && withFiles > filesRead; j++ {
+				items[j].Open = nil
+			}
+		}
+	}
+}
+
+var errTooMany = errors.New("there are too many messages to read them all")
+
+// pages reads a thread from its start, or a channel from its end. It returns what it has got, with any error.
+func (c *Channel) pages(ctx context.Context, try func(context.Context, method, func(context.Context) error) error,
+	m method, channel, thread, oldest string,
+) (all []slack.Message, _ error) {
+	for cursor := ""; len(all) < mostRead; {
+		err := try(ctx, m, func(ctx context.Context) error {
+			page, next, err := c.history(ctx, channel, thread, oldest, cursor)
+			if err == nil {
+				all, cursor = append(all, page...), next
+			}
+			return err
+		})
+		if err != nil || cursor == "" {
+			return all, err
+		}
+	}
+	return all, errTooMany
+}

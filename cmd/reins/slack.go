@@ -1,0 +1,37 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"reins/bot/slack"
+	"reins/configs"
+	"reins/gates/secrets"
+	"reins/internal/chat"
+)
+
+func newSlack() *cobra.Command {
+	cmd := &cobra.Command{Use: "slack", Short: "Set up the Slack app", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "manifest",
+		Short: "Print the app's manifest and, on standard error, a link that creates the app",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, err := fmt.Fprint(cmd.OutOrStdout(), configs.SlackManifest); err != nil {
+				return err
+			}
+			cmd.PrintErrf("\n1. Create the app, and install it; that gives slack.bot_token:\n\n%s\n\n"+
+				"2. Under Basic Information, make an app-level token with connections:write; that is slack.app_token.\n"+
+				"3. Start `reins run`, and /invite @reins to a channel.\n", slack.CreationLink())
+			return nil
+		},
+	})
+	return cmd
+}
+
+// fileToShare masks a file as all that is stored is masked: a command may have written a key into it.
+func (e *engine) fileToShare(in chat.ID, path string) ([]byte, error) {
+	content, err := e.workspaces().Bytes(in, path)
+	return []byte(secrets.New(e.settings.Secrets()).Mask(string(content))), err
+}
