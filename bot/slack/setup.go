@@ -42,9 +42,10 @@ func (c *Channel) checkScopes(ctx context.Context, granted string) {
 
 func scopesIn(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
 
+// noteScope goes by the scope that Slack says is needed.
 func (c *Channel) noteScope(ctx context.Context, err error) {
 	if refusal, _ := errors.AsType[slack.SlackErrorResponse](err); refusal.Err == "missing_scope" {
-		c.tellOfScopes(ctx, scopesIn(cmp.Or(refusal.Needed, "a_scope")))
+		c.tellOfScopes(ctx, scopesIn(refusal.Needed))
 	}
 }
 
