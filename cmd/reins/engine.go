@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -26,6 +27,7 @@ import (
 	"reins/tasks/erase"
 	"reins/tasks/proposal"
 	"reins/tasks/reflection"
+	"reins/tasks/schedule"
 	"reins/tasks/skills"
 	"reins/tasks/worker"
 )
@@ -39,6 +41,7 @@ type engine struct {
 	skills  *skills.Library
 	office  *tasks.Office
 	models  models
+	keeper  *schedule.Keeper
 	worker  *worker.Worker
 	process *tasks.Process
 	hub     *bot.Hub
@@ -49,7 +52,7 @@ func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) er
 	e := &engine{app: a, only: only, http: newHTTPClient(a.settings.Limits.Workers), office: newOffice(a.settings)}
 	defer e.http.CloseIdleConnections()
 	e.skills = a.library()
-	if e.sandbox, err = sandbox.Find(a.db.Dir(), a.settingsPath); err != nil {
+	if e.sandbox, err = sandbox.FindAgain(filepath.Join(a.db.Dir(), "sandbox.found"), a.db.Dir(), a.settingsPath); err != nil {
 		level := slog.LevelWarn
 		if only != "" { // not worth a line in every short chat; `status` says it too
 			level = slog.LevelInfo
@@ -91,7 +94,7 @@ func (e *engine) newWorker() (*worker.Worker, error) {
 	w := &worker.Worker{
 		DB: e.db, Model: e.models.worker, ChatModels: e.models.byChat, Judge: verify.NewJudge(e.models.judge), JudgeOff: s.JudgeOff, Tools: dispatcher,
 		FileExists: e.workspaces().Exists, SweepScratch: func(ctx context.Context) error { return e.workspaces().SweepScratch(ctx, e.db) },
-		SkillOf: e.skillOf, Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime,
+		Stored: e.keeper.Stored, SkillOf: e.skillOf, Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime,
 	}
 	return w, err
 }
@@ -115,7 +118,7 @@ func (e *engine) delivers(to chat.ID) bool {
 
 func (e *engine) newIntake() bot.Intake {
 	return bot.Intake{DB: e.db, Office: e.office, Commands: command.New(command.Set{
-		Office: e.office, Directory: newDirectory(), Tools: e.worker.Tools.Names(), Log: e.log,
+		Office: e.office, Schedules: e.keeper, Directory: newDirectory(), Tools: e.worker.Tools.Names(), Log: e.log,
 		JudgeOff: e.settings.JudgeOff, HasSandbox: e.sandbox != nil, Priced: e.settings.Model.Prices != llm.Prices{},
 	})}
 }
@@ -124,7 +127,7 @@ func (e *engine) runner() *tasks.Runner {
 	return &tasks.Runner{
 		Process: e.process, Office: e.office, Workers: e.settings.Limits.Workers,
 		Handlers: map[tasks.Kind]tasks.Handler{
-			tasks.Answer: e.worker.Handle, tasks.Job: e.worker.Handle, tasks.Child: e.worker.Handle,
+			tasks.Answer: e.worker.Handle, tasks.Job: e.keeper.Unattended(e.worker.Handle), tasks.Child: e.worker.Handle,
 			reflection.Kind: e.reflector().Handle, erase.Kind: proposal.Erasing(e.eraser()),
 		},
 	}
@@ -139,21 +142,17 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		}
 	}
 	defer e.hub.Close()
-	shutWatch, err := tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open(ctx)
-	if err != nil {
-		return err
+	for _, open := range []func(context.Context) (shut func(), err error){
+		tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open,
+		tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open,
+		e.beginLearning, e.keeper.Open,
+	} {
+		shut, err := open(ctx)
+		if err != nil {
+			return err
+		}
+		defer shut()
 	}
-	defer shutWatch()
-	shutDesk, err := tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer shutDesk()
-	stopNights, err := e.beginLearning(ctx)
-	if err != nil {
-		return err
-	}
-	defer stopNights()
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -165,6 +164,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		})
 	}
 	start(e.runner().Run)
+	start(e.serveWeb)
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	for _, channel := range channels {
 		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log, ReadFile: e.fileToShare}.Run)

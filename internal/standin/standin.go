@@ -78,10 +78,11 @@ func (w *watched) update(change func()) {
 func (w *watched) look(holds func() bool) (bool, <-chan struct{}) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.changed == nil {
+	met := holds()
+	if !met && w.changed == nil { // one made on a fake clock could not be closed from outside it
 		w.changed = make(chan struct{})
 	}
-	return holds(), w.changed
+	return met, w.changed
 }
 
 func (w *watched) await(what string, holds func() bool) {
