@@ -19,6 +19,7 @@ type Phrases struct {
 	ChannelPhrases
 	EvidencePhrases
 	MemoryPhrases
+	SkillPhrases
 	SchedulePhrases
 	LearningPhrases
 	ReportPhrases
@@ -26,6 +27,7 @@ type Phrases struct {
 	LoopPhrases
 	WeChat WeChatPhrases
 	Slack  SlackPhrases
+	Coding CodingPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -50,9 +52,11 @@ func phrases(t either) *Phrases {
 
 		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
+		SkillPhrases:  skillPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
 		Slack:          slackPhrases(t),
+		Coding:         codingPhrases(t),
 		WeChat:         weChatPhrases(t),
 		ChannelPhrases: channelPhrases(t),
 		ReadingPhrases: readingPhrases(t), SchedulePhrases: schedulePhrases(t),

@@ -64,25 +64,26 @@ func Gaps[K comparable](tx *store.Tx, from, to time.Time, keyOf func(at time.Tim
 		model    string
 		achieved bool
 	}
-	gaps, previous := map[K]Gap{}, int64(0)
+	gaps, previous := map[K]Gap{}, row{}
 	return gaps, store.Each(tx, func(r *row) []any { return []any{&r.at, &r.task, &r.fault, &r.model, &r.achieved} }, func(r row) error {
 		key := keyOf(r.at.Time, r.model)
 		gap := gaps[key]
 		if gap.Kinds == nil {
 			gap.Kinds = map[verify.Kind]int{}
 		}
-		if r.task != previous {
+		isNew := r.task != previous.task || !r.at.Equal(previous.at.Time) // each round of a coding task has a draft
+		if isNew {
 			gap.Claimed++
 		}
 		if r.fault != "" {
 			gap.Kinds[r.fault]++
 		}
-		if r.fault != "" && r.task != previous {
+		if r.fault != "" && isNew {
 			if gap.Contradicted++; r.achieved {
 				gap.Repaired++
 			}
 		}
-		gaps[key], previous = gap, r.task
+		gaps[key], previous = gap, r
 		return nil
 	}, `SELECT created_at, task_id, fault, model, fault <> '' AND EXISTS (SELECT 1 FROM bot_tasks WHERE id = task_id AND achieved)
 		FROM first_drafts WHERE created_at >= $1 AND created_at < $2 ORDER BY created_at, task_id`, store.Time{Time: from}, store.Time{Time: to})

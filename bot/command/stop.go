@@ -131,7 +131,10 @@ func readRetry(c *call, typed string) (action, error) {
 
 // retry makes a new task, with the permissions and budget of whoever first asked.
 func (c *call) retry(old tasks.Task) (string, error) {
-	if old.Kind != tasks.Answer {
+	if old.Kind == tasks.Coding && (old.Status == tasks.Failed || c.byOwner()) { // a member may not repeat what the owner ended
+		old.Brief.Change.Retries = old.ID
+	}
+	if old.Kind != tasks.Answer && old.Brief.Change.Retries != old.ID {
 		return fmt.Sprintf(c.p.NotYours, old.ID), nil
 	} else if old.EndedAt.IsZero() {
 		return fmt.Sprintf(c.p.NotRetriable, old.ID), nil

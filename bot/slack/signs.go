@@ -115,9 +115,10 @@ func (c *Channel) show(ctx context.Context, s *sign, work bot.Work) {
 
 // postStatus is tried again only if it certainly did not land.
 func (c *Channel) postStatus(ctx context.Context, s *sign, text string) (err error) {
-	if s.Posted = time.Now(); c.record(ctx, s) != nil {
+	s.Posted = time.Now()
+	if err := c.record(ctx, s); err != nil {
 		s.Posted = time.Time{}
-		return nil
+		return err
 	}
 	s.text = text
 	if s.Status, err = c.post(ctx, s.part(text), ""); errors.As(err, new(*bot.NotSentError)) {

@@ -63,6 +63,7 @@ func TestASummaryOfALongThreadCitesAMessage(t *testing.T) {
 	s.tell("C1", "UA", root, standin.Mention+" what did we decide?")
 	link := "https://home.slack.test/archives/C1/p" + strings.Replace(decision, ".", "", 1) + "?thread_ts=" + root
 	s.wantPosts("Roll back (<" + link + "|message>).")
+	s.contains("the prompt", s.prompt(1), "UB: the migration failed", "UC: reply 45")
 	s.contains("the thread as it was read", s.trail(1).Calls[0].Output, "48 messages by 2 people", link)
 }
 
@@ -127,6 +128,14 @@ func TestCatchingUpGoesBackADayAndDelaysNoReply(t *testing.T) {
 	s.run()
 	s.slack.Posts(2)
 	s.wantPosts("re: now", "re: 23 hours ago")
+}
+
+func TestALostConnectionIsCaughtUpOn(t *testing.T) {
+	s := newSite(t, echoes, standin.Passes)
+	s.runSettled()
+	s.missed("C1", "UA", "", standin.Mention+" in the gap")
+	s.slack.HangUp()
+	s.equal("the answer", s.posted(1).Text, "re: in the gap")
 }
 
 func TestEditsAndDeletionsChangeWhatLaterTasksSee(t *testing.T) {

@@ -66,19 +66,22 @@ func TestAQuickReplyIsOneCall(t *testing.T) {
 	s.equal("the calls", calls, []string{"chat.postMessage", "chat.postMessage"})
 }
 
-func TestASlowTaskShowsAReactionUntilItIsStoppedEvenAcrossACrash(t *testing.T) {
+func TestASlowTaskShowsSignsUntilItIsStoppedEvenAcrossACrash(t *testing.T) {
 	s := newSite(t, func(a ask) say { return a.After(make(chan struct{}), echoes(a)) }, standin.Passes)
 	bot := s.run()
 	asked := s.mention("label the issues")
 	s.equal("the first change", s.slack.Changes(1)[0], "reactions.add "+asked.TS)
+	s.exec(`UPDATE bot_tasks SET ready_at = ready_at - 600000`)
+	status := s.posted(1)
+	s.contains("the status", status.Text, "Still working on task 1. Minutes: 1", "`stop`")
 	bot.kill()
 	s.run()
 	s.tell("C1", "UA", asked.TS, standin.Mention+" stop")
-	s.contains("the ledger", s.posted(1).Text, "Stopped task 1")
-	s.equal("its thread", s.posted(1).Thread, asked.TS)
+	s.contains("the ledger", s.posted(2).Text, "Stopped task 1")
+	s.equal("their threads", []string{status.Thread, s.posted(2).Thread}, []string{asked.TS, asked.TS})
 	s.await(`SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM channel_state WHERE name LIKE 'signs/%')`)
 	changes := s.slack.Changes(2)
-	s.equal("the last change", changes[len(changes)-1], "reactions.remove "+asked.TS)
+	s.equal("the last changes", changes[len(changes)-2:], []string{"chat.delete " + status.TS, "reactions.remove " + asked.TS})
 }
 
 func TestOnlyTheOwnersFirstClickDecides(t *testing.T) {

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,16 +11,11 @@ import (
 	"reins/gates"
 	"reins/gates/egress"
 	"reins/internal/chat"
-	"reins/tasks/skills"
 	"reins/tasks/tools"
 	"reins/tasks/tools/loops"
 )
 
 func (a *app) workspaces() tools.Workspaces { return a.spaces }
-
-func (a *app) library() *skills.Library {
-	return skills.NewLibrary(filepath.Join(a.db.Dir(), "skills"), a.log)
-}
 
 // newDispatcher puts every tool that can work here behind the gates.
 func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
@@ -44,23 +38,31 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 		offered = append(offered, tools.WebSearch(tools.NewSearchEngine(e.http, s.Search)))
 	}
 	if e.sandbox != nil {
-		shell := tools.Shell{Sandbox: e.sandbox, Workspaces: workspaces, Grants: grants, Timeout: s.Limits.CommandTime, MemoryMB: s.Limits.CommandMemoryMB}
+		shell := tools.Shell{Sandbox: e.sandbox, Workspaces: workspaces, Grants: grants, Skills: e.skills.Folders,
+			Timeout: s.Limits.CommandTime, MemoryMB: s.Limits.CommandMemoryMB}
 		offered = append(offered, shell.RunCommand())
 	}
-	rules, err := rulesFor(s.Permissions, offered)
-	return tools.NewDispatcher(e.db, offered, gates.Standard(rules), e.log, e.skills), err
+	forCoding, err := e.codingTools()
+	if err != nil {
+		return nil, err
+	}
+	offered = append(offered, forCoding...)
+	e.rules, err = e.rulesFor(offered)
+	return tools.NewDispatcher(e.db, offered, gates.Standard(e.rules), e.log, e.skills).WithServers(e.servers...), err
 }
 
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
-func rulesFor(permissions []configs.Permission, offered []tools.Tool) (rules []gates.Rule, err error) {
-	names := []string{"run_command", "web_search", "share_file", tools.LoadTool} // known even where they are not offered
+func (e *engine) rulesFor(offered []tools.Tool) (rules []gates.Rule, err error) {
+	// These are known even where they are not offered.
+	e.toolNames = []string{"run_command", "web_search", "edit_file", "search_files", "share_file", tools.LoadTool, tools.ReadLogTool}
 	for _, tool := range offered {
-		names = append(names, tool.Name)
+		e.toolNames = append(e.toolNames, tool.Name)
 	}
-	slices.Sort(names)
-	for i, p := range permissions {
-		if p.Tool != "" && !slices.Contains(names, p.Tool) {
-			return nil, fmt.Errorf("permissions, entry %d: there is no tool %q; the tools are %s", i+1, p.Tool, strings.Join(slices.Compact(names), ", "))
+	e.toolNames = slices.Compact(slices.Sorted(slices.Values(e.toolNames)))
+	for i, p := range e.settings.Permissions {
+		if p.Tool != "" && !e.isTool(p.Tool) {
+			return nil, fmt.Errorf("permissions, entry %d: there is no tool %q; the tools are %s, and those that `reins mcp list` shows",
+				i+1, p.Tool, strings.Join(e.toolNames, ", "))
 		}
 		var in chat.ID
 		if p.Chat != "" {
@@ -71,6 +73,11 @@ func rulesFor(permissions []configs.Permission, offered []tools.Tool) (rules []g
 		rules = append(rules, gates.NewRule(p, in))
 	}
 	return rules, nil
+}
+
+// isTool reports whether a pattern could match any tool.
+func (e *engine) isTool(pattern string) bool {
+	return slices.ContainsFunc(e.toolNames, func(name string) bool { return gates.NamesTool(pattern, name) }) || mayBeAServers(pattern, e.settings.MCP)
 }
 
 func grantsByChat(grants []configs.Grant) (map[chat.ID][]configs.Grant, error) {

@@ -46,11 +46,15 @@ type Opinion struct {
 
 // Judge asks a model about a draft. It never sees the worker's reasoning.
 type Judge struct {
-	model *llm.Client
+	model  *llm.Client
+	prompt string
 }
 
 // NewJudge returns a judge that asks model.
-func NewJudge(model *llm.Client) *Judge { return &Judge{model: model} }
+func NewJudge(model *llm.Client) *Judge { return &Judge{model, configs.JudgePrompt} }
+
+// NewReviewer returns a judge whose drafts are diffs.
+func NewReviewer(model *llm.Client) *Judge { return &Judge{model, configs.ReviewerPrompt} }
 
 // Review gives its opinion on a draft written at the time now. With NoVerdict
 // comes an error that says why.
@@ -60,7 +64,7 @@ func (j *Judge) Review(ctx context.Context, draft, now string, ev Evidence) (Opi
 	if err != nil {
 		return opinion, err
 	}
-	req := llm.Request{Messages: []llm.Message{{Role: llm.System, Content: configs.JudgePrompt}, {Role: llm.User, Content: brief}}}
+	req := llm.Request{Messages: []llm.Message{{Role: llm.System, Content: j.prompt}, {Role: llm.User, Content: brief}}}
 	for range judgeAsks {
 		reply, failed := j.model.Complete(ctx, req)
 		if failed != nil {
