@@ -38,6 +38,8 @@ type Batch struct {
 	Messages []chat.Message
 	// State is merged into what is stored. A nil value deletes its key.
 	State State
+	// KeptBack are merged in before State. People's words belong here, where erasing and expiry reach them.
+	KeptBack []tasks.KeptBack
 	// Owner is an account that the platform itself vouches for. It is bound
 	// before the messages are read. Binding the same one again does nothing.
 	Owner *gates.OwnerAccount
@@ -51,6 +53,8 @@ type Batch struct {
 	Reopen []chat.ID
 	// Notices go to the owner by the best route that is open.
 	Notices []tasks.Notice
+	// UntilUp are Notices that are dropped if the channel recovers before they are sent.
+	UntilUp []tasks.Notice
 	// Private notices go only to a DM of the owner's, never to the webhook.
 	Private []tasks.Notice
 }

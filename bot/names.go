@@ -31,6 +31,8 @@ func (n Name) store(tx *store.Tx) error {
 	for _, id := range ids {
 		err = cmp.Or(err, tx.Exec(`UPDATE messages SET sender_name = $2 WHERE id = $1`, id, n.Text))
 	}
+	// A lane begins with its chat, which lets the index of open tasks serve.
 	return cmp.Or(err, search.Index(tx, ids...),
-		tx.Exec(`UPDATE bot_tasks SET sender_name = $3 WHERE ended_at = 0 AND chat = $1 AND sender = $2 AND sender_name = $2`, n.In, n.User, n.Text))
+		tx.Exec(`UPDATE bot_tasks SET sender_name = $3
+			WHERE ended_at = 0 AND lane > $1 AND lane < $1 || ' ' AND chat = $1 AND sender = $2 AND sender_name = $2`, n.In, n.User, n.Text))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -24,7 +25,7 @@ func Children(tx *store.Tx, parent int64) ([]Task, error) {
 
 // Beget is a task for the same asker, with no more permission and the same budget.
 func (t Task) Beget(kind Kind, request string, brief Brief) Task {
-	brief.Parent, brief.Depth, brief.Tainted = t.ID, t.Brief.Depth+1, true
+	brief.Parent, brief.Depth, brief.Schedule, brief.Tainted = t.ID, t.Brief.Depth+1, t.Brief.Schedule, true
 	return Task{
 		Kind: kind, Chat: t.Chat, Direct: t.Direct, Thread: t.Thread, Sender: t.Sender, SenderName: t.SenderName,
 		Message: t.Message, Language: t.Language, WokenIn: t.WokenIn, Request: request, Brief: brief,
@@ -90,13 +91,18 @@ func FamilyDeeds(tx *store.Tx, task int64) ([]toolcall.Record, error) {
 	return deeds, err
 }
 
-// AwaitChildren has the task wait, which ends the lease, if any of its sub-agents is still open.
+// AwaitChildren has the task wait, which ends the lease, if any of its sub-agents
+// is still open, or if the owner has paused the bot while it waited for them.
 func (l *Lease) AwaitChildren(ctx context.Context) (waiting bool, err error) {
 	err = l.Write(ctx, func(tx *store.Tx) (err error) {
-		if waiting, err = hasOpenChildren(tx, l.ID); !waiting {
-			return err
+		if waiting, err = hasOpenChildren(tx, l.ID); waiting {
+			return leaveLane(tx, l.Task, Waiting, ForChildren, "")
 		}
-		return leaveLane(tx, l.Task, Waiting, ForChildren, "")
+		standing, failed := l.Office.Standing(tx, l.Chat, l.Sender)
+		if waiting = standing.Paused && standing.Role != gates.Owner; waiting {
+			return cmp.Or(err, Hold(tx, l.Task))
+		}
+		return cmp.Or(err, failed)
 	})
 	return waiting, err
 }

@@ -3,11 +3,9 @@ package slack
 import (
 	"context"
 	"errors"
-	"net/http/httptrace"
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -76,8 +74,7 @@ func (c *Channel) post(ctx context.Context, part bot.Part, mention string, more 
 
 // traced gives a classify that knows whether a call ever had a connection.
 func traced(ctx context.Context) (context.Context, func(error) error) {
-	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	ctx, connected := bot.Traced(ctx)
 	return ctx, func(err error) error {
 		if err != nil && !connected.Load() {
 			return &bot.NotSentError{Err: err}

@@ -81,11 +81,7 @@ func (c *Channel) loadSigns(ctx context.Context) bool {
 }
 
 func (c *Channel) record(ctx context.Context, s *sign) error {
-	stored, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
-	return c.host.Commit(ctx, bot.Batch{State: bot.State{s.key(): stored}})
+	return c.host.Commit(ctx, bot.Batch{State: bot.State{s.key(): bot.Encode(s)}})
 }
 
 func (c *Channel) show(ctx context.Context, s *sign, work bot.Work) {

@@ -34,7 +34,7 @@ func (c *Channel) take(ctx context.Context, all []heard, next protocol.Saved) er
 				continue
 			}
 			c.requests = append(c.requests[max(len(c.requests)+1-requestsKept, 0):], h.Raw.ID)
-			batch.State[requestsKey] = encode(c.requests)
+			batch.State[requestsKey] = bot.Encode(c.requests)
 		}
 		pairing := !content.IsGroup(h.Raw.From) && codeIn(h.Mentions.Text) != ""
 		c.locked(func() {
@@ -53,7 +53,7 @@ func (c *Channel) take(ctx context.Context, all []heard, next protocol.Saved) er
 	}
 	c.locked(func() { c.offerNews(&batch) })
 	c.stored.Saved = next
-	batch.State[sessionKey] = encode(c.stored)
+	batch.State[sessionKey] = bot.Encode(c.stored)
 	return c.commit(ctx, batch)
 }
 
@@ -82,7 +82,7 @@ func (c *Channel) message(h heard, in string) chat.Message {
 		Items: itemOf(said.Kind, said.Title),
 	}
 	if !m.Direct {
-		m.ChatName = h.ChatName
+		m.ChatName, m.Members = h.ChatName, func() map[chat.UserID]string { return c.byOurIDs(h.members) }
 	}
 	if h.Mentions.Bot {
 		m.Audience = chat.ToBot
@@ -100,10 +100,20 @@ func (c *Channel) message(h heard, in string) chat.Message {
 		m.Key, m.Change = said.Recalled, chat.Deleted
 	case content.Card:
 		m.Items[0].Link = said.URL
-	case content.File:
-		m.Items[0].Size, m.Items[0].Open = said.Size, c.downloader(h.Raw)
+	case content.File, content.Image, content.Voice:
+		m.Items[0].Size, m.Items[0].Open = said.Size, c.downloader(h.Raw, said.Kind)
 	}
 	return m
+}
+
+func (c *Channel) byOurIDs(members map[string]string) map[chat.UserID]string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	names := map[chat.UserID]string{}
+	for id, name := range members {
+		names[chat.UserID(c.ledger.IDOf(id))] = name
+	}
+	return names
 }
 
 func itemOf(kind content.Kind, title string) []chat.Item {
@@ -125,10 +135,10 @@ func itemOf(kind content.Kind, title string) []chat.Item {
 	return []chat.Item{item}
 }
 
-func (c *Channel) downloader(file content.Raw) func(context.Context) (io.ReadCloser, error) {
+func (c *Channel) downloader(file content.Raw, kind content.Kind) func(context.Context) (io.ReadCloser, error) {
 	session := c.session
-	if file.MediaID == "" || session == nil {
+	if kind == content.File && file.MediaID == "" || session == nil {
 		return nil
 	}
-	return func(ctx context.Context) (io.ReadCloser, error) { return session.Download(ctx, file) }
+	return func(ctx context.Context) (io.ReadCloser, error) { return session.Download(ctx, file, kind) }
 }
