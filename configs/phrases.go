@@ -27,6 +27,7 @@ type Phrases struct {
 	LoopPhrases
 	WeChat WeChatPhrases
 	Slack  SlackPhrases
+	Self   SelfPhrases
 	Coding CodingPhrases
 }
 
@@ -58,6 +59,7 @@ func phrases(t either) *Phrases {
 		Slack:          slackPhrases(t),
 		Coding:         codingPhrases(t),
 		WeChat:         weChatPhrases(t),
+		Self:           selfPhrases(t),
 		ChannelPhrases: channelPhrases(t),
 		ReadingPhrases: readingPhrases(t), SchedulePhrases: schedulePhrases(t),
 	}

@@ -75,6 +75,7 @@ func defaultSettings() Settings {
 		MCP:       MCP{Timeout: time.Minute},
 		Memory:    Memory{ReflectAt: 3 * time.Hour, ReportAt: 8 * time.Hour, ReflectionTokens: 200_000},
 		Schedules: Schedules{MemberLimit: 20},
+		Self:      Self{Probation: 30 * time.Second, Patience: 15 * time.Second},
 		Web:       Web{Listen: "127.0.0.1:8765"},
 	}
 }
@@ -218,6 +219,7 @@ func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 		Schedules:   Schedules{MemberLimit: 5, Holidays: []string{"2028-01-01"}, Workdays: []string{"2028-01-02"}},
 		Webhooks:    []Webhook{{Name: "ci", Secret: "0123456789abcdef", Chat: "owner", Text: "Explain", PerMinute: 6}},
 		Egress:      Egress{Allow: []string{"127.0.0.1:8080", "10.0.0.0/8"}},
+		Self:        Self{Probation: 30 * time.Second, Patience: 15 * time.Second},
 		Web:         Web{Listen: "127.0.0.1:0"},
 		Database:    Database{URL: "postgres://db.example/reins"},
 	}

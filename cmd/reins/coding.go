@@ -17,7 +17,7 @@ import (
 // repositories are those in which a coding task may work.
 func (e *engine) repositories() (repos []coding.Repo) {
 	for _, r := range e.settings.Repositories {
-		repos = append(repos, coding.Repo{Repository: r})
+		repos = append(repos, e.withOwnGates(coding.Repo{Repository: r}))
 	}
 	return repos
 }

@@ -46,7 +46,7 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	offered = append(offered, forCoding...)
+	offered = slices.Concat(offered, forCoding, e.changer().Tools())
 	e.rules, err = e.rulesFor(offered)
 	return tools.NewDispatcher(e.db, offered, gates.Standard(e.rules), e.log, e.skills).WithServers(e.servers...), err
 }
