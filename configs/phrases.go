@@ -26,6 +26,7 @@ type Phrases struct {
 	ReadingPhrases
 	LoopPhrases
 	WeChat WeChatPhrases
+	Slack  SlackPhrases
 	Self   SelfPhrases
 	Coding CodingPhrases
 }
@@ -55,6 +56,7 @@ func phrases(t either) *Phrases {
 		SkillPhrases:  skillPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
+		Slack:          slackPhrases(t),
 		Coding:         codingPhrases(t),
 		WeChat:         weChatPhrases(t),
 		Self:           selfPhrases(t),

@@ -18,6 +18,7 @@ const (
 	neverFewer     = 10 // of those that fit, for the sake of a steady start
 	recentLength   = 12_000
 	longestMessage = 6_000
+	longestFirst   = 1_000 // of a long thread, beyond the rest
 )
 
 // People's messages go by time, because history can be imported late. Answers go
@@ -73,8 +74,21 @@ func Recent(tx *store.Tx, in chat.ID, thread string, request int64) ([]Message, 
 	if talk = withinBudget(settled); isFull || len(talk) < len(settled) {
 		talk = fromSteadyStart(talk, ownThread)
 	}
+	if err == nil && thread != "" && asked.Key != thread && !slices.ContainsFunc(talk, func(m Message) bool { return m.Key == thread }) {
+		talk, err = withFirst(tx, in, thread, talk)
+	}
 	slices.Reverse(talk)
 	return talk, err
+}
+
+// withFirst adds the message that began a thread too long to be shown whole.
+func withFirst(tx *store.Tx, in chat.ID, thread string, newestFirst []Message) ([]Message, error) {
+	first, found, err := store.One(tx, messageColumns, selectMessages+`WHERE chat = $1 AND platform_key = $2 AND role IN ('talk', 'request')`, in, thread)
+	if found {
+		first.Text = clip.Middle(first.Text, longestFirst)
+		newestFirst = append(newestFirst, first)
+	}
+	return newestFirst, err
 }
 
 // woven joins two lists that are newest first, putting each answer after what

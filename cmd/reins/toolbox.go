@@ -31,6 +31,9 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
 	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(e.models.ears), workspaces.WriteFile(), messenger.SendMessage()}
 	offered = slices.Concat(offered, e.memoryTools(), e.newKeeper(guard.Client()).Tools(), loops.Tools())
+	if s.Slack.Configured() {
+		offered = append(offered, messenger.ShareFile(workspaces, func(in chat.ID) bool { return in.Channel() == slack.Name }))
+	}
 	if s.Search.Provider != "" {
 		offered = append(offered, tools.WebSearch(tools.NewSearchEngine(e.http, s.Search)))
 	}
@@ -51,7 +54,7 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
 func (e *engine) rulesFor(offered []tools.Tool) (rules []gates.Rule, err error) {
 	// These are known even where they are not offered.
-	e.toolNames = []string{"run_command", "web_search", "edit_file", "search_files", tools.LoadTool, tools.ReadLogTool}
+	e.toolNames = []string{"run_command", "web_search", "edit_file", "search_files", "share_file", tools.LoadTool, tools.ReadLogTool}
 	for _, tool := range offered {
 		e.toolNames = append(e.toolNames, tool.Name)
 	}

@@ -111,6 +111,7 @@ CREATE TABLE outbox (
     in_reply_to  TEXT NOT NULL DEFAULT '',  -- a platform's key, if no task gives one
     brief        BIGINT NOT NULL DEFAULT 0, -- the length that it was shortened to
     reopened     BOOLEAN NOT NULL DEFAULT FALSE, -- its chat opened during this attempt
+    file         TEXT NOT NULL DEFAULT '',  -- a path in its chat's workspace
     until_up     TEXT NOT NULL DEFAULT '',       -- a channel whose recovery makes it stale
     stale        BOOLEAN NOT NULL DEFAULT FALSE,
     asks         BOOLEAN NOT NULL,          -- its delivery starts the clock of approvals
