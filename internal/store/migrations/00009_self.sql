@@ -3,7 +3,7 @@
 -- The oldest format whose reins can still use this database. A migration that
 -- does more than add must raise it to its own number.
 CREATE TABLE oldest_reader (format BIGINT NOT NULL);
-INSERT INTO oldest_reader (format) VALUES (10);
+INSERT INTO oldest_reader (format) VALUES (9);
 
 -- Each try at replacing the binary or the settings file. The last good binary
 -- and its successor both use this table, so its shape may never change.
