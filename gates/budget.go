@@ -124,11 +124,16 @@ func (b Budget) withoutReserve(day Amount) Amount {
 // Charge counts a call. It returns the budgets of the day and the chat that
 // this call brought near their end, of which the owner should hear.
 func (b Budget) Charge(tx *store.Tx, p Payer, usage llm.Usage) (nearlySpent []Allowance, err error) {
-	rows, err := store.All(tx, allowanceColumns, `
-		INSERT INTO spending (day, subject, tokens, cost) VALUES ($1, '', $4, $5), ($1, $2, $4, $5), ($1, $3, $4, $5)
-		ON CONFLICT (day, subject) DO UPDATE SET tokens = spending.tokens + $4, cost = spending.cost + $5
-		RETURNING `+allowanceFields, b.today(), OfChat(p.Chat), OfAccount(p.Account), usage.Tokens(), usage.Cost)
-	all := b.withCaps(p, rows)
+	// A row at a time: for several, or for RETURNING, SQLite builds a temporary table.
+	for _, subject := range []Subject{Everyone, OfChat(p.Chat), OfAccount(p.Account)} {
+		if err := tx.Exec(`
+			INSERT INTO spending (day, subject, tokens, cost) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (day, subject) DO UPDATE SET tokens = spending.tokens + $3, cost = spending.cost + $4`,
+			b.today(), subject, usage.Tokens(), usage.Cost); err != nil {
+			return nil, err
+		}
+	}
+	all, err := b.Allowances(tx, p)
 	for _, a := range []Allowance{all.Day, all.Chat} {
 		mark := a.Cap.times(warnAt)
 		if a.Subject == Everyone {

@@ -23,7 +23,8 @@ const (
 
 // People's messages go by time, because history can be imported late. Answers go
 // by id, because their times are from our clock and not the platform's. The
-// || keeps SQLite from an index that would have to be sorted.
+// || keeps SQLite from an index that would have to be sorted, and from planning
+// anew for each value, to see if a partial index fits.
 const (
 	people       = selectMessages + `WHERE chat = $1 AND role IN ('talk', 'request') AND (sent_at, id) < ($2, $3) `
 	newestByTime = ` ORDER BY sent_at DESC, id DESC LIMIT 50`
@@ -33,7 +34,7 @@ const (
 	peopleInChat          = people + newestByTime
 	peopleInThread        = people + `AND thread = $4 AND thread <> ''` + newestByTime
 	peopleOutsideThreads  = people + `AND thread || '' = $4` + newestByTime
-	answersInChat         = allAnswers + `AND id < $2 AND thread <> $3` + newestByID
+	answersInChat         = allAnswers + `AND id < $2 AND thread || '' <> $3` + newestByID
 	answersInThread       = selectMessages + `WHERE chat = $1 AND thread = $2 AND role || '' = 'answer'` + newestByID
 	answersOutsideThreads = allAnswers + `AND thread || '' = $2` + newestByID
 )

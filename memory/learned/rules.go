@@ -40,7 +40,7 @@ func (r Rule) Line() string { return fmt.Sprintf("- %s\n", r.Text) }
 
 // RulesFor lists the rules in force in a chat, instincts first.
 func RulesFor(tx *store.Tx, in chat.ID) ([]Rule, error) {
-	return store.All(tx, ruleColumns, selectRules+`AND chat IN ('', $1) ORDER BY chat, id`, in)
+	return store.All(tx, ruleColumns, selectRules+`AND chat = '' UNION ALL `+selectRules+`AND chat = $1 AND $1 <> '' ORDER BY chat, id`, in)
 }
 
 // AllRules lists every rule in force, instincts first.

@@ -1,7 +1,9 @@
 package proposal
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"reins/configs"
@@ -28,7 +30,10 @@ type ForSkill struct {
 
 // OnSkills lists the proposals on skills, however they were decided, oldest first.
 func OnSkills(tx *store.Tx) ([]Proposal, error) {
-	return store.All(tx, columns, selectProposals+`WHERE topic = $1 ORDER BY id`, SkillTopic)
+	// Each turn asks, and SQLite takes longer to set up a sort than to find the rows.
+	all, err := store.All(tx, columns, selectProposals+`WHERE topic = $1`, SkillTopic)
+	slices.SortFunc(all, func(a, b Proposal) int { return cmp.Compare(a.ID, b.ID) })
+	return all, err
 }
 
 func (p Proposal) skillWords(words *configs.Phrases) string {
