@@ -90,15 +90,25 @@ func OnlyAdds(migration string) error {
 		creates = regexp.MustCompile(`^create (?:virtual )?table (\w+) ?(?:\(|using )`)
 		binds   = regexp.MustCompile(`^(?:create unique index (?:if not exists )?\w+ on|insert into) (\w+)`)
 		adds    = regexp.MustCompile(`^(?:create (?:index|view|table if not exists) |alter table \w+ add )`)
+		widens  = regexp.MustCompile(`^alter table (\w+) add `)
 		own     []string
 	)
 	for statement := range strings.SplitSeq(strings.ToLower(bare), ";") {
 		statement = strings.Join(strings.Fields(statement), " ")
 		if table := creates.FindStringSubmatch(statement); table != nil {
 			own = append(own, table[1])
+		} else if table := widens.FindStringSubmatch(statement); table != nil && !slices.Contains(own, table[1]) && mayRefuseARow(statement) {
+			return errors.New("a column that is added to a table in use may have no CHECK, and NOT NULL only with a DEFAULT: " + strconv.Quote(clip.Line(statement, 80)))
 		} else if table := binds.FindStringSubmatch(statement); statement != "" && !adds.MatchString(statement) && (table == nil || !slices.Contains(own, table[1])) {
 			return errors.New("a migration may only add tables, columns and plain indexes, and not: " + strconv.Quote(clip.Line(statement, 80)))
 		}
 	}
 	return nil
+}
+
+// mayRefuseARow reports whether a new column could fail an insert that leaves it out.
+// SQLite accepts such a column while its table is empty.
+func mayRefuseARow(column string) bool {
+	has := func(words string) bool { return regexp.MustCompile(`\b` + words + `\b`).MatchString(column) }
+	return has("check") || has("not null") && (!has("default") || has("default null"))
 }

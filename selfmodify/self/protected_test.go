@@ -28,6 +28,11 @@ func TestAMigrationMayOnlyAdd(t *testing.T) {
 	for migration, want := range map[string]bool{
 		"-- +goose Up\r\nCREATE TABLE a (x TEXT DEFAULT ';drop'); -- it's new\r\nCREATE UNIQUE INDEX i ON a (x);\nINSERT INTO a VALUES ('b');": true,
 		"alter table \"notes\"\n add column x TEXT; CREATE INDEX i ON notes (x);\n-- +goose Down\nDROP TABLE a;":                               true,
+		"ALTER TABLE notes ADD COLUMN x TEXT NOT NULL DEFAULT ''":                                                                              true,
+		"CREATE TABLE a (x TEXT); ALTER TABLE a ADD y TEXT NOT NULL":                                                                           true,
+		"ALTER TABLE notes ADD COLUMN x TEXT NOT NULL -- no default":                                                                           false,
+		"ALTER TABLE notes ADD x TEXT NOT NULL DEFAULT NULL":                                                                                   false,
+		"ALTER TABLE notes ADD x TEXT DEFAULT '' CHECK(x <> '')":                                                                               false,
 		"DROP TABLE notes;":                                                            false,
 		"ALTER TABLE notes RENAME TO n;":                                               false,
 		"ALTER TABLE notes DROP COLUMN text":                                           false,
