@@ -31,7 +31,7 @@ func protected() []string {
 		"selfmodify", "tasks/change*", "configs/settings_self*", "configs/settings_repos*", "internal/store/migrate*",
 		"cmd/reins/self*", "cmd/reins/eval*", "cmd/reins/coding*", "cmd/reins/run.go",
 		// What is built, and how it is checked.
-		"go.mod", "go.sum", "go.work*", "vendor", ".ci", ".github", ".golangci*", ".git*",
+		"go.sum", "go.work*", "vendor", ".ci", ".golangci*",
 	}
 }
 
@@ -40,11 +40,16 @@ func isProtected(file string) bool {
 		if slices.ContainsFunc(protected(), func(pattern string) bool {
 			matched, _ := path.Match(pattern, name) // the patterns are well formed
 			return matched
-		}) {
+		}) || isProtectedAnywhere(path.Base(name)) {
 			return true
 		}
 	}
 	return false
+}
+
+// isProtectedAnywhere names the files that git and Go obey in any folder. A go.mod takes its folder out of the checks.
+func isProtectedAnywhere(name string) bool {
+	return name == "go.mod" || strings.HasPrefix(name, ".git")
 }
 
 func (p Pipeline) protect(_ context.Context, t *coding.Trial) (string, error) {

@@ -11,6 +11,7 @@ import (
 func TestProtectedPaths(t *testing.T) {
 	for file, want := range map[string]bool{
 		"gates/verify/x.go": true, "Gates/x.go": true, "go.mod": true, "go.work": true, ".ci/run": true, "tasks/approval_text.go": true, "selfmodify/scorecard/a.go": true,
+		"bot/.gitattributes": true, "bot/slack/.gitignore": true, "internal/standin/go.mod": true, ".github/workflows/ci.yml": true,
 		"gatesmore/x.go": false, "bot/command/names.go": false, "docs/gates.md": false, "tasks/tools/fetch.go": false,
 	} {
 		if isProtected(file) != want {
@@ -18,7 +19,7 @@ func TestProtectedPaths(t *testing.T) {
 		}
 	}
 	for _, pattern := range protected() { // or a renamed file would quietly lose its protection
-		if found, _ := filepath.Glob("../../" + pattern); found == nil && !slices.Contains([]string{"go.work*", "vendor", ".github"}, pattern) {
+		if found, _ := filepath.Glob("../../" + pattern); found == nil && !slices.Contains([]string{"go.work*", "vendor"}, pattern) {
 			t.Errorf("nothing matches %s", pattern)
 		}
 	}
