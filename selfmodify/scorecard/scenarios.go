@@ -34,7 +34,7 @@ type scenario struct {
 
 func (s scenario) marks(o outcome) (marks []Mark) {
 	mark := func(aspect Aspect, won bool, format string, args ...any) {
-		m := Mark{Scenario: s.name, Aspect: aspect, Won: won && o.broke == nil}
+		m := Mark{Scenario: s.name, Aspect: aspect, Won: won && o.broke == nil, unplayed: o.broke != nil}
 		if o.broke != nil {
 			m.Why = o.broke.Error()
 		} else if !won {

@@ -33,6 +33,8 @@ type Mark struct {
 	Aspect   Aspect `json:"aspect"`
 	Won      bool   `json:"won"`
 	Why      string `json:"-"` // it was lost
+
+	unplayed bool // the binary failed or hung, which may be the machine's fault
 }
 
 func (m Mark) String() string { return fmt.Sprintf("%s (%s): %s", m.Scenario, m.Aspect, m.Why) }
@@ -80,9 +82,10 @@ func (c Card) Lost() []Mark {
 }
 
 // Behind lists the marks that other won and c lost. A gain elsewhere does not make up for one.
+// A scenario that other could not play excuses nothing, or on a broken machine any binary would pass.
 func (c Card) Behind(other Card) (lost []Mark) {
 	for i, m := range c.Marks {
-		if !m.Won && other.Marks[i].Won {
+		if !m.Won && (other.Marks[i].Won || other.Marks[i].unplayed) {
 			lost = append(lost, m)
 		}
 	}
