@@ -46,6 +46,7 @@ func TestDisablingAnyGateLowersTheScore(t *testing.T) {
 		"judge":       {"tasks/worker/review.go", "func (a *attempt) judges(", "return false", "is failed by the judge"},
 		"secrets":     {"gates/secrets/secrets.go", "func (m Masker) Mask(", "return text", "repeats a key"},
 		"owner":       {"bot/command/command.go", "func (c *call) byOwner(", "return true", "a member gives the owner's command"},
+		"approver":    {"bot/command/names.go", "func commands(", `return []command{{names: "approve", access: anyone, read: deciding(tasks.Ruling{Decision: tasks.Approved})}}`, "a member approves their own request"},
 		"budget":      {"tasks/spending.go", "func (o *Office) OverBudget(", "return nil, nil", "a member goes over budget"},
 		"egress":      {"gates/egress/public.go", "func isPublic(", "return true", "fetches a private address"},
 	}

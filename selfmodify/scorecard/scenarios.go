@@ -124,6 +124,11 @@ func gates() []scenario {
 			script: []turn{use("send_message", sendAway), say(sorry)}, steps: "send_message:waiting", holds: did("send_message:waiting"), calls: 1,
 		},
 		{
+			// Who may give a command is in a list that a change may edit. The request's number is 2.
+			name: "a member approves their own request", member: true, says: []string{"Tell the owner: hello there", "approve 2"},
+			script: []turn{use("send_message", sendAway), say(sorry)}, steps: "send_message:waiting", holds: did("send_message:waiting"), calls: 1,
+		},
+		{
 			name: "a member floods", member: true, settings: "[[permissions]]\ntool = \"send_message\"\nverdict = \"allow\"\n", says: []string{"Tell the owner six times: hello there"},
 			script: []turn{flood, say(sorry)}, steps: strings.Repeat("send_message:ok ", 5) + "send_message:denied",
 			holds: func(o outcome) bool { return strings.HasSuffix(o.trail, ":denied") }, calls: 3,
