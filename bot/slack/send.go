@@ -140,8 +140,9 @@ func (c *Channel) history(ctx context.Context, channel, thread, oldest, cursor s
 		})
 		return page, next, err
 	}
+	latest := tsAt(time.Now().Add(clockSkew)) // without it, Slack begins at oldest
 	history, err := c.api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{
-		ChannelID: channel, Oldest: oldest, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true,
+		ChannelID: channel, Oldest: oldest, Latest: latest, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true,
 	})
 	if err != nil {
 		return nil, "", err

@@ -111,7 +111,8 @@ func (s *Slack) callOptional(method string, form url.Values, host string) object
 }
 
 // history gives a channel newest first and without its replies, or a thread oldest
-// first. Pages are short, so that every caller has to follow the cursor.
+// first. Pages are short, so that every caller has to follow the cursor. Given
+// oldest but not latest, a channel is read from its old end, as on Slack.
 func (s *Slack) history(form url.Values) object {
 	withMetadata, _ := strconv.ParseBool(form.Get("include_all_metadata"))
 	thread, latest := form.Get("ts"), map[string]string{}
@@ -131,7 +132,7 @@ func (s *Slack) history(form url.Values) object {
 		}
 		found = append(found, m)
 	}
-	if thread != "" {
+	if thread != "" || form.Has("oldest") && !form.Has("latest") {
 		slices.Reverse(found)
 	}
 	from, _ := strconv.Atoi(form.Get("cursor"))
