@@ -131,7 +131,7 @@ func (l *listener) replay(ctx context.Context, missed []post) (err error) {
 	for few := range slices.Chunk(missed, 32) {
 		stored := make(chan error, len(few))
 		for _, p := range few {
-			l.route(ctx, arrival{message: l.vetted(ctx, p), stored: stored})
+			l.route(ctx, p, arrival{stored: stored})
 		}
 		for range few {
 			select {

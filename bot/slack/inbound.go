@@ -17,7 +17,10 @@ import (
 	"reins/internal/chat"
 )
 
-const slackbot = "USLACKBOT" // posts reminders and canned replies with no bot_id
+const (
+	slackbot    = "USLACKBOT" // posts reminders and canned replies with no bot_id
+	unknownTeam = "unknown"   // of someone whom Slack will not name, who then counts as an outsider
+)
 
 // post is what the two kinds of event have in common. One mention arrives as
 // both, in either order, so both must give the same message.
@@ -92,6 +95,16 @@ func (c *Channel) byPerson(p post) bool {
 // wants reports whether a person said this in a place that is served.
 func (c *Channel) wants(p post) bool {
 	return p.ts != "" && c.serves(p.channel, p.direct) && (c.byPerson(p) || p.change == chat.Deleted)
+}
+
+// isUnplaced reports whether this is a mention that may be an outsider's, for all
+// that is known. Slack leaves the sender's team out of a message that has files.
+func (c *Channel) isUnplaced(p post) bool {
+	if p.direct || p.team != "" || c.settings.AnswerOutsiders || !c.names.get(p.channel).shared {
+		return false
+	}
+	_, audience := withoutMention(p.text, c.identity().UserID)
+	return audience == chat.ToBot && c.names.get(p.user).team == ""
 }
 
 // vetted makes mere talk of a mention by someone from another company, unless those are answered.

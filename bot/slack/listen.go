@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,6 +28,7 @@ type arrival struct {
 	envelope string
 	message  chat.Message
 	earlier  []chat.Message // its thread, if that had to be read
+	unplaced *post          // set if its sender's company must be looked up first
 	stored   chan<- error   // if set, it hears how the message fared
 }
 
@@ -91,7 +93,7 @@ func (l *listener) read(ctx context.Context, event socketmode.Event) {
 			l.names.noteShared(p.channel)
 		}
 		if isPost && l.wants(p) {
-			l.route(ctx, arrival{envelope: event.Request.EnvelopeID, message: l.vetted(ctx, p)})
+			l.route(ctx, p, arrival{envelope: event.Request.EnvelopeID})
 			return
 		}
 	case slack.InteractionCallback:
@@ -131,16 +133,20 @@ func (l *listener) read(ctx context.Context, event socketmode.Event) {
 	}
 }
 
-func (l *listener) route(ctx context.Context, a arrival) {
-	if !a.message.Direct || a.message.Change == chat.Deleted || string(a.message.Sender) == l.settings.Owner {
+func (l *listener) route(ctx context.Context, p post, a arrival) {
+	if l.isUnplaced(p) {
+		a.unplaced = &p
+	}
+	a.message = l.vetted(ctx, p)
+	if !p.direct && a.unplaced == nil || p.change == chat.Deleted || p.user == l.settings.Owner {
 		l.afterItsThread(ctx, a)
 		return
 	}
 	select {
 	case l.toVet <- a:
 	default:
-		l.log.Warn("too many DMs are waiting; Slack will send this one again", "user", a.message.Sender)
-		a.end(errors.New("too many DMs are waiting"))
+		l.log.Warn("too many senders are being looked up; Slack will send this message again", "user", a.message.Sender)
+		a.end(errors.New("too many senders are being looked up"))
 	}
 }
 
@@ -148,9 +154,13 @@ func (l *listener) vet(ctx context.Context, a arrival) {
 	full, err := l.members.isFull(ctx, a.message.Sender)
 	switch {
 	case err != nil:
-		l.log.Warn("cannot tell who sent a DM; Slack will send it again", "user", a.message.Sender, "err", err)
+		l.log.Warn("cannot tell who sent a message; Slack will send it again", "user", a.message.Sender, "err", err)
 		l.noteScope(ctx, err)
 		a.end(err)
+	case a.unplaced != nil:
+		a.unplaced.team = cmp.Or(l.names.get(a.unplaced.user).team, unknownTeam)
+		a.message = l.vetted(ctx, *a.unplaced)
+		l.afterItsThread(ctx, a)
 	case full:
 		l.afterItsThread(ctx, a)
 	default:

@@ -130,8 +130,9 @@ func (s *Slack) transmit(e *envelope) {
 	if s.conn != nil && e.click {
 		_ = s.conn.WriteJSON(object{"type": "interactive", "envelope_id": e.id, "payload": e.event})
 	} else if s.conn != nil { // if the write fails, the next connection gets it
-		_ = s.conn.WriteJSON(object{"type": "events_api", "envelope_id": e.id,
-			"payload": object{"type": "event_callback", "team_id": Team, "event_id": e.id, "event": e.event}})
+		_ = s.conn.WriteJSON(object{"type": "events_api", "envelope_id": e.id, "payload": object{
+			"type": "event_callback", "team_id": Team, "event_id": e.id, "event": e.event, "is_ext_shared_channel": s.isShared(e.event["channel"]),
+		}})
 	}
 }
 

@@ -22,6 +22,7 @@ type workspace struct {
 	changes  []string
 	files    []*File
 	channels map[string]string
+	shared   []string // channels, with another company
 	scopes   string
 }
 
@@ -29,6 +30,17 @@ func newWorkspace() workspace { return workspace{channels: map[string]string{}} 
 
 // NameChannel gives a channel a name.
 func (s *Slack) NameChannel(id, name string) { s.update(func() { s.channels[id] = name }) }
+
+// Share makes a channel one that is shared with another company.
+func (s *Slack) Share(id string) { s.update(func() { s.shared = append(s.shared, id) }) }
+
+func (s *Slack) isShared(id any) bool {
+	return slices.Contains(s.shared, fmt.Sprint(id))
+}
+
+func (s *Slack) channel(id string) object {
+	return object{"id": id, "name": s.channels[id], "is_ext_shared": s.isShared(id)}
+}
 
 // Grant sets the scopes that replies say the token has.
 func (s *Slack) Grant(scopes string) { s.update(func() { s.scopes = scopes }) }
@@ -85,12 +97,12 @@ func (s *Slack) callOptional(method string, form url.Values, host string) object
 			joined[m["channel"].(string)] += ""
 		}
 		var channels []object
-		for id, name := range joined {
-			channels = append(channels, object{"id": id, "name": name})
+		for id := range joined {
+			channels = append(channels, s.channel(id))
 		}
 		return object{"channels": channels}
 	case "conversations.info":
-		return object{"channel": object{"id": form.Get("channel"), "name": s.channels[form.Get("channel")]}}
+		return object{"channel": s.channel(form.Get("channel"))}
 	case "reactions.add", "reactions.remove", "chat.update", "chat.delete":
 		s.changes = append(s.changes, strings.TrimSpace(fmt.Sprint(method, " ", form.Get("timestamp"), form.Get("ts"), " ", form.Get("text"), form.Get("blocks"))))
 		return object{}

@@ -1,0 +1,50 @@
+package slack
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"testing"
+
+	"reins/bot"
+	"reins/configs"
+	"reins/internal/chat"
+	"reins/internal/standin"
+)
+
+// tray is a Host that only passes messages on.
+type tray struct {
+	bot.Host
+	messages chan chat.Message
+}
+
+func (t tray) Commit(_ context.Context, batch bot.Batch) error {
+	for _, m := range batch.Messages {
+		t.messages <- m
+	}
+	return nil
+}
+
+func (tray) Load(context.Context, string) (bot.State, error) { return nil, nil }
+func (tray) Report(context.Context, chat.Health)             {}
+
+func TestAMentionWithNoTeamInASharedChannelWaitsForItsSendersCompany(t *testing.T) {
+	workspace, host := standin.StartSlack(t), tray{messages: make(chan chat.Message, 16)}
+	workspace.Share("C1")
+	workspace.SetUser("UX", map[string]any{"team_id": "T0OTHER"})
+	workspace.SetUser("UY", map[string]any{"team_id": ""})
+	workspace.BreakMethod("users.list", standin.Fault{Error: "unknown_method"})
+	c := New(configs.Slack{BotToken: "xoxb-test", AppToken: "xapp-test", APIURL: workspace.URL}, host, http.DefaultTransport, standin.Log(t))
+	var running sync.WaitGroup
+	t.Cleanup(running.Wait)
+	running.Go(func() { _ = c.Run(t.Context()) })
+
+	for user, want := range map[string]chat.Audience{"UA": chat.ToBot, "UX": chat.ToSomeoneElse, "UY": chat.ToSomeoneElse} {
+		workspace.Acked(workspace.Say(standin.Said{Channel: "C1", User: user, Text: standin.Mention + " read this", Extra: map[string]any{"subtype": "file_share"}}))
+		for range 2 { // a mention comes twice
+			if m := <-host.messages; m.Audience != want {
+				t.Errorf("the audience of %s is %v; want %v", m.Sender, m.Audience, want)
+			}
+		}
+	}
+}
