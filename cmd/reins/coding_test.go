@@ -191,6 +191,20 @@ func TestTestsThatNeverPassAreToldHonestlyAndRetried(t *testing.T) {
 	s.equal("the file", s.Sh("cat checkout_test.txt"), "wait")
 }
 
+func TestAHaltInALaterRoundKeepsTheEarlierWork(t *testing.T) {
+	database := t.TempDir()
+	s := newShop(t, func(a ask) say {
+		if isRedo(a) {
+			return say{Status: 401}
+		}
+		return shell("echo seven >> app.txt", "CHANGED: app.txt\nTESTS: not run")(a)
+	}, fmt.Sprintf("folders = [%q]\ntest = 'test -f %[1]s/up'", database))
+	s.contains("the reply", s.chat("code: add a line"), "`app.txt`", "`reins/2-", "`retry 2`")
+	s.At(database).Write("up", "")
+	s.approve(s.chat("retry 2"))
+	s.equal("the last line", s.Sh("tail -1 app.txt"), "seven")
+}
+
 func TestARoundFailsOnAFalseReportAChangedCheckOrTheReviewersWord(t *testing.T) {
 	for name, c := range map[string]struct{ line, report, review, told string }{
 		"a file left out":  {"echo x >> app.txt; touch extra", "CHANGED: app.txt", "pass", "git shows a change to extra"},

@@ -55,15 +55,13 @@ func migrate(ctx context.Context, pool *sql.DB) error {
 		return err
 	}
 	stored, known, err := provider.GetVersions(ctx)
-	switch {
-	case err != nil || stored == known:
-		return err
-	case stored > known:
-		if err := mayRead(ctx, pool, stored, known); err != nil {
-			return err
-		}
+	if err == nil && stored > known {
+		err = mayRead(ctx, pool, stored, known)
 	}
-	// A change that was undone may have left a higher number than one of ours that is still due.
+	if err != nil {
+		return err
+	}
+	// Even if the numbers agree: a self-made migration may have a higher one than a release's that is still due.
 	_, err = provider.Up(ctx)
 	return err
 }

@@ -26,6 +26,22 @@ func TestANewerFormatOpensUnlessItNeedsANewerReader(t *testing.T) {
 	}
 }
 
+func TestAMigrationBelowTheHighestAppliedStillRuns(t *testing.T) {
+	dir, log := t.TempDir(), slog.New(slog.DiscardHandler)
+	for range 2 { // the second DROP fails unless the table was made again
+		db, err := Open(t.Context(), dir, nil, log)
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = db.Write(t.Context(), func(tx *Tx) error {
+			return errors.Join(tx.Exec(`DROP TABLE texts`), tx.Exec(`DELETE FROM goose_db_version WHERE version_id = 6`))
+		})
+		if err := errors.Join(err, db.Close()); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestACopyHasTheDataButNoLogin(t *testing.T) {
 	copied, log := t.TempDir(), slog.New(slog.DiscardHandler)
 	db, err := Open(t.Context(), t.TempDir(), nil, log)

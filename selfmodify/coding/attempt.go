@@ -96,6 +96,16 @@ func Attempts(tx *store.Tx, task int64) ([]Attempt, error) {
 	}, `SELECT task_id, number, repo, stage, base_id, commit_id, has_turn, created_at, body FROM coding_attempts WHERE task_id = $1 ORDER BY number`, task)
 }
 
+// lastWork is the last attempt that changed a file, or nil. A round may be halted before it has.
+func lastWork(attempts []Attempt) *Attempt {
+	for i, a := range slices.Backward(attempts) {
+		if len(a.Files) > 0 {
+			return &attempts[i]
+		}
+	}
+	return nil
+}
+
 // LastAttempt is the zero Attempt if a task has none.
 func LastAttempt(tx *store.Tx, task int64) (Attempt, error) {
 	attempts, err := Attempts(tx, task)

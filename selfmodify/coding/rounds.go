@@ -27,8 +27,9 @@ var errOutOfRounds = errors.New("three rounds failed")
 func (j *job) begin(ctx context.Context) error {
 	change := j.lease.Brief.Change
 	var earlier, undone Attempt
+	var tried []Attempt
 	err := j.waitWhile(ctx, func(tx *store.Tx) (_ bool, err error) {
-		if earlier, err = LastAttempt(tx, change.Retries); err != nil {
+		if tried, err = Attempts(tx, change.Retries); err != nil {
 			return false, err
 		} else if undone, err = LastAttempt(tx, change.Undoes); err != nil {
 			return false, err
@@ -38,6 +39,9 @@ func (j *job) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if len(tried) > 0 {
+		earlier = tried[len(tried)-1]
+	}
 	target, head, err := j.git.Head(ctx, cmp.Or(earlier.Target, undone.Target, j.repo.Branch))
 	if err != nil {
 		return j.cannotGoOn(err)
@@ -46,8 +50,8 @@ func (j *job) begin(ctx context.Context) error {
 		return err
 	}
 	a := Attempt{Stage: Making, Base: head, Record: Record{Target: target, Start: head}}
-	if len(earlier.Files) > 0 && earlier.Stage != Landed { // what failed may have been the machine
-		a.Stage, a.Base, a.Commit, a.Warnings = Checking, earlier.Base, earlier.Commit, warningsOf(earlier, checkoutTouched)
+	if work := lastWork(tried); work != nil && earlier.Stage != Landed { // what failed may have been the machine
+		a.Stage, a.Base, a.Commit, a.Warnings = Checking, work.Base, work.Commit, warningsOf(earlier, checkoutTouched)
 	} else if change.Undoes != 0 {
 		return j.revert(ctx, a, undone)
 	}

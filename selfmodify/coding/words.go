@@ -1,6 +1,7 @@
 package coding
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -147,9 +148,10 @@ func (j *job) giveUp(ctx context.Context, err error) tasks.Result {
 		lines = append(lines, p.Deployed)
 	}
 	// Nothing is run in a checkout that a maker may have touched.
-	if failure, _ := a.Failure(); len(a.Files) > 0 && failure.Name != checkoutTouched && j.git.Store != "" && j.publish(ctx) == nil {
-		lines = append(lines, fmt.Sprintf(p.Changed, j.list(a.Paths()))+j.words.Space+fmt.Sprintf(p.Kept, literal.Span(a.Branch)))
-		_ = j.lease.Write(ctx, j.save) // the reply names the branch in any case
+	failure, _ := a.Failure()
+	if work := lastWork(j.attempts); work != nil && failure.Name != checkoutTouched && j.git.Store != "" && j.publish(ctx, work) == nil {
+		lines = append(lines, fmt.Sprintf(p.Changed, j.list(work.Paths()))+j.words.Space+fmt.Sprintf(p.Kept, literal.Span(work.Branch)))
+		_ = j.lease.Write(ctx, func(tx *store.Tx) error { return cmp.Or(j.save(tx), work.save(tx)) }) // the reply names the branch in any case
 	}
 	return tasks.Result{Status: tasks.Failed, Reply: strings.Join(append(lines, fmt.Sprintf(p.HowToRetry, j.lease.ID)), "\n"), Cause: cause}
 }
