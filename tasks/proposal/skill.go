@@ -1,9 +1,7 @@
 package proposal
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"reins/configs"
@@ -30,10 +28,7 @@ type ForSkill struct {
 
 // OnSkills lists the proposals on skills, however they were decided, oldest first.
 func OnSkills(tx *store.Tx) ([]Proposal, error) {
-	// Each turn asks, and SQLite takes longer to set up a sort than to find the rows.
-	all, err := store.All(tx, columns, selectProposals+`WHERE topic = $1`, SkillTopic)
-	slices.SortFunc(all, func(a, b Proposal) int { return cmp.Compare(a.ID, b.ID) })
-	return all, err
+	return store.All(tx, columns, selectProposals+`WHERE topic = $1 ORDER BY id`, SkillTopic)
 }
 
 func (p Proposal) skillWords(words *configs.Phrases) string {
