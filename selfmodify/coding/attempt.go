@@ -106,13 +106,12 @@ func lastWork(attempts []Attempt) *Attempt {
 	return nil
 }
 
-// LastAttempt is the zero Attempt if a task has none.
-func LastAttempt(tx *store.Tx, task int64) (Attempt, error) {
-	attempts, err := Attempts(tx, task)
+// lastOf is the zero Attempt if there is none.
+func lastOf(attempts []Attempt) *Attempt {
 	if len(attempts) == 0 {
-		return Attempt{}, err
+		return &Attempt{}
 	}
-	return attempts[len(attempts)-1], err
+	return &attempts[len(attempts)-1]
 }
 
 func (a *Attempt) save(tx *store.Tx) error {

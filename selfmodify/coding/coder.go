@@ -145,12 +145,7 @@ func (j *job) advance(ctx context.Context) error {
 }
 
 // last is a zero Attempt before the first.
-func (j *job) last() *Attempt {
-	if len(j.attempts) == 0 {
-		return &Attempt{}
-	}
-	return &j.attempts[len(j.attempts)-1]
-}
+func (j *job) last() *Attempt { return lastOf(j.attempts) }
 
 // add begins an attempt, which the next save stores.
 func (j *job) add(a Attempt) {

@@ -24,7 +24,7 @@ const (
 	deployer = "deploy" // its home is out of reach of code that the owner has not approved
 )
 
-// publish gives the last attempt's commit its branch.
+// publish gives an attempt's commit its branch.
 func (j *job) publish(ctx context.Context, a *Attempt) error {
 	branch := fmt.Sprintf("reins/%d-%.7s", a.Task, a.Commit)
 	err := j.git.Publish(ctx, branch, a.Commit)

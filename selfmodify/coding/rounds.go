@@ -26,12 +26,11 @@ var errOutOfRounds = errors.New("three rounds failed")
 // begin makes the first attempt, once no earlier task is known to be changing the same files.
 func (j *job) begin(ctx context.Context) error {
 	change := j.lease.Brief.Change
-	var earlier, undone Attempt
-	var tried []Attempt
+	var tried, toUndo []Attempt
 	err := j.waitWhile(ctx, func(tx *store.Tx) (_ bool, err error) {
 		if tried, err = Attempts(tx, change.Retries); err != nil {
 			return false, err
-		} else if undone, err = LastAttempt(tx, change.Undoes); err != nil {
+		} else if toUndo, err = Attempts(tx, change.Undoes); err != nil {
 			return false, err
 		}
 		return j.overlaps(tx)
@@ -39,9 +38,7 @@ func (j *job) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(tried) > 0 {
-		earlier = tried[len(tried)-1]
-	}
+	earlier, undone := *lastOf(tried), *lastOf(toUndo)
 	target, head, err := j.git.Head(ctx, cmp.Or(earlier.Target, undone.Target, j.repo.Branch))
 	if err != nil {
 		return j.cannotGoOn(err)
