@@ -40,6 +40,11 @@ func Healths(tx *store.Tx) ([]ChannelHealth, error) {
 	}, `SELECT channel, state, cause, link, since, holder, told_in, told_qr FROM channel_health ORDER BY channel`)
 }
 
+// ChannelsUp names the channels that are up.
+func ChannelsUp(tx *store.Tx) ([]string, error) {
+	return store.All(tx, store.Value[string], `SELECT channel FROM channel_health WHERE state = 'up'`)
+}
+
 // SetHealth stores a channel's health. One that is up takes letters again.
 func SetHealth(tx *store.Tx, channel string, h chat.Health) error {
 	tx.Wake(healthTopic)

@@ -49,5 +49,6 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newReflect(opts), newReport(opts), newLessons(opts), newRules(opts), newSchedules(opts))
 	root.AddCommand(newSkills(opts), newMCP(opts), newSlack())
 	root.AddCommand(newEval(), newRehearse(opts))
+	root.AddCommand(newReload(opts))
 	return root
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -21,6 +22,7 @@ import (
 type options struct {
 	data, config, logLevel, logFormat string
 	probation                         probation
+	secrets                           secrets.Set // of every reading of the settings
 }
 
 func addOptions(root *cobra.Command) *options {
@@ -46,6 +48,8 @@ type app struct {
 	db           *store.DB
 	spaces       tools.Workspaces // one value, since it knows which files are on their way
 	log          *slog.Logger
+	mask         func(string) string
+	reloader     *reloader // nil but in `reins run`
 }
 
 // load reads the settings, and keeps their secrets out of the log. It opens no database.
@@ -58,7 +62,10 @@ func (o *options) load(cmd *cobra.Command, needs configs.Need, level slog.Level)
 	if a.settings, err = configs.Load(configs.Source{Path: a.settingsPath, Data: dir, Staged: o.probation.settings, Required: o.config != "", LookupEnv: os.LookupEnv}, needs); err != nil {
 		return nil, err
 	}
-	cmd.Root().SetErr(secrets.New(a.settings.Secrets()).Writer(cmd.ErrOrStderr()))
+	if o.secrets.Add(a.settings.Secrets()) {
+		cmd.Root().SetErr(o.secrets.Writer(cmd.ErrOrStderr()))
+	}
+	a.mask = o.secrets.Mask
 	a.log, err = o.logger(cmd, level)
 	return a, err
 }
@@ -69,13 +76,17 @@ func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level,
 	if err != nil {
 		return err
 	}
+	return a.open(cmd.Context(), needs, use)
+}
+
+func (a *app) open(ctx context.Context, needs configs.Need, use func(*app) error) (err error) {
 	if a.settings.Database.URL != "" {
 		return fmt.Errorf("%s: database.url: only SQLite is supported; leave it empty", a.settingsPath)
 	}
 	if needs == onlyLooks && !store.ExistsIn(a.dir) {
 		return fmt.Errorf("%w in %s", errNoData, a.dir)
 	}
-	if a.db, err = store.Open(cmd.Context(), a.dir, secrets.New(a.settings.Secrets()).Mask, a.log); err != nil {
+	if a.db, err = store.Open(ctx, a.dir, a.mask, a.log); err != nil {
 		return err
 	}
 	a.spaces = tools.NewWorkspaces(filepath.Join(a.db.Dir(), "workspaces"))

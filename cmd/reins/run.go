@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,6 @@ import (
 	"reins/bot/ilink"
 	"reins/configs"
 	"reins/internal/store"
-	"reins/selfmodify/swap"
 )
 
 func newRun(opts *options) *cobra.Command {
@@ -26,7 +24,7 @@ func newRun(opts *options) *cobra.Command {
 			if opts.probation.on {
 				run = (*app).runOnProbation
 			}
-			return swap.Restart(opts.with(cmd, configs.NeedModel|configs.NeedSlack, slog.LevelInfo, func(a *app) error { return run(a, cmd.Context(), cmd.OutOrStdout()) }))
+			return opts.withReloads(cmd, configs.NeedModel|configs.NeedSlack, func(a *app) error { return run(a, cmd.Context(), cmd.OutOrStdout()) })
 		},
 	}
 }
@@ -41,7 +39,7 @@ func (a *app) run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	return errors.Join(a.swapKeeper().Keep(ctx, func(ctx context.Context) error {
-		return a.withEngine(ctx, "", func(e *engine) error { return e.serveChannels(ctx, out) })
+		return a.withEngine(ctx, "", func(e *engine) error { return e.serveUntilReload(ctx, out) })
 	}), release())
 }
 

@@ -56,15 +56,15 @@ func (m Masker) Mask(text string) string {
 }
 
 // Writer masks each write, so it suits a logger, which writes whole records.
-func (m Masker) Writer(out io.Writer) io.Writer { return writer{m, out} }
+func (m Masker) Writer(out io.Writer) io.Writer { return writer{m.Mask, out} }
 
 type writer struct {
-	Masker
-	out io.Writer
+	mask func(string) string
+	out  io.Writer
 }
 
 func (w writer) Write(p []byte) (int, error) {
-	if _, err := io.WriteString(w.out, w.Mask(string(p))); err != nil {
+	if _, err := io.WriteString(w.out, w.mask(string(p))); err != nil {
 		return 0, err
 	}
 	return len(p), nil

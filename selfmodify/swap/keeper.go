@@ -1,7 +1,6 @@
 package swap
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,14 +8,11 @@ import (
 	"os"
 	"runtime/debug"
 	"syscall"
-	"time"
 
 	"reins/configs"
 	"reins/internal/store"
+	"reins/tasks"
 )
-
-// lull is how long a restart waits for the tool calls in progress, which it would interrupt.
-const lull = 20 * time.Second
 
 // Keeper does the swaps of one data folder.
 type Keeper struct {
@@ -99,14 +95,10 @@ func (k Keeper) serveUntilSwap(ctx context.Context, serve func(context.Context) 
 		return Swap{}, nil, err
 	case s = <-due:
 	}
-	awhile, cancel := context.WithTimeout(ctx, lull)
-	defer cancel()
-	_ = k.DB.Await(awhile, func(tx *store.Tx) (bool, error) { // if no lull comes, the calls are interrupted as by any restart
-		var err error
-		up, err = store.All(tx, store.Value[string], `SELECT channel FROM channel_health WHERE state = 'up'`)
-		busy, failed := store.Exists(tx, `SELECT 1 FROM bot_tasks t JOIN tool_use_log c ON c.task_id = t.id
-			WHERE t.at_head AND t.holder > '' AND t.id <> $1 AND c.outcome = 'running'`, s.Task)
-		return !busy, cmp.Or(err, failed)
+	tasks.AwaitLull(ctx, k.DB, s.Task)
+	_ = k.DB.Read(ctx, func(tx *store.Tx) (err error) { // if it fails, no channel is expected
+		up, err = tasks.ChannelsUp(tx)
+		return err
 	})
 	stop()
 	if err := <-ended; !errors.Is(err, context.Canceled) {

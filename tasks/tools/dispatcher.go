@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"runtime/debug"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"reins/gates"
 	"reins/internal/goal"
@@ -30,11 +32,12 @@ type Dispatcher struct {
 	servers  []Server
 	gates    []gates.Gate
 	log      *slog.Logger
+	running  *semaphore.Weighted // each call holds one
 }
 
 // NewDispatcher offers tools, in their order, behind gates. What is on the shelves can be loaded.
 func NewDispatcher(db *store.DB, tools []Tool, gates []gates.Gate, log *slog.Logger, shelves ...Shelf) *Dispatcher {
-	d := &Dispatcher{db: db, tools: map[string]Tool{}, shelves: shelves, gates: gates, log: log}
+	d := &Dispatcher{db: db, tools: map[string]Tool{}, shelves: shelves, gates: gates, log: log, running: semaphore.NewWeighted(math.MaxInt32)}
 	for _, tool := range append(slices.Clip(tools), readLog(db)) {
 		d.tools[tool.Name], d.names = tool, append(d.names, tool.Name)
 		if tool.OnDemand {
@@ -152,10 +155,15 @@ func (t *Turn) count(call toolcall.Record) {
 	}
 }
 
+// Drain holds back every call that has not begun, and returns once the others
+// have ended or ctx has. It comes before a stop, which then interrupts nothing.
+func (d *Dispatcher) Drain(ctx context.Context) { _ = d.running.Acquire(ctx, math.MaxInt32) }
+
 func (d *Dispatcher) perform(ctx context.Context, turn *Turn, call tasks.Call) error {
-	if ctx.Err() != nil {
+	if d.running.Acquire(ctx, 1) != nil {
 		return context.Cause(ctx)
 	}
+	defer d.running.Release(1)
 	call.StartedAt = store.Now()
 	if err := turn.save(ctx, call); err != nil {
 		return err

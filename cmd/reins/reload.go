@@ -1,0 +1,226 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"reins/configs"
+	"reins/internal/bell"
+	"reins/internal/chat"
+	"reins/internal/store"
+	"reins/selfmodify/swap"
+	"reins/tasks"
+)
+
+const (
+	drainTime   = 2 * time.Minute  // for the tool calls in progress, while new ones are held back
+	connectTime = 15 * time.Second // for a channel that was up to be up again
+)
+
+func newReload(opts *options) *cobra.Command {
+	return &cobra.Command{
+		Use:   "reload",
+		Short: "Have the running bot read its settings again",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, err := opts.dataDir()
+			if err != nil {
+				return err
+			}
+			if err := reloadBell(dir).Ring(cmd.Context()); errors.Is(err, bell.ErrNobody) {
+				return fmt.Errorf("no `reins run` is using %s; the next one reads the settings when it starts", dir)
+			} else if err != nil {
+				return fmt.Errorf("the settings were not reloaded: %w", err)
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), "The new settings are in force.")
+			return err
+		},
+	}
+}
+
+func reloadBell(dir string) bell.Bell { return bell.Bell(filepath.Join(dir, "locks", "reload")) }
+
+// reloader outlives the engines of a `reins run`. A reload stops the engine as
+// a shutdown does, closes the database, and opens both with the new settings.
+type reloader struct {
+	load   func() (*app, error)
+	wanted chan os.Signal
+	trial  *reload // from the old engine's stop until an engine serves again
+}
+
+// reload is one attempt. As an error, it ends the old engine.
+type reload struct {
+	call    bell.Call
+	next    *app
+	up      []string // the channels that were up before it
+	failure error    // if set, the old settings are on their way back
+}
+
+func (*reload) Error() string { return "the settings are being reloaded" }
+
+// withReloads is options.with, for a use that is begun again at each reload.
+func (o *options) withReloads(cmd *cobra.Command, needs configs.Need, use func(*app) error) error {
+	r := &reloader{wanted: make(chan os.Signal, 1), load: func() (*app, error) { return o.load(cmd, needs, slog.LevelInfo) }}
+	signal.Notify(r.wanted, syscall.SIGHUP)
+	a, err := r.load()
+	if err != nil {
+		return err
+	}
+	presence := reloadBell(a.dir).Presence()
+	defer presence.Leave()
+	for last := a; ; {
+		if !o.probation.on { // a candidate is to be tried with the settings that it was given
+			a.reloader = r
+		}
+		err := swap.Restart(a.open(cmd.Context(), needs, func(a *app) error {
+			if err := presence.Attend(cmd.Context()); err != nil {
+				return err
+			}
+			return use(a)
+		}))
+		due, reloading := errors.AsType[*reload](err)
+		switch {
+		case cmd.Context().Err() != nil && reloading:
+			return nil
+		case reloading:
+			last, a, r.trial = a, due.next, due
+		case err != nil && cmd.Context().Err() == nil && r.trial != nil && r.trial.failure == nil:
+			a, r.trial.failure = last, err
+		default:
+			return err
+		}
+	}
+}
+
+// askForReload checks the settings file. If that is good, the engine soon stops
+// and another starts with it, so an HTTP handler should answer at once.
+func (a *app) askForReload() error {
+	if a.reloader == nil {
+		return errors.New("this process does not reload its settings; use `reins reload`")
+	}
+	if _, err := a.reloader.load(); err != nil {
+		return err
+	}
+	select {
+	case a.reloader.wanted <- syscall.SIGHUP:
+	default: // one is already due
+	}
+	return nil
+}
+
+// serveUntilReload is serveChannels, ended by good new settings.
+func (e *engine) serveUntilReload(ctx context.Context, out io.Writer) error {
+	serving, stop := context.WithCancel(ctx)
+	defer stop()
+	var watcher errgroup.Group
+	watcher.Go(func() error {
+		defer stop()
+		err := e.endTrial(serving)
+		if err == nil {
+			err = e.awaitReload(serving)
+		}
+		if serving.Err() != nil {
+			return nil //nolint:nilerr // the engine says why it ended
+		}
+		return err
+	})
+	err := e.serveChannels(serving, out)
+	stop()
+	if why := watcher.Wait(); why != nil {
+		return why
+	}
+	return err
+}
+
+// endTrial reports on the reload that started this engine, if one did. It fails if the new settings do not work.
+func (e *engine) endTrial(ctx context.Context) error {
+	trial := e.reloader.trial
+	if trial == nil {
+		return nil
+	}
+	if err := e.process.AwaitServing(ctx, 1); err != nil {
+		return err
+	}
+	if trial.failure == nil {
+		if err := e.awaitChannels(ctx, trial.up); err != nil {
+			return err
+		}
+	}
+	e.reloader.trial = nil
+	e.reportReload(trial.call, trial.failure)
+	return nil
+}
+
+func (e *engine) awaitChannels(ctx context.Context, names []string) error {
+	awhile, cancel := context.WithTimeout(ctx, connectTime)
+	defer cancel()
+	var missing error
+	err := e.db.Await(awhile, func(tx *store.Tx) (bool, error) {
+		healths, err := tasks.Healths(tx)
+		missing = nil
+		for _, h := range healths {
+			if slices.Contains(names, h.Channel) && h.State != chat.Up && h.State != chat.WaitingForScan {
+				missing = fmt.Errorf("%s did not connect: %s", h.Channel, h.Cause)
+			}
+		}
+		return missing == nil, err
+	})
+	if missing != nil {
+		return missing
+	}
+	return err
+}
+
+// awaitReload returns a *reload once there are good new settings and no tool is running.
+func (e *engine) awaitReload(ctx context.Context) error {
+	for {
+		call, err := bell.Next(ctx, reloadBell(e.dir), e.reloader.wanted)
+		if err != nil {
+			return err
+		}
+		due := &reload{call: call}
+		if due.next, err = e.reloader.load(); err == nil {
+			err = e.db.Read(ctx, func(tx *store.Tx) (err error) {
+				due.up, err = tasks.ChannelsUp(tx)
+				return err
+			})
+		}
+		if err != nil {
+			e.reportReload(call, err)
+			continue
+		}
+		e.log.Info("reloading the settings, once no tool is running")
+		tasks.AwaitLull(ctx, e.db, 0)
+		draining, cancel := context.WithTimeout(ctx, drainTime)
+		e.worker.Tools.Drain(draining)
+		if cancel(); ctx.Err() != nil {
+			e.reportReload(call, errors.New("the bot stopped meanwhile"))
+		}
+		return due
+	}
+}
+
+func (e *engine) reportReload(call bell.Call, failure error) {
+	var text string
+	if failure == nil {
+		e.log.Info("the new settings are in force")
+	} else {
+		e.log.Error("the settings were not reloaded; the old ones stay in force", "err", failure)
+		text = e.mask(failure.Error()) + "\nThe bot goes on with its old settings."
+	}
+	if err := reloadBell(e.dir).Answer(call, text); err != nil {
+		e.log.Error("`reins reload` was not answered", "err", err)
+	}
+}
