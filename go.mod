@@ -35,6 +35,7 @@ require (
 	golang.org/x/term v0.47.0
 	golang.org/x/text v0.43.0
 	golang.org/x/time v0.16.0
+	maragu.dev/gomponents v1.4.0
 	modernc.org/sqlite v1.63.0
 	pgregory.net/rapid v1.3.0
 )

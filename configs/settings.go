@@ -65,7 +65,11 @@ type Egress struct {
 // Web is the web console.
 type Web struct {
 	Listen string
+	URL    string // where a proxy serves it, if one does
 }
+
+// UsualListen is the default of web.listen. Where it is taken, another port will do.
+const UsualListen = "127.0.0.1:8765"
 
 // Database says where the data is kept.
 type Database struct {

@@ -44,7 +44,7 @@ func readEgress(t table) Egress {
 }
 
 func readWeb(t table) Web {
-	listen := t.text("listen", "127.0.0.1:8765")
+	listen := t.text("listen", UsualListen)
 	_, port, err := net.SplitHostPort(listen)
 	if err == nil {
 		_, err = strconv.ParseUint(port, 10, 16)
@@ -52,5 +52,9 @@ func readWeb(t table) Web {
 	if err != nil {
 		t.refuse("listen", `must be host:port, such as "127.0.0.1:8765"`)
 	}
-	return Web{Listen: listen}
+	public := t.baseURL("url", "")
+	if strings.Count(public, "/") > len("//") {
+		t.refuse("url", `must have no path, as in "https://reins.example.com"`)
+	}
+	return Web{Listen: listen, URL: public}
 }

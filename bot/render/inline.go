@@ -56,7 +56,7 @@ func (w *inlineWriter) node(node ast.Node) {
 			w.lineBreak()
 		}
 	case *ast.CodeSpan:
-		w.styled(monospace, func() { w.put(w.EscapeCode(strings.ReplaceAll(w.codeSpan(n), "\n", " "))) })
+		w.styled(monospace, func() { w.put(w.EscapeCode(strings.ReplaceAll(codeSpan(w.source, n), "\n", " "))) })
 	case *ast.Emphasis:
 		s := italic
 		if n.Level > 1 {
@@ -79,11 +79,11 @@ func decode(raw []byte) string {
 	return string(util.UnescapePunctuations(util.ResolveNumericReferences(util.ResolveEntityNames(raw))))
 }
 
-func (w *inlineWriter) codeSpan(span *ast.CodeSpan) string {
+func codeSpan(source []byte, span *ast.CodeSpan) string {
 	var code []byte
 	for child := span.FirstChild(); child != nil; child = child.NextSibling() {
 		if line, ok := child.(*ast.Text); ok {
-			code = append(code, line.Value(w.source)...)
+			code = append(code, line.Value(source)...)
 		}
 	}
 	return string(code)

@@ -1,5 +1,8 @@
-// Package web is the HTTP listener. It takes webhooks: a request is answered
-// 202 only when its secret is right and its job is on disk.
+// Package web is the HTTP listener, with the webhooks and the frame of the console.
+//
+// A webhook is answered 202 only when its secret is right and its job is on
+// disk. Every page and action of the console needs a login and a Host that is
+// ours, and every action needs a form of the console's own.
 package web
 
 import (
@@ -21,22 +24,33 @@ const (
 	stopGrace       = 3 * time.Second
 )
 
-// Server serves a handler on the configured address.
-type Server struct {
-	Listen  string
-	Handler http.Handler
-	Log     *slog.Logger
+// Listen takes an address. If that fails and orAnyPort is set, it takes a free port of the same host.
+func Listen(address string, orAnyPort bool, log *slog.Logger) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil && orAnyPort {
+		log.Warn("the usual port is taken, so the console and webhooks use another; web.listen can name one", "err", err)
+		host, _, _ := net.SplitHostPort(address) // the settings have checked it
+		listener, err = net.Listen("tcp", net.JoinHostPort(host, "0"))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("web.listen: %w", err)
+	}
+	return listener, nil
 }
 
-// Run serves until ctx ends.
-func (s Server) Run(ctx context.Context) error {
-	listener, err := net.Listen("tcp", s.Listen)
-	if err != nil {
-		return fmt.Errorf("web.listen: %w", err)
+// URLOf is how a browser on this machine reaches a listener.
+func URLOf(listener net.Listener) string {
+	host, port, _ := net.SplitHostPort(listener.Addr().String())
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
 	}
-	s.Log.Info("listening", "url", "http://"+listener.Addr().String())
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+// Serve works until ctx ends.
+func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
 	server := &http.Server{
-		Handler: s.Handler, ReadTimeout: readTime, MaxHeaderBytes: longestHeaders, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
+		Handler: handler, ReadTimeout: readTime, MaxHeaderBytes: longestHeaders, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- server.Serve(netutil.LimitListener(listener, mostConnections)) }()

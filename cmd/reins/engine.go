@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"net/http"
 	"path/filepath"
@@ -52,6 +53,7 @@ type engine struct {
 
 	toolNames []string // of the bot's own tools, offered here or not
 	hub       *bot.Hub
+	out       io.Writer // of `reins run`
 }
 
 // withEngine joins the data folder for the length of use.
@@ -174,7 +176,9 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		})
 	}
 	start(e.runner().Run)
-	start(e.serveWeb)
+	if e.only == "" {
+		start(e.serveWeb)
+	}
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	for _, channel := range channels {
 		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log, ReadFile: e.fileToShare}.Run)

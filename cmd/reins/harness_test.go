@@ -57,6 +57,9 @@ func startSite(t testing.TB, worker, judge standin.Script) *site {
 
 // configure rewrites the settings. Keys in extra that come before any header belong to [slack].
 func (s *site) configure(extra string) {
+	if !strings.Contains(extra, "[web]") {
+		extra += "\n[web]\nlisten = '127.0.0.1:0'\n"
+	}
 	s.must(os.WriteFile(filepath.Join(s.dir, "reins.toml"), fmt.Appendf(nil, `
 [model]
 base_url = %q

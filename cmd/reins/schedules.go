@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/bot/terminal"
-	"reins/bot/web"
 	"reins/gates/secrets"
 	"reins/internal/chat"
 	"reins/internal/clip"
@@ -38,26 +37,6 @@ func (e *engine) idle(ctx context.Context, sender chat.UserID) error {
 		return err
 	}
 	return e.process.AwaitIdle(ctx, sender)
-}
-
-// serveWeb works until ctx ends. It listens only in `run`, and only if there is something to serve.
-func (e *engine) serveWeb(ctx context.Context) error {
-	if e.only == "" {
-		hooks, err := e.hooks()
-		if err == nil {
-			err = e.keeper.Configure(context.WithoutCancel(ctx), hooks)
-		}
-		if err != nil {
-			return err
-		}
-		if len(hooks) > 0 {
-			mux := http.NewServeMux()
-			web.AddWebhooks(mux, hooks, e.keeper.Deliver, e.log)
-			return web.Server{Listen: e.settings.Web.Listen, Handler: mux, Log: e.log}.Run(ctx)
-		}
-	}
-	<-ctx.Done()
-	return nil
 }
 
 func (e *engine) hooks() (hooks []schedule.Hook, err error) {

@@ -33,3 +33,9 @@ CREATE TABLE exchanges (
     points    BIGINT NOT NULL,
     PRIMARY KEY (chat, sender)
 );
+
+-- The console's login links and logged-in browsers, by the digest of each one's secret.
+CREATE TABLE console_logins (
+    digest     TEXT PRIMARY KEY,
+    expires_at BIGINT NOT NULL
+);

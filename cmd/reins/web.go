@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"reins/bot/web"
+	"reins/configs"
+	"reins/internal/store"
+)
+
+// serveWeb works until ctx ends. Every route of `reins run` is mounted here.
+func (e *engine) serveWeb(ctx context.Context) error {
+	hooks, err := e.hooks()
+	if err == nil {
+		err = e.keeper.Configure(context.WithoutCancel(ctx), hooks)
+	}
+	if err != nil {
+		return err
+	}
+	console, mux := e.newConsole(ctx, e.mountPages), http.NewServeMux()
+	mux.Handle("/", console)
+	mux.Handle("/hooks/", http.NotFoundHandler())
+	web.AddWebhooks(mux, hooks, e.keeper.Deliver, e.log) // under any Host, since each has its secret
+	return e.listen(ctx, e.out, mux)
+}
+
+// mountPages adds what is behind the login.
+func (e *engine) mountPages(console *web.Console) {
+	console.Section("/", "Overview", "总览")
+	console.Page("/{$}", func(v *web.Visit) (web.Page, error) { return web.Page{Title: v.T("Overview", "总览")}, nil })
+}
+
+func (a *app) newConsole(ctx context.Context, mount func(*web.Console)) *web.Console {
+	return &web.Console{DB: a.db, Settings: a.settings.Web, Zone: a.settings.Zone, Log: a.log, Life: ctx, Mount: mount}
+}
+
+// listen serves a handler until ctx ends, and says where.
+func (a *app) listen(ctx context.Context, out io.Writer, handler http.Handler) error {
+	listener, err := web.Listen(a.settings.Web.Listen, a.settings.Web.Listen == configs.UsualListen, a.log)
+	if err != nil {
+		return err
+	}
+	url := cmp.Or(a.settings.Web.URL, web.URLOf(listener))
+	withdraw, err := web.Publish(a.db.Dir(), url)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	a.log.Info("listening", "url", web.URLOf(listener))
+	a.greet(ctx, out, url)
+	return errors.Join(web.Serve(ctx, listener, handler, a.log), withdraw())
+}
+
+// greet gives a login link only to a terminal. Any other output may end in a log.
+func (a *app) greet(ctx context.Context, out io.Writer, url string) {
+	line := url + " (`reins console` prints a link that logs you in)"
+	if isTerminal(out) {
+		if link, err := a.loginLink(ctx, url); err == nil {
+			line = link + " (`reins console` prints another)"
+		}
+	}
+	_, _ = fmt.Fprintln(out, "Console:", line) // the log has the address too
+}
+
+func (a *app) loginLink(ctx context.Context, url string) (link string, err error) {
+	err = a.db.Write(ctx, func(tx *store.Tx) (err error) {
+		link, err = web.NewLink(tx, url)
+		return err
+	})
+	return link, err
+}
+
+func newConsole(opts *options) *cobra.Command {
+	cmd := &cobra.Command{Use: "console", Short: "Print a link that logs a browser in to the web console", Args: cobra.NoArgs}
+	logOut := cmd.Flags().Bool("logout", false, "log every browser out instead")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *logOut {
+			return opts.change(cmd, func(tx *store.Tx) (string, error) { return "Every browser is logged out.", web.LogOutAll(tx) })
+		}
+		err := opts.with(cmd, onlyLooks, slog.LevelWarn, func(a *app) error {
+			url, err := web.Published(a.db.Dir())
+			if err != nil {
+				return err
+			}
+			link, err := a.loginLink(cmd.Context(), url)
+			if err == nil {
+				cmd.PrintErrf("Open this within %.0f minutes. It works once.\n", web.LinkLife.Minutes())
+				_, err = fmt.Fprintln(cmd.OutOrStdout(), link)
+			}
+			return err
+		})
+		if errors.Is(err, web.ErrNotServed) || errors.Is(err, errNoData) {
+			return fmt.Errorf("%w; start `reins run` first, with the same --data", err)
+		}
+		return err
+	}
+	return cmd
+}
