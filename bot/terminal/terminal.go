@@ -118,13 +118,20 @@ func Printable(text string) string {
 	}, text)
 }
 
+const speaker, nextLine = "reins: ", "\n       "
+
+// Unframed is the text of a message that Send printed.
+func Unframed(printed string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(strings.TrimSuffix(printed, "\n"), speaker), nextLine, "\n")
+}
+
 // Send implements bot.Channel.
 func (c *Channel) Send(_ context.Context, part bot.Part) error {
 	text := part.Text
 	if part.Addressee != "" {
 		text = "@" + strings.TrimPrefix(string(part.Addressee), memberPrefix) + " " + text
 	}
-	written, err := fmt.Fprintln(c.Out, "reins: "+strings.ReplaceAll(text, "\n", "\n       "))
+	written, err := fmt.Fprintln(c.Out, speaker+strings.ReplaceAll(text, "\n", nextLine))
 	if err == nil {
 		return nil
 	}

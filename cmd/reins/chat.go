@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"os"
@@ -38,20 +39,21 @@ func newChat(opts *options) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		channel := &terminal.Channel{Place: place, In: cmd.InOrStdin(), Out: cmd.OutOrStdout()}
 		return opts.with(cmd, configs.NeedModel, slog.LevelWarn, func(a *app) error {
-			return a.withEngine(cmd.Context(), place.Chat, func(e *engine) error { return e.chat(cmd, place) })
+			if isTerminal(channel.In) {
+				channel.Hints = cmd.ErrOrStderr()
+			}
+			return a.withEngine(cmd.Context(), place.Chat, func(e *engine) error { return e.chat(cmd.Context(), channel) })
 		})
 	}
 	return cmd
 }
 
-func (e *engine) chat(cmd *cobra.Command, place terminal.Place) error {
-	channel := &terminal.Channel{Place: place, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Idle: e.idle}
-	if isTerminal(channel.In) {
-		channel.Hints = cmd.ErrOrStderr()
-	}
+func (e *engine) chat(ctx context.Context, channel *terminal.Channel) error {
+	channel.Idle = e.idle
 	e.consultWeChat()
-	return e.serve(cmd.Context(), e.hub.Open(func(host bot.Host) bot.Channel {
+	return e.serve(ctx, e.hub.Open(func(host bot.Host) bot.Channel {
 		channel.Host = host
 		return channel
 	}))

@@ -23,14 +23,12 @@ func (s shop) chatWith(add func(*coding.Repo), input string) string {
 	s.Helper()
 	ctx, cmd, out := standin.Context(s), &cobra.Command{}, standin.NewOutput(s)
 	cmd.SetContext(ctx)
-	cmd.SetIn(strings.NewReader(input))
-	cmd.SetOut(out)
 	cmd.SetErr(io.Discard)
 	s.must((&options{data: s.dir, logFormat: "text"}).with(cmd, configs.NeedModel, slog.LevelWarn, func(a *app) error {
 		return a.withEngine(ctx, terminal.OwnerChat, func(e *engine) error {
 			add(&e.coder.Repos[0])
 			place, err := terminal.NewPlace(nil, nil)
-			return cmp.Or(err, e.chat(cmd, place))
+			return cmp.Or(err, e.chat(ctx, &terminal.Channel{Place: place, In: strings.NewReader(input), Out: out}))
 		})
 	}))
 	return out.String()

@@ -50,5 +50,6 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newSkills(opts), newMCP(opts), newSlack(), newConsole(opts))
 	root.AddCommand(newEval(), newRehearse(opts))
 	root.AddCommand(newReload(opts))
+	root.AddCommand(newDemo(opts))
 	return root
 }
