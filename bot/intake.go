@@ -26,7 +26,7 @@ type Commander interface {
 	// Match returns how to obey a message, or nil if it is no command.
 	Match(tx *store.Tx, m chat.Message, standing gates.Standing) (obey func() error, err error)
 	// Overhear is Match for what the bot would otherwise pass over: a stranger's
-	// DM, a group's talk, or a muted member. Only a pairing code, `more` and `forget me` count, one for each.
+	// DM, a group's talk, or a muted or unserved member. Only a pairing code, `more` and `forget me` count, one for each.
 	Overhear(tx *store.Tx, m chat.Message, standing gates.Standing) (obey func() error, err error)
 	// Adopt takes on the commands of a Commanding, and tells a Pairer of pairings.
 	Adopt(channel Channel, carryOut func(*store.Tx, Outcome) error)
@@ -83,8 +83,8 @@ func (l *link) take(tx *store.Tx, m chat.Message) error {
 func (l *link) read(tx *store.Tx, m chat.Message, standing gates.Standing) (role memory.Role, obey func() error, err error) {
 	switch role, err = roleOf(tx, m); {
 	case err != nil:
-	case standing.Muted:
-		if role == memory.Request {
+	case standing.Muted || m.Audience == chat.Unserved:
+		if role == memory.Request || m.Audience == chat.Unserved {
 			obey, err = l.Commands.Overhear(tx, m, standing)
 		}
 		role = memory.Talk
@@ -154,7 +154,7 @@ func roleOf(tx *store.Tx, m chat.Message) (memory.Role, error) {
 	if m.Direct || m.Audience == chat.ToBot {
 		return memory.Request, nil
 	}
-	if m.Audience == chat.ToSomeoneElse || m.Thread == "" || m.Thread == m.Key {
+	if m.Audience != chat.ToAnyone || m.Thread == "" || m.Thread == m.Key {
 		return memory.Talk, nil
 	}
 	followsUp, err := memory.InConversation(tx, m)

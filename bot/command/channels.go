@@ -15,7 +15,7 @@ import (
 // Overhear implements bot.Commander.
 func (s *Set) Overhear(tx *store.Tx, m chat.Message, standing gates.Standing) (func() error, error) {
 	only := command{names: moreNames, access: anyone, read: readBareMore}
-	if standing.Muted {
+	if standing.Muted || m.Audience == chat.Unserved {
 		only = command{names: forgetNames, access: anyone, read: alone((*call).forgetMe)}
 	} else if m.Direct {
 		only = command{names: pairNames, access: anyone, read: readPair}

@@ -113,14 +113,16 @@ func (l *listener) vetted(ctx context.Context, p post) chat.Message {
 	if !outsider || p.direct || l.settings.AnswerOutsiders || p.user == l.settings.Owner {
 		return m
 	}
-	if m.Audience == chat.ToBot {
-		l.errands.Go(func() {
-			l.tellOnce(ctx, []string{"outsider/" + p.channel}, func(words *configs.Phrases) string {
-				return fmt.Sprintf(words.Slack.NoOutsider, l.names.label(p.channel))
-			})
-		})
+	if m.Audience != chat.ToBot {
+		m.Audience = chat.ToSomeoneElse
+		return m
 	}
-	m.Audience = chat.ToSomeoneElse
+	l.errands.Go(func() {
+		l.tellOnce(ctx, []string{"outsider/" + p.channel}, func(words *configs.Phrases) string {
+			return fmt.Sprintf(words.Slack.NoOutsider, l.names.label(p.channel))
+		})
+	})
+	m.Audience = chat.Unserved
 	return m
 }
 

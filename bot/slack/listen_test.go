@@ -39,7 +39,7 @@ func TestAMentionWithNoTeamInASharedChannelWaitsForItsSendersCompany(t *testing.
 	t.Cleanup(running.Wait)
 	running.Go(func() { _ = c.Run(t.Context()) })
 
-	for user, want := range map[string]chat.Audience{"UA": chat.ToBot, "UX": chat.ToSomeoneElse, "UY": chat.ToSomeoneElse} {
+	for user, want := range map[string]chat.Audience{"UA": chat.ToBot, "UX": chat.Unserved, "UY": chat.Unserved} {
 		workspace.Acked(workspace.Say(standin.Said{Channel: "C1", User: user, Text: standin.Mention + " read this", Extra: map[string]any{"subtype": "file_share"}}))
 		for range 2 { // a mention comes twice
 			if m := <-host.messages; m.Audience != want {

@@ -249,3 +249,17 @@ func TestPeopleFromOtherCompaniesAreAnsweredOnlyIfThatIsSet(t *testing.T) {
 	fromOutside(" four")
 	s.wantPosts(s.posted(1).Text, "re: three", "re: four")
 }
+
+func TestPeopleFromOtherCompaniesCanBeForgotten(t *testing.T) {
+	s := newSite(t, echoes, standin.Passes)
+	s.slack.SetUser("UX", map[string]any{"team_id": "T0OTHER", "name": "vendor"})
+	s.runSettled()
+	for _, text := range []string{"our price is 40", standin.Mention + " help", standin.Mention + " forget me", "or even 30"} {
+		s.slack.Acked(s.slack.Say(said{Channel: "C1", User: "UX", Text: text, Extra: map[string]any{"team": "T0OTHER", "user_team": "T0OTHER"}}))
+	}
+	s.mention("hello")
+	s.settled()
+	s.contains("the channel", s.postsIn("C1", 2), "now hidden from me")
+	s.lacks("the channel", s.postsIn("C1", 2), "Mention me")
+	s.lacks("the prompt", s.prompt(1), "our price", "or even")
+}

@@ -48,6 +48,7 @@ const (
 	ToAnyone Audience = iota
 	ToSomeoneElse
 	ToBot
+	Unserved // to the bot, from someone whom it does not answer; only `forget me` counts
 )
 
 // Change is what became of a message that was sent earlier.
