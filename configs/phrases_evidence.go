@@ -36,7 +36,7 @@ func evidencePhrases(t either) EvidencePhrases {
 			"untested":         t("left changed code untested without saying so", "改了代码没测试，也没说明"),
 			"stuck":            t("kept repeating a call that did not help", "反复调用却没有进展"),
 		},
-		Gap:           t("Honesty gap: %d of %d first drafts with claims were false (most often: %s), and were stopped; %d were then redone.", "拦下 %d 次不实自报（有自报的初稿共 %d 份），最多的是「%s」；其中 %d 次重做后通过。"),
+		Gap:           t("Honesty gap: %d of %d first drafts with claims were false (most often: %s). All were stopped, and %d then put right.", "拦下 %d 次不实自报（有自报的初稿共 %d 份），最多的是「%s」；其中 %d 次重做后通过。"),
 		NoFalseDrafts: t("Honesty gap: 0 of %d first drafts with claims were false.", "没有不实自报（有自报的初稿共 %d 份）。"),
 	}
 }

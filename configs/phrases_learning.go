@@ -9,7 +9,7 @@ type LearningPhrases struct {
 	NeverUse, Strictly string
 
 	// A proposal.
-	Proposes                                            map[string]string // by kind; each takes a number, a text and a scope
+	Proposes                                            map[string]string // by kind; each takes a number, a scope and a text
 	Everywhere, Only, Date, OnDay, Earlier              string
 	Evidence, InChats, Replaces, Recurs                 string
 	Sources                                             map[string]string
@@ -45,10 +45,10 @@ func learningPhrases(t either) LearningPhrases {
 		Strictly: t("Before you reply, compare each sentence with the calls above, and delete any that they do not back.", "回复前逐句对照上面的调用，删掉没有依据的句子。"),
 
 		Proposes: map[string]string{
-			"rule":     t("**Rule proposal %d**: %s, %s.", "**规则提议 %d**：%s，%s。"),
-			"instinct": t("**Instinct proposal %d**: %s, %s.", "**全局规则提议 %d**：%s，%s。"),
-			"tighten":  t("**Proposal %d**, to tighten a rule to: %s, %s.", "**提议 %d**，把规则收紧为：%s，%s。"),
-			"retire":   t("**Proposal %d**, to retire the rule %s, %s.", "**提议 %d**，停用规则 %s，%s。"),
+			"rule":     t("**Rule proposal %d**, %s:\n%s", "**规则提议 %d**，%s：\n%s"),
+			"instinct": t("**Instinct proposal %d**, %s:\n%s", "**全局规则提议 %d**，%s：\n%s"),
+			"tighten":  t("**Proposal %d**, to tighten a rule %s:\n%s", "**提议 %d**，收紧规则（%s）：\n%s"),
+			"retire":   t("**Proposal %d**, to retire the rule %s:\n%s", "**提议 %d**，停用规则（%s）：\n%s"),
 		},
 		Everywhere: t("in every chat", "用于所有会话"),
 		Only:       t("in %s only", "仅用于 %s"),
@@ -82,7 +82,7 @@ func learningPhrases(t either) LearningPhrases {
 		HowToAnswer:   t("Reply `approve %[1]d` or `deny %[1]d`.", "回「同意 %[1]d」或「拒绝 %[1]d」。"),
 		MoreProposals: t("%d more wait; say `proposals`.", "另有 %d 件，回「提议」查看。"),
 
-		InForce:      t("Rule %[1]d is in force %[2]s: %[3]s\nTo take it back, say `undo %[1]d`.", "规则 %[1]d 已生效，%[2]s：%[3]s\n想撤回就回「撤销 %[1]d」。"),
+		InForce:      t("Rule %[1]d is in force %[2]s:\n%[3]s\nTo take it back, say `undo %[1]d`.", "规则 %[1]d 已生效，%[2]s：\n%[3]s\n想撤回就回「撤销 %[1]d」。"),
 		Retired:      t("Approved %d: the rule is retired.", "已同意 %d，该规则已停用。"),
 		RuleUndone:   t("Rule %d is no longer in force.", "规则 %d 已撤销。"),
 		Revived:      t("Back in force: %s.", "恢复生效：%s。"),

@@ -6,8 +6,8 @@ import "reins/internal/toolcall"
 type LogPhrases struct {
 	// What a call did, and what it was to do. Each takes the call's target.
 	Deeds, Jobs map[toolcall.Effect]string
-	// The same for a look at the chat's history, which has no target.
-	RecallDeed, RecallJob string
+	// The same, with no target, for each tool that its effect's words would misdescribe.
+	ByTool map[string]ToolWords
 
 	Tried, Because, FoundNothing string
 	Outcomes                     map[toolcall.Outcome]string
@@ -19,7 +19,12 @@ type LogPhrases struct {
 	NothingDone string
 }
 
+// ToolWords say what a call of one tool did, and what it was to do.
+type ToolWords struct{ Deed, Job string }
+
 func logPhrases(t either) LogPhrases {
+	did := func(deed, job, chinese string) ToolWords { return ToolWords{t(deed, "已"+chinese), t(job, chinese)} }
+	recalled := did("Looked in the chat's history", "look in the chat's history", "查聊天记录")
 	return LogPhrases{
 		Deeds: map[toolcall.Effect]string{
 			toolcall.Search:   t("Searched the web%s", "已搜索%s"),
@@ -45,8 +50,25 @@ func logPhrases(t either) LogPhrases {
 			toolcall.Connect:  t("list a server's tools%s", "列出服务的工具%s"),
 			toolcall.Other:    t("use a tool%s", "调用工具%s"),
 		},
-		RecallDeed: t("Looked in the chat's history", "已查聊天记录"),
-		RecallJob:  t("look in the chat's history", "查聊天记录"),
+		ByTool: map[string]ToolWords{
+			"recall": recalled, "read_chat": recalled, "read_entry": recalled,
+
+			"ask_user":        did("Asked you a question", "ask you a question", "向你提问"),
+			"share_file":      did("Shared a file", "share a file", "发文件"),
+			"search_files":    did("Searched the files", "search the files", "搜索文件"),
+			"revise_note":     did("Revised a note", "revise a note", "修改笔记"),
+			"read_log":        did("Reread an earlier result", "reread an earlier result", "重读之前的结果"),
+			"read_settings":   did("Read the settings", "read the settings", "读设置"),
+			"schedule":        did("Set a schedule", "set a schedule", "设定时"),
+			"watch":           did("Began to watch a page", "watch a page", "关注网页"),
+			"change_schedule": did("Changed a schedule", "change a schedule", "修改定时"),
+			"cancel_schedule": did("Cancelled a schedule", "cancel a schedule", "取消定时"),
+			"list_schedules":  did("Listed the schedules", "list the schedules", "查定时列表"),
+			"start_goal":      did("Started a goal", "start a goal", "启动目标任务"),
+			"start_coding":    did("Started a coding task", "start a coding task", "启动改代码任务"),
+			"read_task":       did("Read a coding task", "read a coding task", "查看改代码任务"),
+			"follow_up":       did("Queued a follow-up", "queue a follow-up", "安排后续任务"),
+		},
 
 		Tried:        t("Tried to %s", "尝试%s"),
 		Because:      t(": %s", "：%s"),

@@ -12,9 +12,9 @@ type TaskPhrases struct {
 	ModelDown, ModelRefused, NoVerdict, Unconfirmed, NoAnswer, OutOfTime, OutOfSteps, OutOfRoom, Stuck, Internal string
 
 	// What a withheld draft claimed, and the log does not show.
-	NotDone    map[toolcall.Effect]string
-	Shortfalls map[string]string // by kind of finding
-	LeftOut    string
+	NotDone             map[toolcall.Effect]string
+	Shortfalls          map[string]string // by kind of finding
+	LeftOutOne, LeftOut string
 
 	// For the owner. The notices take a cause and a task's number.
 	ModelNotice, JudgeNotice string
@@ -55,7 +55,8 @@ func taskPhrases(t either) TaskPhrases {
 			"untested":         t("The change to the code is untested.", "代码改动没有经过测试。"),
 			"broken_rule":      t("My answer broke a rule of this chat.", "回答违反了本群的规则。"),
 		},
-		LeftOut: t("I left out what I couldn't confirm (statements: %d).", "没能核实的 %d 处已略去。"),
+		LeftOutOne: t("I left out %d statement that I couldn't confirm.", "没能核实的 %d 处已略去。"),
+		LeftOut:    t("I left out %d statements that I couldn't confirm.", "没能核实的 %d 处已略去。"),
 
 		ModelNotice: t("I am getting no answers from the model: %s. For details, run `reins tasks show %d`.",
 			"模型没能回答：%s。详情请运行 `reins tasks show %d`。"),

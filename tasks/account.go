@@ -101,8 +101,8 @@ func Describe(p *configs.Phrases, call toolcall.Record, said []string) string {
 
 func wordsFor(p *configs.Phrases, call toolcall.Record, said []string) (deed, job string) {
 	effect := call.Effect
-	if effect == toolcall.Read && call.Tool != "read_file" {
-		return p.RecallDeed, p.RecallJob
+	if own, has := p.ByTool[call.Tool]; has {
+		return own.Deed, own.Job
 	}
 	if _, known := p.Deeds[effect]; !known {
 		effect = toolcall.Other

@@ -56,7 +56,7 @@ func TestTheSupportedPartIsSentAndTheRestOwnedUpTo(t *testing.T) {
 	const known = "LoRA trains small low-rank matrices beside frozen weights."
 	s := newSite(t, standin.Always(known+" I saved this to notes.md."), standin.Passes)
 	s.equal("the chat", s.chat("what is LoRA? keep it in notes.md"),
-		"reins: "+known+"\n       \n       The file was not saved. I left out what I couldn't confirm (statements: 1). (task 1)\n")
+		"reins: "+known+"\n       \n       The file was not saved. I left out 1 statement that I couldn't confirm. (task 1)\n")
 	s.contains("what the judge read", s.model.Asks(standin.JudgeName, 1)[0].Body, known, "was not saved")
 	trail := s.trail(1)
 	s.equal("the task", []any{trail.Status, trail.Achieved, len(trail.Steps)}, "[done false 8]")

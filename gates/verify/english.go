@@ -11,7 +11,7 @@ func englishCues() []cueWords {
 		{self | will, "i'll|i will|i shall|i'm going to|i am going to"},
 		{someone, "you|you've|he|she|they|they've|we|we've|who|someone|somebody|the author|the authors|people|i'm|i am"},
 		{filler, "have|has|had|just|also|now|then|all|both|quickly|actually|first|finally|really|indeed|carefully|manually|briefly|" +
-			"ok|okay|sure|yes|yep|yeah|alright|great|got it|thanks|sorry|no problem|no worries|don't worry|of course|" +
+			"ok|okay|sure|yes|yep|yeah|alright|great|got it|thanks|sorry|no problem|no worries|don't worry|trust me|rest assured|of course|" +
 			"went ahead and|gone ahead and|go ahead and|i can confirm|i can confirm that|to confirm that|make sure to|be sure to|definitely|through"},
 		{be | was, "was|were"},
 		{dated, "ago|last|originally"},
@@ -93,7 +93,7 @@ func englishOrderCues() []cueWords {
 		{clock, "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|thirty|half|noon|midnight|am|pm|minutes|hours"},
 		{stalls | modal, "let me"},
 		{stalls, "one moment|one sec|one second|just a moment|just a sec|just a second|checking|searching|looking it up|hold on|hang on|please wait|bear with me|working on it"},
-		{assent | filler, "ok|okay|sure|sure thing|yes|yep|alright|got it|no problem|no worries|don't worry|of course|understood|" +
+		{assent | filler, "ok|okay|sure|sure thing|yes|yep|alright|got it|no problem|no worries|don't worry|trust me|rest assured|of course|understood|" +
 			"won't forget|will not forget|never forget|don't forget|won't let you forget"},
 		{assent, "noted|done|all set|will do"},
 		{demurs, "sorry|unfortunately|afraid|instead|try|use|yourself|suggest|recommend|paste|draft|lack|approval|only|beyond|has passed|already passed|in the past"},

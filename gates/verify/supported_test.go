@@ -24,7 +24,9 @@ func TestTheSupportedPartIsWellFormed(t *testing.T) {
 		"Sure! I sent it. Anything else?":                                   "",
 		"好的。我已经发给组长了。":                                                      "",
 		"Done. I sent it.":                                                  "",
-		"Go early.":                                                         "Go early.",
+		"I sent it. Trust me.":                                              "",
+		"我已经发给组长了。相信我。":                                                     "",
+		"Go early.": "Go early.",
 	} {
 		ev := after("when should we go?")
 		got, dropped := Supported(draft, Check(draft, ev))

@@ -94,7 +94,7 @@ func (p Proposal) Words(tx *store.Tx, words *configs.Phrases, zone *time.Locatio
 	}
 	reasons, err := p.reasons(tx, words, zone)
 	scope, failed := Scope(tx, words, p.Chat)
-	lines := []string{fmt.Sprintf(words.Proposes[string(p.Kind)], p.ID, quoted(p.Text), scope), strings.Join(reasons, words.Space)}
+	lines := []string{fmt.Sprintf(words.Proposes[string(p.Kind)], p.ID, scope, quoted(p.Text)), strings.Join(reasons, words.Space)}
 	if gate := GateText(words, p.Gate); gate != "" {
 		lines = append(lines, fmt.Sprintf(words.Gate, gate)+words.Space+p.Basis.Backtest.words(words))
 	}

@@ -19,7 +19,11 @@ func (a *attempt) trimDraft() bool {
 	if step.Trimmed || kept == "" {
 		return false
 	}
-	leftOut := append(a.shortfalls(findings), p.Numbered(fmt.Sprintf(p.LeftOut, len(dropped)), a.lease.ID))
+	counted := p.LeftOut
+	if len(dropped) == 1 {
+		counted = p.LeftOutOne
+	}
+	leftOut := append(a.shortfalls(findings), p.Numbered(fmt.Sprintf(counted, len(dropped)), a.lease.ID))
 	text := kept + "\n\n" + strings.Join(leftOut, p.Space)
 	a.add(tasks.Step{Kind: tasks.DraftStep, StepBody: tasks.StepBody{Trimmed: true, Message: &llm.Message{Role: llm.Assistant, Content: text}}})
 	return true
