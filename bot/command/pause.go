@@ -31,12 +31,9 @@ func (c *call) pause() (string, error) {
 }
 
 func (c *call) resume() (string, error) {
-	if !c.standing.Paused {
-		return c.p.NotPaused, nil
-	}
-	released, err := tasks.Release(c.tx, c.m.Chat)
-	if err != nil {
-		return "", err
+	released, err := tasks.Release(c.tx, c.m.Chat) // a restore holds tasks too
+	if err != nil || released == 0 && !c.standing.Paused {
+		return c.p.NotPaused, err
 	}
 	return fmt.Sprintf(c.p.Resumed, released), gates.SetFlag(c.tx, gates.Everyone, gates.IsPaused, false)
 }

@@ -35,6 +35,9 @@ import (
 	"reins/tasks/worker"
 )
 
+// sandboxMemo is a file in the data folder. It holds for this machine alone.
+const sandboxMemo = "sandbox.found"
+
 // engine is the part that `run` and `chat` share: queue, worker, gates, verifier and outbox.
 type engine struct {
 	*app
@@ -63,7 +66,7 @@ func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) er
 	servers, closeServers := e.mcpServers()
 	defer closeServers()
 	e.skills, e.servers = e.newLibrary(), servers
-	if e.sandbox, err = sandbox.FindAgain(filepath.Join(a.db.Dir(), "sandbox.found"), a.db.Dir(), a.settingsPath, a.settings.MCP.File); err != nil {
+	if e.sandbox, err = sandbox.FindAgain(filepath.Join(a.db.Dir(), sandboxMemo), a.db.Dir(), a.settingsPath, a.settings.MCP.File); err != nil {
 		level := slog.LevelWarn
 		if only != "" { // not worth a line in every short chat; `status` says it too
 			level = slog.LevelInfo

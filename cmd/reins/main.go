@@ -49,7 +49,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newReflect(opts), newReport(opts), newLessons(opts), newRules(opts), newSchedules(opts))
 	root.AddCommand(newSkills(opts), newMCP(opts), newSlack(), newConsole(opts))
 	root.AddCommand(newEval(), newRehearse(opts))
-	root.AddCommand(newReload(opts))
 	root.AddCommand(newDemo(opts))
+	root.AddCommand(newReload(opts), newBackup(opts), newRestore(opts))
 	return root
 }

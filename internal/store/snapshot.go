@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+// Snapshot writes the whole database, as it was at one moment, into an empty
+// folder that Open can then use. Writers do not wait for it.
+func (db *DB) Snapshot(ctx context.Context, dir string) error {
+	_, err := db.pool.ExecContext(ctx, `VACUUM INTO $1`, filepath.Join(dir, fileName))
+	return err
+}
+
+// IsDatabase reports whether a name in the data folder is the database's file, or one of its side files.
+func IsDatabase(name string) bool {
+	return name == fileName || name == fileName+"-wal" || name == fileName+"-shm"
+}
+
+// IsLock reports whether a name in the data folder only serves to keep processes apart.
+func IsLock(name string) bool { return name == "locks" || name == fileName+".lock" }
+
+// LockFolder keeps every process out of a data folder until release is called.
+// It fails with ErrLocked if one is at work there. It does not open the database, which may be damaged.
+func LockFolder(dir string) (release func(), err error) {
+	var held []*flock.Flock
+	release = func() {
+		for _, lock := range held {
+			_ = lock.Unlock() // the process's end would too
+		}
+	}
+	paths := []string{filepath.Join(dir, fileName+".lock")}
+	entries, _ := os.ReadDir(filepath.Join(dir, "locks")) // no process may ever have been here
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), ".lock") {
+			paths = append(paths, filepath.Join(dir, "locks", entry.Name()))
+		}
+	}
+	for _, path := range paths {
+		lock := flock.New(path)
+		if taken, err := lock.TryLock(); err != nil {
+			release()
+			return nil, fmt.Errorf("locking the data folder: %w", err)
+		} else if !taken {
+			release()
+			return nil, ErrLocked
+		}
+		held = append(held, lock)
+	}
+	return release, nil
+}
