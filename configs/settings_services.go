@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"cmp"
 	"net"
 	"strconv"
 	"strings"
@@ -44,13 +45,19 @@ func readEgress(t table) Egress {
 }
 
 func readWeb(t table) Web {
-	listen := t.text("listen", UsualListen)
+	fromEnv, _ := t.reader.lookupEnv("REINS_LISTEN") // for an image, whose settings file is the user's
+	listen := t.text("listen", cmp.Or(strings.TrimSpace(fromEnv), UsualListen))
 	_, port, err := net.SplitHostPort(listen)
 	if err == nil {
 		_, err = strconv.ParseUint(port, 10, 16)
 	}
 	if err != nil {
-		t.refuse("listen", `must be host:port, such as "127.0.0.1:8765"`)
+		const advice = `must be host:port, such as "127.0.0.1:8765"`
+		if listen != strings.TrimSpace(fromEnv) || listen == "" {
+			t.refuse("listen", advice)
+		} else if t.needed {
+			t.reader.refuse(key{topLevel, t.name}, "REINS_LISTEN "+advice)
+		}
 	}
 	public := t.baseURL("url", "")
 	if strings.Count(public, "/") > len("//") {

@@ -51,5 +51,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newEval(), newRehearse(opts))
 	root.AddCommand(newDemo(opts))
 	root.AddCommand(newReload(opts), newBackup(opts), newRestore(opts))
+	groupCommands(root)
+	addCompletions(root, opts)
 	return root
 }

@@ -33,6 +33,10 @@ func newTasks(opts *options) *cobra.Command {
 	return cmd
 }
 
+func taskStatuses() []tasks.Status {
+	return []tasks.Status{tasks.Queued, tasks.Running, tasks.Waiting, tasks.Done, tasks.Failed, tasks.Cancelled}
+}
+
 func newTasksList(opts *options, asJSON *bool) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List tasks, oldest first", Args: cobra.NoArgs}
 	const statuses = "queued, running, waiting, done, failed or cancelled"
@@ -40,7 +44,7 @@ func newTasksList(opts *options, asJSON *bool) *cobra.Command {
 	last := cmd.Flags().Int64("last", 0, "only the newest `N`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		status := tasks.Status(strings.ToLower(*typedStatus))
-		if !slices.Contains([]tasks.Status{"", tasks.Queued, tasks.Running, tasks.Waiting, tasks.Done, tasks.Failed, tasks.Cancelled}, status) {
+		if status != "" && !slices.Contains(taskStatuses(), status) {
 			return fmt.Errorf("--status is %q; use %s", *typedStatus, statuses)
 		}
 		if *last < 0 {
