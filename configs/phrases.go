@@ -29,6 +29,8 @@ type Phrases struct {
 	Slack  SlackPhrases
 	Self   SelfPhrases
 	Coding CodingPhrases
+	Probe  ProbePhrases
+	Setup  SetupPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -58,6 +60,8 @@ func phrases(t either) *Phrases {
 		MemoryPhrases: memoryPhrases(t), LearningPhrases: learningPhrases(t), ReportPhrases: reportPhrases(t), LoopPhrases: loopPhrases(t),
 		Slack:          slackPhrases(t),
 		Coding:         codingPhrases(t),
+		Probe:          probePhrases(t),
+		Setup:          setupPhrases(t),
 		WeChat:         weChatPhrases(t),
 		Self:           selfPhrases(t),
 		ChannelPhrases: channelPhrases(t),

@@ -81,6 +81,7 @@ type Source struct {
 	Path      string
 	Data      string                      // the data folder, which may hold mcp.json
 	Staged    string                      // if set, a file that is read as if it were at Path
+	Draft     []byte                      // if not nil, a text that is read likewise
 	Required  bool                        // the operator named the file, so its absence is an error
 	LookupEnv func(string) (string, bool) // nil means the process's environment
 }
@@ -130,7 +131,9 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Database.URL = r.table("database", true).text("url", "")
 
 	r.refuseUnknownKeys()
-	if err := r.err(); err != nil {
+	if err := r.err(); err != nil && r.modelless && len(r.problems) == 1 {
+		return Settings{}, noModelError{err}
+	} else if err != nil {
 		return Settings{}, err
 	}
 	return s, nil

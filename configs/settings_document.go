@@ -45,11 +45,13 @@ type document struct {
 func readDocument(src Source) (*document, error) {
 	doc := &document{path: src.Path, values: map[key]any{}, offsets: map[key]int{}, entries: map[string]int{}}
 	// Lstat, because a link to nowhere is a broken file rather than an absent one.
-	if _, err := os.Lstat(cmp.Or(src.Staged, src.Path)); errors.Is(err, fs.ErrNotExist) && !src.Required {
+	if _, err := os.Lstat(cmp.Or(src.Staged, src.Path)); errors.Is(err, fs.ErrNotExist) && !src.Required && src.Draft == nil {
 		return doc, nil
 	}
 	var err error
-	if doc.text, err = readText(cmp.Or(src.Staged, src.Path)); err != nil {
+	if src.Draft != nil {
+		doc.text = bytes.TrimPrefix(src.Draft, []byte("\ufeff"))
+	} else if doc.text, err = ReadText(cmp.Or(src.Staged, src.Path)); err != nil {
 		return nil, fmt.Errorf("read settings: %w", err)
 	}
 	// Decoding takes time quadratic in the keys: many seconds for a megabyte of them.
@@ -85,7 +87,8 @@ func (d *document) addMembers(table string, value any) {
 // entryName names one of a list of tables, counting from 1 as people do.
 func entryName(list string, index int) string { return fmt.Sprintf("%s[%d]", list, index+1) }
 
-func readText(path string) ([]byte, error) {
+// ReadText returns a settings file as UTF-8, without a byte-order mark.
+func ReadText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -92,7 +92,7 @@ func readMCP(t table, src Source) MCP {
 }
 
 func readServerEntries(path string) (map[string]json.RawMessage, error) {
-	text, err := readText(path)
+	text, err := ReadText(path)
 	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return nil, err
 	}

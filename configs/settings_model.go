@@ -3,6 +3,7 @@ package configs
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"math"
 	"net/url"
 	"slices"
@@ -18,6 +19,13 @@ const (
 	openAIBaseURL = "https://api.openai.com/v1"
 	usualWindow   = 128_000
 )
+
+// ErrNoModel means that the settings lack nothing but a model.
+var ErrNoModel = errors.New("no model configured")
+
+type noModelError struct{ error }
+
+func (noModelError) Is(target error) bool { return target == ErrNoModel }
 
 // Model is one model behind an OpenAI-compatible endpoint.
 type Model = llm.Endpoint
@@ -36,6 +44,9 @@ type Models struct {
 	ChatModels               []ChatModel
 	Transcription            Model // it has no name unless it is configured
 }
+
+// HasModel reports whether there is a model to work with.
+func (m Models) HasModel() bool { return m.Model.BaseURL != "" && m.Model.Name != "" }
 
 func (m Models) all() []Model {
 	all := append([]Model{m.Model, m.Judge, m.Reflection, m.Transcription}, m.Fallbacks...)
@@ -193,6 +204,7 @@ func withEnvironment(t table, m Model) Model {
 	case err != nil:
 		t.reader.refuse(whole, "OPENAI_BASE_URL "+err.Error())
 	case m.BaseURL == "" || m.Name == "":
+		t.reader.modelless = m.Name == "" && env("OPENAI_BASE_URL") == "" // a key alone is often there for another program
 		t.reader.refuse(whole, noModelAdvice(m, t.reader.doc.path))
 	}
 	return m
@@ -205,7 +217,7 @@ func noModelAdvice(partial Model, path string) string {
 	} else if partial.Name != "" {
 		detail = ": neither OPENAI_API_KEY nor OPENAI_BASE_URL is set"
 	}
-	return "no model configured" + detail + `. Either set these variables (a local server needs no key):
+	return "no model configured" + detail + `. Run ` + "`reins init`" + `, or set these variables (a local server needs no key):
     export OPENAI_BASE_URL=` + openAIBaseURL + `
     export OPENAI_API_KEY=your-key
     export OPENAI_MODEL=your-model

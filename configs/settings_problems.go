@@ -26,6 +26,7 @@ type reader struct {
 	known     []key
 	tables    []string
 	problems  []problem
+	modelless bool         // neither the file nor the environment says anything of a model
 	settled   map[key]bool // keys about which nothing more is to be said
 }
 

@@ -45,6 +45,21 @@ func ChannelsUp(tx *store.Tx) ([]string, error) {
 	return store.All(tx, store.Value[string], `SELECT channel FROM channel_health WHERE state = 'up'`)
 }
 
+// LiveHealths lists the channels that a running process serves.
+func (p *Process) LiveHealths(tx *store.Tx) (live []ChannelHealth, _ error) {
+	all, err := Healths(tx)
+	for _, h := range all {
+		if h.holder == "" {
+			continue
+		}
+		gone, failed := p.seat.Gone(h.holder)
+		if err = cmp.Or(err, failed); !gone {
+			live = append(live, h)
+		}
+	}
+	return live, err
+}
+
 // SetHealth stores a channel's health. One that is up takes letters again.
 func SetHealth(tx *store.Tx, channel string, h chat.Health) error {
 	tx.Wake(healthTopic)

@@ -29,15 +29,19 @@ func CreationLink() string {
 
 // checkScopes goes by the header of any reply. Without a history scope nothing fails: events just do not come.
 func (c *Channel) checkScopes(ctx context.Context, granted string) {
+	c.tellOfScopes(ctx, missingScopes(granted))
+}
+
+func missingScopes(granted string) []string {
 	var manifest struct {
 		OAuth struct {
 			Scopes struct{ Bot []string }
 		} `json:"oauth_config"`
 	}
 	if granted == "" || json.Unmarshal([]byte(configs.SlackManifest), &manifest) != nil {
-		return
+		return nil
 	}
-	c.tellOfScopes(ctx, slices.DeleteFunc(manifest.OAuth.Scopes.Bot, func(scope string) bool { return slices.Contains(scopesIn(granted), scope) }))
+	return slices.DeleteFunc(manifest.OAuth.Scopes.Bot, func(scope string) bool { return slices.Contains(scopesIn(granted), scope) })
 }
 
 func scopesIn(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }

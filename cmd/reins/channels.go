@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"io"
 
 	"github.com/mdp/qrterminal/v3"
@@ -13,6 +14,7 @@ import (
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
+	"reins/selfmodify/probe"
 )
 
 // adapter is all that the wiring knows of one channel.
@@ -24,6 +26,8 @@ type adapter struct {
 	// address. It is nil where they cannot name one.
 	owner func(configs.Settings) string
 	open  func(*engine, bot.Host) bot.Channel // makes no call
+	// probe tests the settings. It is nil where there is nothing to test before a QR code is scanned.
+	probe func(context.Context, probe.Prober, configs.Settings, reach) []probe.Result
 }
 
 // adapters lists the channels of `reins run`. Notices go to the first that can reach the owner.
@@ -36,6 +40,7 @@ func adapters() []adapter {
 			open: func(e *engine, host bot.Host) bot.Channel {
 				return slack.New(e.settings.Slack, host, e.http.Transport, e.log)
 			},
+			probe: probeSlack,
 		},
 		wecomAdapter(),
 		ilinkAdapter(),

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -16,7 +15,6 @@ import (
 	"reins/bot/demo"
 	"reins/bot/terminal"
 	"reins/configs"
-	"reins/internal/chat"
 	"reins/tasks/reflection"
 )
 
@@ -28,10 +26,10 @@ func newDemo(opts *options) *cobra.Command {
 			"put it in force. It works in a temporary folder, and reads none of your settings.",
 		Args: cobra.NoArgs,
 	}
-	lang := cmd.Flags().String("lang", "en", "the language: en or zh")
+	lang := addLanguage(cmd)
 	deny := cmd.Flags().Bool("deny", false, "have the owner refuse the rule")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		language, err := languageNamed(*lang)
+		language, err := lang()
 		if err != nil {
 			return err
 		}
@@ -45,18 +43,6 @@ func newDemo(opts *options) *cobra.Command {
 		return err
 	}
 	return cmd
-}
-
-// languageNamed also takes a locale, such as zh-CN or en_US.UTF-8.
-func languageNamed(typed string) (chat.Language, error) {
-	name, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(typed)), "_", "-"), "-")
-	switch name {
-	case "en", "english":
-		return chat.English, nil
-	case "zh", "cn", "chinese", "中文":
-		return chat.Chinese, nil
-	}
-	return "", fmt.Errorf("--lang is %q; use en or zh", typed)
 }
 
 func screenOf(cmd *cobra.Command) demo.Screen {

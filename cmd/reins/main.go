@@ -47,6 +47,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newRun(opts), newChat(opts), newTasks(opts), newPair(opts), newUnpair(opts))
 	root.AddCommand(newMemory(opts), newContext(opts), newStats(opts), newVerify(opts), newVersion())
 	root.AddCommand(newReflect(opts), newReport(opts), newLessons(opts), newRules(opts), newSchedules(opts))
+	root.AddCommand(newInit(opts), newDoctor(opts))
 	root.AddCommand(newSkills(opts), newMCP(opts), newSlack(), newConsole(opts))
 	root.AddCommand(newEval(), newRehearse(opts))
 	root.AddCommand(newDemo(opts))

@@ -54,12 +54,12 @@ type app struct {
 
 // load reads the settings, and keeps their secrets out of the log. It opens no database.
 func (o *options) load(cmd *cobra.Command, needs configs.Need, level slog.Level) (*app, error) {
-	dir, err := o.dataDir()
+	source, err := o.source()
 	if err != nil {
 		return nil, err
 	}
-	a := &app{dir: dir, settingsPath: cmp.Or(o.config, filepath.Join(dir, "reins.toml"))}
-	if a.settings, err = configs.Load(configs.Source{Path: a.settingsPath, Data: dir, Staged: o.probation.settings, Required: o.config != "", LookupEnv: os.LookupEnv}, needs); err != nil {
+	a := &app{dir: source.Data, settingsPath: source.Path}
+	if a.settings, err = configs.Load(source, needs); err != nil {
 		return nil, err
 	}
 	if o.secrets.Add(a.settings.Secrets()) {
@@ -91,6 +91,11 @@ func (a *app) open(ctx context.Context, needs configs.Need, use func(*app) error
 	}
 	a.spaces = tools.NewWorkspaces(filepath.Join(a.db.Dir(), "workspaces"))
 	return errors.Join(use(a), a.db.Close())
+}
+
+func (o *options) source() (configs.Source, error) {
+	dir, err := o.dataDir()
+	return configs.Source{Path: cmp.Or(o.config, filepath.Join(dir, "reins.toml")), Data: dir, Staged: o.probation.settings, Required: o.config != ""}, err
 }
 
 func (o *options) dataDir() (string, error) {

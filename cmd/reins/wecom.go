@@ -14,5 +14,6 @@ func wecomAdapter() adapter {
 		open: func(e *engine, host bot.Host) bot.Channel {
 			return wecom.New(e.settings.Channels.WeCom, host, e.http, e.log)
 		},
+		probe: probeWeCom,
 	}
 }

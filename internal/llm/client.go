@@ -41,6 +41,7 @@ var ErrNoImages = errors.New("no configured model takes images")
 // Client calls the first of its models that can serve. It is safe for concurrent use.
 type Client struct {
 	models []*model
+	hasty  bool
 	passed func(context.Context, Failover)
 }
 
@@ -67,6 +68,19 @@ func (c *Client) Or(fallbacks []*Client, passed func(context.Context, Failover))
 		chain.models = append(chain.models, fallback.models...)
 	}
 	return chain
+}
+
+// Hasty is c for someone who waits to hear whether it works: it hardly retries.
+func (c *Client) Hasty() *Client { return &Client{models: c.models, hasty: true} }
+
+// Offered lists the names of the models at the first model's address.
+func (c *Client) Offered(ctx context.Context) (names []string, _ error) {
+	m := c.models[0]
+	list, err := m.api(withHeaders{m}).ListModels(ctx)
+	for _, model := range list.Models {
+		names = append(names, model.ID)
+	}
+	return names, err
 }
 
 // Window is that of the model that would serve now.
@@ -96,7 +110,7 @@ func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 		if hasReserve && !m.breaker.admits() {
 			continue
 		}
-		reply, failure := m.complete(ctx, req, hasReserve)
+		reply, failure := m.complete(ctx, req, hasReserve || c.hasty)
 		switch {
 		case failure == nil:
 			c.report(ctx, failures, m)

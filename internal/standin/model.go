@@ -154,6 +154,10 @@ func (m *Model) Asks(name string, n int) (asks []Ask) {
 }
 
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/v1/models" {
+		writeJSON(w, object{"data": []object{{"id": WorkerName}, {"id": JudgeName}}})
+		return
+	}
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return

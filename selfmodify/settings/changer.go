@@ -17,8 +17,10 @@ import (
 	"reins/gates"
 	"reins/internal/clip"
 	"reins/internal/literal"
+	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/internal/toolcall"
+	"reins/selfmodify/probe"
 	"reins/selfmodify/swap"
 	"reins/tasks"
 )
@@ -192,7 +194,7 @@ func (j *job) ask(ctx context.Context) error {
 
 func (j *job) probeAll(ctx context.Context) error {
 	for _, role := range j.draft.newModels() {
-		usage, failure := j.probe(ctx, role)
+		usage, failure := probe.Call(ctx, llm.New(role.Model, j.HTTP, j.Log), role.Table)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

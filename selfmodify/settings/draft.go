@@ -2,29 +2,21 @@ package settings
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"reins/configs"
 	"reins/gates/secrets"
-	"reins/internal/llm"
 )
 
-const (
-	probeTime = time.Minute
-	hidden    = "[secret]"
-)
+const hidden = "[secret]"
 
 // draft is a settings file that loads, beside the one that it would replace.
 type draft struct {
@@ -42,16 +34,7 @@ func readFile(path string) (file, error) {
 
 // load checks a file as `reins run` would.
 func (c Changer) load(f file) (configs.Settings, error) {
-	dir, err := os.MkdirTemp(c.DB.Dir(), "draft-")
-	if err != nil {
-		return configs.Settings{}, err
-	}
-	defer os.RemoveAll(dir)
-	source := configs.Source{Path: c.SettingsPath, Data: c.DB.Dir(), Staged: filepath.Join(dir, "reins.toml")}
-	if err := os.WriteFile(source.Staged, []byte(f.text), 0o600); err != nil {
-		return configs.Settings{}, err
-	}
-	return configs.Load(source, configs.NeedModel|configs.NeedSlack)
+	return f.load(configs.Source{Path: c.SettingsPath, Data: c.DB.Dir()}, configs.NeedModel|configs.NeedSlack)
 }
 
 func (c Changer) draft(change func(file) (file, error)) (d draft, err error) {
@@ -114,23 +97,6 @@ func (d draft) newModels() (fresh []configs.Role) {
 		}
 	}
 	return fresh
-}
-
-// probe makes a real call. A model that will work on tasks must answer it with a tool call.
-func (c Changer) probe(ctx context.Context, role configs.Role) (llm.Usage, error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTime)
-	defer cancel()
-	request := llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "This is a test. Say ready."}}}
-	if role.Table != "judge" && role.Table != "reflection" {
-		request.Messages[0].Content = "This is a test. Call the tool ready, with ok set to true."
-		request.Tools = []llm.ToolSpec{{Name: "ready", Description: "Report that you can call tools.",
-			Schema: json.RawMessage(`{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"]}`)}}
-	}
-	reply, err := llm.New(role.Model, c.HTTP, c.Log).Complete(ctx, request)
-	if err == nil && request.Tools != nil && !slices.ContainsFunc(reply.Message.Calls, func(call llm.Call) bool { return call.Name == "ready" }) {
-		err = errors.New("it answered, but did not call the tool that it was asked to")
-	}
-	return reply.Usage, err
 }
 
 func (d draft) mask(text string) string {

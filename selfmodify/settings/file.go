@@ -120,6 +120,10 @@ func asTOML(value string) string {
 	if one, err := parse("v = " + value); err == nil && len(one.lines) == 1 && one.values()["v"] == value && toml.Unmarshal([]byte(one.text), &map[string]any{}) == nil {
 		return value
 	}
+	return quote(value)
+}
+
+func quote(value string) string {
 	var quoted bytes.Buffer
 	encoder := json.NewEncoder(&quoted) // JSON's escapes are TOML's too
 	encoder.SetEscapeHTML(false)
@@ -172,12 +176,18 @@ func (f file) insert(at int, lines ...string) (file, error) {
 
 // remove also drops a header that it leaves with no key.
 func (f file) remove(key string) (file, error) {
-	text := f.text
-	for _, l := range slices.Backward(f.lines) {
+	return f.without(func(l line) bool {
 		emptied := l.isHeader && within(key, l.name) && f.has(key) && !slices.ContainsFunc(f.lines, func(other line) bool {
 			return !other.isHeader && within(other.name, l.name) && !within(other.name, key)
 		})
-		if within(l.name, key) || emptied {
+		return within(l.name, key) || emptied
+	})
+}
+
+func (f file) without(drop func(line) bool) (file, error) {
+	text := f.text
+	for _, l := range slices.Backward(f.lines) {
+		if drop(l) {
 			text = text[:len(strings.TrimRight(f.text[:l.start], " \t"))] + text[f.lineEnd(l.end):]
 		}
 	}

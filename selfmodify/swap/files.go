@@ -56,6 +56,12 @@ func (k Keeper) target(s Swap) string {
 	return cmp.Or(resolved, path)
 }
 
+// WriteSettings replaces the settings file at once, with no trial, and leaves it private.
+func WriteSettings(path string, content io.Reader) error {
+	target := Keeper{SettingsPath: path}.target(Swap{Part: Settings})
+	return cmp.Or(os.MkdirAll(filepath.Dir(target), 0o700), replace(target, content, Settings.mode()))
+}
+
 // MayReplace fails if this process could not install a part.
 func (k Keeper) MayReplace(part Part) error {
 	target := k.target(Swap{Part: part})

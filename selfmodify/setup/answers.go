@@ -1,0 +1,125 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"reins/configs"
+	"reins/internal/llm"
+	"reins/selfmodify/probe"
+	"reins/selfmodify/settings"
+)
+
+// none is the answer that wants no search, or no channel.
+const none = "none"
+
+// clean undoes what a Chinese keyboard, or copying from a page, does to an answer.
+func clean(typed string) string {
+	return strings.Trim(width.Fold.String(typed), " \t\r\n\u00a0\u200b\ufeff\"'`“”‘’")
+}
+
+// Model is the answer about the model.
+type Model struct{ Provider, BaseURL, Key, Name string }
+
+func (a Model) change(u Setup, now present) (change, error) {
+	c := change{check: "model", needs: configs.NeedModel, reads: []string{"model", "judge"}, test: u.Models}
+	provider, given, key := strings.ToLower(clean(a.Provider)), clean(a.BaseURL), strings.TrimPrefix(clean(a.Key), "Bearer ")
+	preset, _ := llm.ProviderNamed(provider)
+	address := cmp.Or(given, preset.BaseURL)
+	if provider+given != "" {
+		c.replace(now, "model.provider", provider)
+	}
+	if given != "" || now.has("model.base_url") {
+		c.set("model.base_url", address)
+	}
+	if moves := address != "" && strings.TrimRight(address, "/") != now.Model.BaseURL; moves {
+		c.replace(now, "model.api_key", key)
+		c.leaveSecretsBehind(now)
+	} else if key == "" && address != "" && !now.has("model") && now.Model.APIKey != "" {
+		c.set("model.api_key", "${OPENAI_API_KEY}") // a first [model] table would hide it
+	} else {
+		c.set("model.api_key", key)
+	}
+	c.set("model.name", clean(a.Name))
+	return c, nil
+}
+
+// leaveSecretsBehind pins each table that has a key of its own but takes its address from [model].
+func (c *change) leaveSecretsBehind(now present) {
+	c.edits = append(c.edits, settings.Edit{Key: "model.headers"})
+	all := append(now.Roles(), configs.Role{Table: "transcription"})
+	if now.JudgeOff {
+		all = append(all, configs.Role{Table: "judge"})
+	}
+	for _, role := range all {
+		has := func(key string) bool { return now.has(role.Table + "." + key) }
+		if role.Table != "model" && (has("api_key") || has("headers")) && !has("base_url") && !has("provider") {
+			c.set(role.Table+".base_url", now.Model.BaseURL)
+		}
+	}
+}
+
+// Search is the answer about web search.
+type Search struct{ Provider, BaseURL, Key string }
+
+func (a Search) change(u Setup, now present) (change, error) {
+	c := change{check: "search", needs: configs.NeedModel, reads: []string{"model", "search"}}
+	c.test = func(ctx context.Context, s configs.Settings) []probe.Result { return u.Prober.Search(ctx, s.Search) }
+	provider, address, key := cmp.Or(strings.ToLower(clean(a.Provider)), now.Search.Provider), clean(a.BaseURL), clean(a.Key)
+	switch {
+	case provider == none:
+		c.replace(now, "search.provider", "")
+	case provider != now.Search.Provider || address != "" && strings.TrimRight(address, "/") != now.Search.BaseURL:
+		c.set("search.provider", provider)
+		c.replace(now, "search.base_url", address)
+		c.replace(now, "search.api_key", key)
+	default:
+		c.set("search.api_key", key)
+	}
+	return c, nil
+}
+
+// Channel is the answer about one channel. The others stay as they are.
+type Channel struct {
+	Name               string
+	BotToken, AppToken string // Slack's
+	BotID, Secret      string // WeCom's
+	URL, Owner         string // of either
+	AcceptsRisk        bool   // of a personal WeChat account
+}
+
+func (a Channel) change(u Setup, now present) (change, error) {
+	name := strings.ToLower(clean(a.Name))
+	c := change{check: name, needs: configs.NeedSlack, reads: []string{name}}
+	c.test = func(ctx context.Context, s configs.Settings) []probe.Result { return u.ProbeChannel(ctx, name, s) }
+	switch name {
+	case "slack":
+		c.set("slack.bot_token", clean(a.BotToken))
+		c.set("slack.app_token", clean(a.AppToken))
+		c.set("slack.api_url", clean(a.URL))
+		c.set("slack.owner", strings.Trim(clean(a.Owner), "<@>"))
+	case "wecom":
+		c.set("wecom.bot_id", clean(a.BotID))
+		c.set("wecom.secret", clean(a.Secret))
+		c.set("wecom.url", clean(a.URL))
+		c.set("wecom.owner", clean(a.Owner))
+	case "wechat", "ilink":
+		if name == "wechat" && !a.AcceptsRisk {
+			return c, errors.New(u.Phrases.Setup.RiskNotAccepted)
+		} else if a.Owner != "" {
+			return c, fmt.Errorf("%s has no id to name an owner by; %s", name, u.Probe.FixNoOwner)
+		}
+		c.edits = []settings.Edit{{Key: name + ".enabled", Value: "true"}}
+	default:
+		return c, errors.New("name the channel: slack, wecom, ilink or wechat")
+	}
+	if c.edits == nil && !now.has(name) {
+		return c, fmt.Errorf("%s needs its credentials; see `reins init --help`", name)
+	}
+	return c, nil
+}

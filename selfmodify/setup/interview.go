@@ -1,0 +1,239 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"reins/configs"
+	"reins/internal/llm"
+	"reins/selfmodify/probe"
+)
+
+// Interview is the guided set-up.
+type Interview struct {
+	Setup
+	In        io.Reader
+	Out       io.Writer
+	Untested  bool
+	SlackLink string // it creates the app
+}
+
+// interview remembers the last answers, so that after a failed test only the wrong one is typed again.
+type interview struct {
+	Interview
+	*prompt
+	now     present
+	model   Model
+	search  Search
+	channel Channel
+}
+
+// Run asks, tests and saves one step after another.
+func (i Interview) Run(ctx context.Context) (err error) {
+	v := &interview{Interview: i, prompt: newPrompt(ctx, i.Phrases.Setup, i.In, i.Out)}
+	steps := []struct {
+		title string
+		ask   func(again bool) Answer // nil leaves the file as it is
+	}{
+		{v.p.ModelTitle, v.askModel}, {v.p.SearchTitle, v.askSearch}, {v.p.ChannelTitle, v.askChannel}, {v.p.OwnerTitle, v.askOwner}, {v.p.CapTitle, v.askCap},
+	}
+	for n, step := range steps {
+		if v.now, err = v.present(); err != nil {
+			return err
+		} else if n == 0 {
+			v.say(fmt.Sprintf(v.p.Welcome, v.Source.Path))
+		}
+		v.say(fmt.Sprintf("\n%d/%d  %s", n+1, len(steps), step.title))
+		if err := v.settle(step.ask); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle asks until an answer is saved, or the step is left out.
+func (v *interview) settle(ask func(again bool) Answer) error {
+	for answer := ask(false); answer != nil && v.err == nil; {
+		c, s, err := v.draft(answer, nil)
+		choices := []option{{"change", v.p.Retype}, {"skip", v.p.LeaveOut}}
+		if err != nil {
+			v.say(probe.Fail(c.check, err.Error(), "").String())
+		} else if v.Untested || v.passes(c, s) {
+			return v.Save(c.edits)
+		} else {
+			choices = append(choices, option{"retry", v.p.Retry}, option{"save", v.p.KeepAnyway})
+		}
+		switch v.choose(v.p.AfterFailure, "change", choices, nil) {
+		case "change":
+			answer = ask(true)
+		case "save":
+			return v.Save(c.edits)
+		case "skip":
+			return nil
+		}
+	}
+	return v.err
+}
+
+func (v *interview) passes(c change, s configs.Settings) bool {
+	if c.needs != 0 {
+		v.say(v.p.Testing)
+	}
+	results := c.bound(v.ctx, s)()
+	v.err = cmp.Or(v.err, v.ctx.Err())
+	for _, r := range results {
+		v.say(r.String())
+	}
+	return !probe.AnyFailed(results)
+}
+
+func (v *interview) keeps(what string) bool { return v.confirm(fmt.Sprintf(v.p.Keep, what), true) }
+
+func (v *interview) askModel(again bool) Answer {
+	if m := v.now.Model; !again && v.now.HasModel() && v.keeps(m.Name+", "+redacted(m.BaseURL)) {
+		return Model{}
+	}
+	var presets []option
+	for _, p := range llm.Providers() {
+		presets = append(presets, option{p.Name, p.BaseURL})
+	}
+	last := v.model
+	where := v.choose(v.p.Provider, cmp.Or(last.Provider, last.BaseURL), presets, func(typed string) bool {
+		_, named := llm.ProviderNamed(typed)
+		return named || strings.ContainsAny(typed, ":/")
+	})
+	preset, named := llm.ProviderNamed(where)
+	if v.model = (Model{BaseURL: where}); named {
+		v.model = Model{Provider: preset.Name}
+	}
+	if v.model.Provider != last.Provider || hostOf(v.model.BaseURL) != hostOf(last.BaseURL) {
+		last.Key = ""
+	}
+	inFile := cmp.Or(v.model.BaseURL, preset.BaseURL) == v.now.Model.BaseURL && v.now.Model.APIKey != ""
+	if named && !preset.Local || last.Key != "" || inFile {
+		v.model.Key = v.secret(v.p.Key, last.Key, inFile)
+	} else {
+		v.model.Key = v.read(v.p.KeyIfAny, "", true)
+	}
+	for v.model.Name = v.text(v.p.ModelName, last.Name); v.model.Name == "?"; {
+		v.model.Name = v.pickModel()
+	}
+	return v.model
+}
+
+func (v *interview) pickModel() string {
+	var offered []option
+	if _, s, err := v.draft(v.model, nil); err == nil {
+		for _, name := range v.Offered(v.ctx, s.Model) {
+			offered = append(offered, option{name: name})
+		}
+	}
+	if offered == nil {
+		v.say(v.p.NoList)
+	}
+	return v.choose(v.p.ModelName, "", offered, func(string) bool { return true })
+}
+
+func hostOf(address string) string {
+	if parsed, err := url.Parse(address); err == nil {
+		return parsed.Host
+	}
+	return address
+}
+
+func redacted(address string) string {
+	parsed, _ := url.Parse(address) // the settings have been checked
+	return parsed.Redacted()
+}
+
+func (v *interview) askSearch(again bool) Answer {
+	if provider := v.now.Search.Provider; !again && provider != "" && v.keeps(provider) {
+		return Search{}
+	}
+	last := v.search
+	services := []option{{none, v.p.NoSearch}, {name: "tavily"}, {name: "brave"}, {name: "bocha"}, {name: "zhipu"}, {name: "searxng"}}
+	if v.search = (Search{Provider: v.choose(v.p.Service, cmp.Or(last.Provider, none), services, nil)}); v.search.Provider != last.Provider {
+		last = Search{}
+	}
+	switch v.search.Provider {
+	case none:
+		if v.now.Search.Provider == "" {
+			return nil
+		}
+	case "searxng":
+		v.search.BaseURL = v.text(v.p.SearchAddress, last.BaseURL)
+	default:
+		v.search.Key = v.secret(v.p.Key, last.Key, v.search.Provider == v.now.Search.Provider && v.now.Search.APIKey != "")
+	}
+	return v.search
+}
+
+func (v *interview) askChannel(bool) Answer {
+	channels := []option{{none, v.p.NoChannel}, {"slack", v.p.Slack}, {"wecom", v.p.WeCom}, {"ilink", v.p.ILink}, {"wechat", v.p.WeChat}}
+	isSetUp := map[string]bool{
+		"slack": v.now.Slack.Configured(), "wecom": v.now.Channels.WeCom.Configured(), "ilink": v.now.Channels.ILink.Enabled, "wechat": v.now.Channels.WeChat.Enabled,
+	}
+	for i, o := range channels {
+		if isSetUp[o.name] {
+			channels[i].about += "  ✓"
+		}
+	}
+	a := &v.channel
+	switch a.Name = v.choose(v.p.Channel, cmp.Or(a.Name, none), channels, nil); a.Name {
+	case none:
+		return nil
+	case "slack":
+		if a.BotToken == "" && !isSetUp[a.Name] {
+			v.say(fmt.Sprintf(v.p.SlackSteps, v.SlackLink))
+		}
+		a.BotToken = v.secret(v.p.BotToken, a.BotToken, v.now.Slack.BotToken != "")
+		a.AppToken = v.secret(v.p.AppToken, a.AppToken, v.now.Slack.AppToken != "")
+	case "wecom":
+		v.say(v.p.WeComSteps)
+		a.BotID = v.text(v.p.BotID, cmp.Or(a.BotID, v.now.Channels.WeCom.BotID))
+		a.Secret = v.secret(v.p.Secret, a.Secret, v.now.Channels.WeCom.Secret != "")
+	case "wechat":
+		v.say("\n" + v.p.WeChatRisk)
+		if a.AcceptsRisk = v.confirm(v.p.AcceptRisk, false); !a.AcceptsRisk {
+			a.Name = none
+			return v.askChannel(true)
+		}
+	}
+	return *a
+}
+
+func (v *interview) askOwner(bool) Answer {
+	if v.now.Slack.Configured() {
+		if id := v.optional(v.p.MemberID, v.now.Slack.Owner); id != v.now.Slack.Owner {
+			return Channel{Name: "slack", Owner: id}
+		}
+		return nil
+	}
+	if v.now.Channels.ILink.Enabled {
+		v.say(v.p.OwnerScans)
+	}
+	v.say(v.p.OwnerPairs)
+	return nil
+}
+
+func (v *interview) askCap(bool) Answer {
+	limits := v.now.Limits
+	shown := humanize.Comma(limits.DailyTokens)
+	if limits.DailyCost > 0 {
+		shown = limits.Currency + strconv.FormatFloat(limits.DailyCost, 'f', -1, 64)
+	}
+	a := Cap{Amount: v.read(v.p.Cap, shown, false)}
+	limit, _ := parseAmount(a.Amount)
+	if limit.currency != "" && (v.now.Model.Prices == llm.Prices{} || limit.currency != limits.Currency) {
+		a.InputPrice = v.text(v.p.InputPrice+" ("+limit.currency+")", "")
+		a.OutputPrice = v.text(v.p.OutputPrice+" ("+limit.currency+")", "")
+	}
+	return a
+}
