@@ -40,7 +40,7 @@ func TestTheDoctorLeavesARunningBotsConnectionsAlone(t *testing.T) {
 	s.equal("sign-ins", wecom.Subscribed(0), 0)
 
 	bot := s.run()
-	s.await(`SELECT 1 FROM channel_health WHERE state = 'up' HAVING count(*) = 2`)
+	s.await(`SELECT 1 WHERE (SELECT count(*) FROM channel_health WHERE state = 'up') = 2`)
 	opened := s.slack.Calls("apps.connections.open", 0)
 	statuses, _ = s.examined("--sign-in")
 	s.equal("beside a bot", statuses, rest+"slack=ok slack=ok owner=ok wecom=ok owner=warning")
