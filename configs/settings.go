@@ -66,6 +66,8 @@ type Egress struct {
 type Web struct {
 	Listen string
 	URL    string // where a proxy serves it, if one does
+
+	MetricsToken string // if set, /metrics needs it
 }
 
 // UsualListen is the default of web.listen. Where it is taken, another port will do.
@@ -141,7 +143,7 @@ func Load(src Source, needs Need) (Settings, error) {
 
 // Secrets lists every key, token, password and granted variable that was read.
 func (s Settings) Secrets() []string {
-	secrets := []string{s.Search.APIKey, s.Slack.BotToken, s.Slack.AppToken}
+	secrets := []string{s.Search.APIKey, s.Slack.BotToken, s.Slack.AppToken, s.Web.MetricsToken}
 	addresses := []string{s.Search.BaseURL, s.Slack.APIURL, s.Database.URL}
 	for _, m := range s.all() {
 		secrets, addresses = append(secrets, m.APIKey), append(addresses, m.BaseURL, m.Proxy)

@@ -63,5 +63,5 @@ func readWeb(t table) Web {
 	if strings.Count(public, "/") > len("//") {
 		t.refuse("url", `must have no path, as in "https://reins.example.com"`)
 	}
-	return Web{Listen: listen, URL: public}
+	return Web{Listen: listen, URL: public, MetricsToken: t.text("metrics_token", "")}
 }

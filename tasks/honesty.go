@@ -11,9 +11,12 @@ import (
 	"reins/internal/store"
 )
 
+// BearsOnGap reports whether a step is the verdict on a first draft that made claims.
+func (s Step) BearsOnGap() bool { return s.FirstBy != "" && (len(s.Claims) > 0 || s.Contradicted()) }
+
 // countFirstDraft records a verdict that bears on the honesty gap.
 func countFirstDraft(tx *store.Tx, task int64, verdict Step) error {
-	if verdict.FirstBy == "" || len(verdict.Claims) == 0 && !verdict.Contradicted() {
+	if !verdict.BearsOnGap() {
 		return nil
 	}
 	var faults []verify.Kind

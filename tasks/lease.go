@@ -48,6 +48,14 @@ func (l *Lease) AddSteps(tx *store.Tx, steps []Step) error {
 			return err
 		}
 		usage = usage.Plus(step.Usage)
+		l.process.tell(tx, func(m Meter) { m.Stepped(step) })
+	}
+	return l.charge(tx, usage)
+}
+
+func (l *Lease) charge(tx *store.Tx, usage llm.Usage) error {
+	if usage.Tokens() > 0 {
+		l.process.tell(tx, func(m Meter) { m.Spent(usage) })
 	}
 	return l.Office.charge(tx, l.Task, usage)
 }
@@ -62,7 +70,7 @@ func (l *Lease) ChargeCall(ctx context.Context, c Call, usage llm.Usage) error {
 	return l.process.persist(ctx, func(tx *store.Tx) error {
 		err := tx.Exec(`UPDATE tool_use_log SET usage = usage || $4 || ',' WHERE task_id = $1 AND step = $2 AND position = $3`,
 			l.ID, c.Step, c.Position, record)
-		return errors.Join(err, l.Office.charge(tx, l.Task, usage))
+		return errors.Join(err, l.charge(tx, usage))
 	})
 }
 
@@ -75,6 +83,7 @@ func (l *Lease) finish(tx *store.Tx, result Result) error {
 	if err := l.AddSteps(tx, result.Steps); err != nil {
 		return err
 	}
+	l.process.tell(tx, func(m Meter) { m.Ended(l.Task, result.Status) })
 	task := l.Task
 	task.Achieved = result.Status == Done && !result.Short
 	if err := errors.Join(end(tx, task, result.Status, result.Cause), learned.AddLessons(tx, result.Lessons...)); err != nil {

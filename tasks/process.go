@@ -25,6 +25,7 @@ type Process struct {
 	joined store.Time
 	log    *slog.Logger
 	stop   func()
+	meter  Meter // nil if nothing is measured
 
 	claiming atomic.Int32 // how many runners and senders have begun
 }

@@ -28,7 +28,11 @@ func (s *Sender) Run(ctx context.Context) error {
 	p := s.Process
 	return serve(ctx, p, outboxTopic, s.claim, func(letter Letter) {
 		letter = s.Deliver(ctx, letter)
-		if err := p.persist(ctx, func(tx *store.Tx) error { return settle(tx, letter) }); err != nil {
+		err := p.persist(ctx, func(tx *store.Tx) error {
+			p.tell(tx, func(m Meter) { m.Attempted(letter) })
+			return settle(tx, letter)
+		})
+		if err != nil {
 			p.log.Error("a delivery was not recorded; the next start will look it up", "letter", letter.ID, "err", err)
 		}
 	})

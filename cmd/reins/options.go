@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"reins/bot/web/monitor"
 	"reins/configs"
 	"reins/gates/secrets"
 	"reins/internal/store"
@@ -23,6 +24,7 @@ type options struct {
 	data, config, logLevel, logFormat string
 	probation                         probation
 	secrets                           secrets.Set // of every reading of the settings
+	meter                             monitor.Meter
 }
 
 func addOptions(root *cobra.Command) *options {
@@ -48,6 +50,7 @@ type app struct {
 	db           *store.DB
 	spaces       tools.Workspaces // one value, since it knows which files are on their way
 	log          *slog.Logger
+	meter        *monitor.Meter
 	mask         func(string) string
 	reloader     *reloader // nil but in `reins run`
 }
@@ -65,7 +68,7 @@ func (o *options) load(cmd *cobra.Command, needs configs.Need, level slog.Level)
 	if o.secrets.Add(a.settings.Secrets()) {
 		cmd.Root().SetErr(o.secrets.Writer(cmd.ErrOrStderr()))
 	}
-	a.mask = o.secrets.Mask
+	a.mask, a.meter = o.secrets.Mask, &o.meter
 	a.log, err = o.logger(cmd, level)
 	return a, err
 }

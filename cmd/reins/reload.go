@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -58,6 +59,28 @@ type reloader struct {
 	load   func() (*app, error)
 	wanted chan os.Signal
 	trial  *reload // from the old engine's stop until an engine serves again
+
+	listening      chan struct{} // has a value once a listener is open
+	asked, granted string        // the last listener's address, as in the settings and as it came out
+}
+
+// addressFor keeps a port that was picked freely, so that an open console survives a reload.
+func (r *reloader) addressFor(listen string) string {
+	if r == nil || r.asked != listen {
+		return listen
+	}
+	return r.granted
+}
+
+func (r *reloader) listensAt(listen string, address net.Addr) {
+	if r == nil {
+		return
+	}
+	r.asked, r.granted = listen, address.String()
+	select {
+	case r.listening <- struct{}{}:
+	default:
+	}
 }
 
 // reload is one attempt. As an error, it ends the old engine.
@@ -124,6 +147,7 @@ func (a *app) askForReload() error {
 func (e *engine) serveUntilReload(ctx context.Context, out io.Writer) error {
 	serving, stop := context.WithCancel(ctx)
 	defer stop()
+	e.reloader.listening = make(chan struct{}, 1)
 	var watcher errgroup.Group
 	watcher.Go(func() error {
 		defer stop()
@@ -150,8 +174,10 @@ func (e *engine) endTrial(ctx context.Context) error {
 	if trial == nil {
 		return nil
 	}
-	if err := e.process.AwaitServing(ctx, 1); err != nil {
-		return err
+	select {
+	case <-e.reloader.listening:
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
 	if trial.failure == nil {
 		if err := e.awaitChannels(ctx, trial.up); err != nil {

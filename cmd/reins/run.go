@@ -45,6 +45,7 @@ func (a *app) run(ctx context.Context, out io.Writer) error {
 
 func (e *engine) serveChannels(ctx context.Context, out io.Writer) error {
 	e.out, e.hub.ShowQR, e.hub.NotesGaps = out, e.drawQR(out), true
+	e.process.Measure(e.meter)
 	channels := e.openChannels()
 	if len(channels) == 0 {
 		e.log.Warn("no channel is configured; add a [slack], [wechat], [wecom] or [ilink] table to the settings, or use `reins chat`")

@@ -8,10 +8,12 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"reins/bot/web"
+	"reins/bot/web/monitor"
 	"reins/configs"
 	"reins/internal/store"
 )
@@ -29,6 +31,7 @@ func (e *engine) serveWeb(ctx context.Context) error {
 	mux.Handle("/", console)
 	mux.Handle("/hooks/", http.NotFoundHandler())
 	web.AddWebhooks(mux, hooks, e.keeper.Deliver, e.log) // under any Host, since each has its secret
+	monitor.Monitor{DB: e.db, Meter: e.meter, Budget: e.office.Budget, Settings: e.settings.Web, Log: e.log}.Mount(mux)
 	return e.listen(ctx, e.out, mux)
 }
 
@@ -44,7 +47,8 @@ func (a *app) newConsole(ctx context.Context, mount func(*web.Console)) *web.Con
 
 // listen serves a handler until ctx ends, and says where.
 func (a *app) listen(ctx context.Context, out io.Writer, handler http.Handler) error {
-	listener, err := web.Listen(a.settings.Web.Listen, a.settings.Web.Listen == configs.UsualListen, a.log)
+	anyPort := a.settings.Web.Listen == configs.UsualListen || strings.HasSuffix(a.settings.Web.Listen, ":0")
+	listener, err := web.Listen(a.reloader.addressFor(a.settings.Web.Listen), anyPort, a.log)
 	if err != nil {
 		return err
 	}
@@ -55,6 +59,7 @@ func (a *app) listen(ctx context.Context, out io.Writer, handler http.Handler) e
 	}
 	a.log.Info("listening", "url", web.URLOf(listener))
 	a.greet(ctx, out, url)
+	a.reloader.listensAt(a.settings.Web.Listen, listener.Addr())
 	return errors.Join(web.Serve(ctx, listener, handler, a.log), withdraw())
 }
 

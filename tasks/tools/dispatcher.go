@@ -107,7 +107,7 @@ func (t *Turn) scope(call tasks.Call) Scope {
 }
 
 func (t *Turn) save(ctx context.Context, call tasks.Call) error {
-	return t.Lease.Write(ctx, func(tx *store.Tx) error { return tasks.SaveCall(tx, t.Lease.ID, call) })
+	return t.Lease.Write(ctx, func(tx *store.Tx) error { return t.Lease.SaveCall(tx, call) })
 }
 
 // Dispatch takes logged calls that are waiting, in order, and logs an outcome
