@@ -10,7 +10,7 @@ import (
 
 // Memory says how long talk is kept, and when the bot reflects on it.
 type Memory struct {
-	KeepDays            int           // 0: for ever
+	KeepDays, TrailDays int           // 0: for ever
 	ReflectAt, ReportAt time.Duration // since midnight
 	ReflectionTokens    int64         // a night
 }
@@ -25,6 +25,7 @@ func readMemory(t table) Memory {
 	}
 	return Memory{
 		KeepDays:  int(t.positive("keep_days", 0, 100_000)),
+		TrailDays: int(t.positive("trail_days", 90, 100_000)),
 		ReflectAt: clock("reflect_at", "03:00"), ReportAt: clock("report_at", "08:00"),
 		ReflectionTokens: t.positive("reflection_tokens", 200_000, math.MaxInt64),
 	}

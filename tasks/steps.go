@@ -25,6 +25,7 @@ const (
 	ReportStep     StepKind = "report"     // the sub-agents' conclusions
 	ConclusionStep StepKind = "conclusion" // a sub-agent's own
 	ThoughtStep    StepKind = "thought"    // a model call of a task that answers nobody
+	TrimmedStep    StepKind = "trimmed"    // long after the end, the bulk of the trail was removed
 )
 
 // Step is one entry in a task's trail.
@@ -83,6 +84,14 @@ func appendStep(tx *store.Tx, task int64, s Step) (err error) {
 		return err
 	}
 	return addStep(tx, task, s)
+}
+
+// NoteTrimmed ends a task's trail with a TrimmedStep, unless it has one.
+func NoteTrimmed(tx *store.Tx, task int64) error {
+	if noted, err := store.Exists(tx, `SELECT 1 FROM task_steps WHERE task_id = $1 AND kind = $2`, task, TrimmedStep); noted || err != nil {
+		return err
+	}
+	return appendStep(tx, task, Step{Kind: TrimmedStep})
 }
 
 // Steps returns a task's trail, in order.

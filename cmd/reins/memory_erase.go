@@ -56,7 +56,9 @@ func newMemoryErase(opts *options) *cobra.Command {
 	return cmd
 }
 
-func (a *app) eraser() erase.Eraser { return erase.Eraser{DB: a.db, Workspaces: a.workspaces()} }
+func (a *app) eraser() erase.Eraser {
+	return erase.Eraser{DB: a.db, Workspaces: a.workspaces(), Leftovers: []string{scratchPrefix + "*", "draft-[0-9]*", "skills/.adding-*"}}
+}
 
 type erasure func(context.Context, erase.Eraser) (erase.Report, error)
 

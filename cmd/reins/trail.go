@@ -27,6 +27,10 @@ func trailText(t tasks.Trail, zone *time.Location) string {
 	fmt.Fprintf(page, "Task %d: %s, in %s, %s\n\n", t.ID, t.Status, t.Chat, t.CreatedAt.In(zone).Format("2006-01-02 MST"))
 	page.event(t.CreatedAt, "request from "+t.SenderName, t.Request)
 	for _, step := range t.Steps {
+		if step.Kind == tasks.TrimmedStep {
+			fmt.Fprintf(page, "\nThis trail was trimmed on %s (memory.trail_days): earlier drafts, long outputs and deliveries are gone.\n\n", step.At.In(zone).Format(time.DateOnly))
+			continue
+		}
 		page.step(step)
 		for _, call := range t.Calls {
 			if call.Step == step.Seq {

@@ -32,6 +32,7 @@ var ErrNothing = errors.New("nothing of it is on record")
 type Eraser struct {
 	DB         *store.DB
 	Workspaces tools.Workspaces
+	Leftovers  []string // patterns of the temporary folders that a kill can leave in the data folder
 }
 
 // Report counts what an erasure or an expiry took.

@@ -136,7 +136,7 @@ func (n *night) lookBack(ctx context.Context, day time.Time, isLast bool) error 
 	if err != nil {
 		return err
 	}
-	return n.lease.Write(ctx, func(tx *store.Tx) error { return setMark(tx, markReflected, day.Format(time.DateOnly)) })
+	return n.lease.Write(ctx, func(tx *store.Tx) error { return tasks.SetMark(tx, markReflected, day.Format(time.DateOnly)) })
 }
 
 func (a activity) save(tx *store.Tx, day time.Time, thoughts string) error {

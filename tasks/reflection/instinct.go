@@ -17,6 +17,7 @@ import (
 	"reins/internal/rule"
 	"reins/internal/store"
 	"reins/memory/learned"
+	"reins/tasks"
 	"reins/tasks/proposal"
 )
 
@@ -36,7 +37,7 @@ func (n *night) proposeInstincts(ctx context.Context) error {
 	var compared string
 	err := n.lease.Write(ctx, func(tx *store.Tx) (err error) {
 		if worded, err = proposeShared(tx); err == nil {
-			compared, err = mark(tx, markRules)
+			compared, err = tasks.Mark(tx, markRules)
 		}
 		return err
 	})
@@ -58,7 +59,7 @@ func (n *night) proposeInstincts(ctx context.Context) error {
 }
 
 func (n *night) takeInstincts(tx *store.Tx, usage llm.Usage, answer sameRules, shown map[id]learned.Rule, newest int64) error {
-	err := cmp.Or(n.charge(tx, usage), setMark(tx, markRules, fmt.Sprintf("%020d", newest)))
+	err := cmp.Or(n.charge(tx, usage), tasks.SetMark(tx, markRules, fmt.Sprintf("%020d", newest)))
 	for _, g := range answer.Groups[:min(len(answer.Groups), mostGroups)] {
 		var same []learned.Rule
 		for _, cited := range slices.Compact(slices.Sorted(slices.Values(g.Rules))) {

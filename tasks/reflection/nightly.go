@@ -19,15 +19,6 @@ const (
 	markTidied    = "notes tidied on "
 )
 
-func mark(tx *store.Tx, name string) (string, error) {
-	value, _, err := store.One(tx, store.Value[string], `SELECT value FROM marks WHERE name = $1`, name)
-	return value, err
-}
-
-func setMark(tx *store.Tx, name, value string) error {
-	return tx.Exec(`INSERT INTO marks (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2`, name, value)
-}
-
 // at is a time of day on the day of t, in t's zone.
 func at(t time.Time, sinceMidnight time.Duration) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), 0, int(sinceMidnight/time.Minute), 0, 0, t.Location())
@@ -43,7 +34,7 @@ func (r *Reflector) Schedule(ctx context.Context) (stop func(), err error) {
 		}
 		tx.WakeAt(nightlyTopic, at(last.AddDate(0, 0, 1), r.Settings.ReflectAt))
 		day := last.Add(-12 * time.Hour).Format(time.DateOnly) // an evening's reflection is on that day, and a morning's on the one before
-		queued, err := mark(tx, markQueued)
+		queued, err := tasks.Mark(tx, markQueued)
 		if err != nil || queued >= day {
 			return err
 		}
@@ -54,7 +45,7 @@ func (r *Reflector) Schedule(ctx context.Context) (stop func(), err error) {
 		if err != nil {
 			return err
 		}
-		return setMark(tx, markQueued, day)
+		return tasks.SetMark(tx, markQueued, day)
 	})
 }
 

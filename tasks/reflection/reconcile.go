@@ -15,6 +15,7 @@ import (
 
 	"reins/internal/store"
 	"reins/memory"
+	"reins/tasks"
 )
 
 const (
@@ -57,9 +58,9 @@ func (n *night) reconcile(tx *store.Tx, b brief, t thoughts) (err error) {
 	if err != nil || closed == 0 {
 		return err
 	}
-	before, err := mark(tx, markTidied+b.Day)
+	before, err := tasks.Mark(tx, markTidied+b.Day)
 	earlier, _ := strconv.Atoi(before) // 0 if there is no mark
-	return cmp.Or(err, setMark(tx, markTidied+b.Day, strconv.Itoa(earlier+closed)))
+	return cmp.Or(err, tasks.SetMark(tx, markTidied+b.Day, strconv.Itoa(earlier+closed)))
 }
 
 // copies finds, with no model, the notes that differ only in case, width and punctuation.

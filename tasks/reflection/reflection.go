@@ -97,7 +97,7 @@ func (n *night) resume(ctx context.Context, last time.Time) (first time.Time, er
 		for _, step := range steps {
 			n.steps, n.spent = step.Seq, n.spent+step.Usage.Tokens()
 		}
-		done, failed := mark(tx, markReflected)
+		done, failed := tasks.Mark(tx, markReflected)
 		earliest := last.AddDate(0, 0, -longestCatchUp).Format(time.DateOnly)
 		first, _ = time.ParseInLocation(time.DateOnly, min(max(done, earliest), last.Format(time.DateOnly)), n.zone()) // our own dates
 		return cmp.Or(err, failed)
@@ -149,9 +149,13 @@ func (n *night) rebalance(tx *store.Tx) error {
 }
 
 func (n *night) expire(ctx context.Context) error {
-	if n.Settings.KeepDays == 0 {
+	if n.Settings.KeepDays > 0 {
+		if _, err := n.Eraser.Expire(ctx, time.Now().AddDate(0, 0, -n.Settings.KeepDays)); err != nil {
+			return err
+		}
+	}
+	if n.Settings.TrailDays == 0 {
 		return nil
 	}
-	_, err := n.Eraser.Expire(ctx, time.Now().AddDate(0, 0, -n.Settings.KeepDays))
-	return err
+	return n.Eraser.Trim(ctx, time.Now().AddDate(0, 0, -n.Settings.TrailDays))
 }

@@ -72,7 +72,7 @@ func (n *night) dayToReport(tx *store.Tx, last time.Time, reported string) (time
 
 // report posts nothing that it has posted before.
 func (n *night) report(tx *store.Tx, last time.Time, now bool) error {
-	reported, err := mark(tx, markReport)
+	reported, err := tasks.Mark(tx, markReport)
 	day := last
 	if err == nil && !now {
 		day, err = n.dayToReport(tx, last, reported)
@@ -91,7 +91,7 @@ func (n *night) report(tx *store.Tx, last time.Time, now bool) error {
 		letter.DueAt = store.Time{Time: morning}
 	}
 	_, err = tasks.Post(tx, letter)
-	return cmp.Or(err, setMark(tx, markReport, digest))
+	return cmp.Or(err, tasks.SetMark(tx, markReport, digest))
 }
 
 // ShowWaiting posts the proposals that wait to a chat in which the owner has
@@ -206,7 +206,7 @@ func effectWords(words *configs.Phrases, rule int64, e learned.Effect) string {
 }
 
 func (r reporter) tidied() (string, error) {
-	value, err := mark(r.tx, markTidied+r.day.Format(time.DateOnly))
+	value, err := tasks.Mark(r.tx, markTidied+r.day.Format(time.DateOnly))
 	if count, _ := strconv.Atoi(value); count > 0 {
 		return fmt.Sprintf(r.words.NotesTidied, count), err
 	}

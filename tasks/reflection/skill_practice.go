@@ -54,13 +54,13 @@ type skillLesson struct {
 }
 
 func skillsSeen(tx *store.Tx) (store.Time, error) {
-	seen, err := mark(tx, markSkills)
+	seen, err := tasks.Mark(tx, markSkills)
 	millis, _ := strconv.ParseInt(seen, 10, 64) // at first there is none
 	return store.Time{Time: time.UnixMilli(max(millis, practiceBegins().UnixMilli()))}, err
 }
 
 func markSkillsSeen(tx *store.Tx) error {
-	return setMark(tx, markSkills, strconv.FormatInt(time.Now().UnixMilli(), 10))
+	return tasks.SetMark(tx, markSkills, strconv.FormatInt(time.Now().UnixMilli(), 10))
 }
 
 // chatsWithNews gives, for each chat with a new success or lesson, its latest tasks that succeeded with tools.

@@ -45,6 +45,7 @@ func (r runs) fate(tx *store.Tx) (Outcome, error) {
 	if r.Letter != 0 {
 		letter, err := tasks.LetterByID(tx, r.Letter)
 		return map[tasks.Delivery]Outcome{
+			"":            Delivered, // long ago, and trimmed since
 			tasks.Pending: Sending, tasks.Sending: Sending, tasks.Held: Sending, tasks.Sent: Delivered, tasks.Refused: Undelivered, tasks.Expired: Undelivered,
 		}[letter.Status], err
 	}
