@@ -17,13 +17,13 @@ type SetupPhrases struct {
 
 	CapTitle, Cap, BadCap, InputPrice, OutputPrice, BadPrice, CapTokens, CapMoney string
 
-	StillWrong, Next string
+	StillWrong, Reloaded, Next string
 }
 
 func setupPhrases(t either) SetupPhrases {
 	return SetupPhrases{
-		Welcome: t("Five short steps. Each is tested, then saved in %s.\nEnter takes what is in [brackets]. A secret is not shown as you type; ${NAME} reads it from the environment.",
-			"共五步。每一步先测试，再保存到 %s。\n直接回车即采用[方括号]里的值。输入密钥时不显示；写 ${名称} 则从环境变量读取。"),
+		Welcome: t("Five short steps. Each is tested, then saved in %s.\nEnter takes what is in [brackets].\nA secret is not shown as you type; ${NAME} reads it from the environment.",
+			"共五步。每一步先测试，再保存到 %s。\n直接回车即采用[方括号]里的值。\n输入密钥时不显示；写 ${名称} 则从环境变量读取。"),
 		Testing:    t("Testing…", "正在测试…"),
 		Saved:      t("Saved in %s.", "已保存到 %s。"),
 		Keep:       t("Now: %s. Keep it?", "当前：%s。保留吗？"),
@@ -67,8 +67,8 @@ func setupPhrases(t either) SetupPhrases {
 			"请在企业微信里创建智能机器人，选 API 模式和长连接。测试时会登录一次，正以这个机器人运行的其他程序会被挤下线。"),
 		BotID:  t("Bot id", "Bot ID"),
 		Secret: t("Secret", "Secret"),
-		WeChatRisk: t("WeChat has restricted accounts for using this unofficial route, some after a single login. No pace is known to be safe.\nUse a spare account that you can afford to lose, never your own. WeCom and iLink are the official routes.",
-			"这是非官方方式，已有微信号因此被限制使用（封号），有的只登录了一次。没有哪种发送频率能保证安全。\n请用丢了也不心疼的小号，不要用自己的号。官方方式是企业微信和 iLink。"),
+		WeChatRisk: t("WeChat has restricted accounts for using this unofficial route, some after one login.\nUse a spare account that you can afford to lose, or an official route: WeCom or iLink.",
+			"这是非官方方式，已有微信号因此被限制使用（封号），有的只登录了一次。\n请用丢了也不心疼的小号，不要用自己的号。官方方式是企业微信和 iLink。"),
 		AcceptRisk:      t("Go on, with a spare account?", "用小号继续吗？"),
 		RiskNotAccepted: t("to go on with a spare account, add --accept-wechat-risk", "确定用小号继续的话，请加上 --accept-wechat-risk"),
 
@@ -90,6 +90,7 @@ func setupPhrases(t either) SetupPhrases {
 		CapMoney:    t("%s%v or %s tokens a day, whichever comes first", "每天 %s%v 或 %s token，先到为准"),
 
 		StillWrong: t("the settings are saved, but the bot cannot use them yet", "设置已保存，但机器人还用不了"),
+		Reloaded:   t("The running bot has read its settings again.", "运行中的机器人已重新读取设置。"),
 		Next: t("Next:\n    reins run%[1]s      # starts the bot and its console\n    reins chat%[1]s     # talks to it here\n    reins doctor%[1]s   # tests everything again",
 			"接下来：\n    reins run%[1]s      # 启动机器人和控制台\n    reins chat%[1]s     # 在终端里和它聊\n    reins doctor%[1]s   # 重新检查一遍"),
 	}

@@ -94,9 +94,10 @@ type Need int
 
 // The parts that a command can need.
 const (
-	NeedModel Need = 1 << iota // [model], [judge], and the tables of tools and gates
-	NeedSlack                  // [slack], and the other channels' tables
-	NeedData                   // a data folder, which is created if need be
+	NeedModel  Need = 1 << iota // [model], [judge], and the tables of tools and gates
+	NeedSlack                   // [slack], and the other channels' tables
+	NeedData                    // a data folder, which is created if need be
+	NeedSearch                  // [search], which NeedModel includes
 )
 
 // Load reads and checks the settings. Its error lists the problems one to a
@@ -118,7 +119,7 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Models = readModels(r, needModel)
 	s.Slack = readSlack(r.table("slack", needSlack))
 	s.Channels = readChannels(r, needSlack)
-	s.Search = readSearch(r.table("search", needModel))
+	s.Search = readSearch(r.table("search", needModel || needs&NeedSearch != 0))
 	s.Limits = readLimits(r.table("limits", true), s.Model.Prices != llm.Prices{})
 	s.Memory = readMemory(r.table("memory", true))
 	s.Approvals = readApprovals(r.table("approvals", true))

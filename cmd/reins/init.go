@@ -18,6 +18,7 @@ import (
 	"reins/bot/wecom"
 	"reins/configs"
 	"reins/gates"
+	"reins/internal/bell"
 	"reins/internal/store"
 	"reins/selfmodify/probe"
 	"reins/selfmodify/settings"
@@ -50,7 +51,7 @@ func newInit(opts *options) *cobra.Command {
 		if err := cmp.Or(err, failed); err != nil {
 			return err
 		}
-		u := setup.Setup{Editor: settings.Editor{Source: source}, Prober: newProber(configs.PhrasesIn(in))}
+		u := setup.Setup{Editor: settings.Editor{Source: source}, Prober: newProber(configs.PhrasesIn(in)), Untested: f.untested}
 		defer u.HTTP.CloseIdleConnections()
 		u.ProbeChannel = func(ctx context.Context, name string, s configs.Settings) []probe.Result {
 			if !opts.isLive(cmd, name) {
@@ -64,7 +65,7 @@ func newInit(opts *options) *cobra.Command {
 		if answers != nil {
 			err = f.apply(cmd.Context(), u, answers, cmd.OutOrStdout())
 		} else {
-			err = setup.Interview{Setup: u, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Untested: f.untested, SlackLink: slack.CreationLink()}.Run(cmd.Context())
+			err = setup.Interview{Setup: u, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), SlackLink: slack.CreationLink()}.Run(cmd.Context())
 		}
 		if errors.Is(err, context.Canceled) {
 			return errors.New(u.Phrases.Setup.Stopped)
@@ -120,7 +121,7 @@ func (f *initFlags) answers() (answers []setup.Answer) {
 }
 
 func (f *initFlags) apply(ctx context.Context, u setup.Setup, answers []setup.Answer, out io.Writer) error {
-	results, err := u.Apply(ctx, f.untested, answers...)
+	results, err := u.Apply(ctx, answers...)
 	if strings.EqualFold(strings.TrimSpace(f.channel.Name), wechat.Name) {
 		results = append(results, weChatRisk(u.Phrases))
 	}
@@ -133,8 +134,8 @@ func (f *initFlags) apply(ctx context.Context, u setup.Setup, answers []setup.An
 // isLive reports whether a running bot serves a channel, or may.
 func (o *options) isLive(cmd *cobra.Command, channel string) (live bool) {
 	a, err := o.load(cmd, onlyLooks, slog.LevelWarn)
-	if err != nil { // there is no file yet, since init has read it
-		return false
+	if err != nil { // --config names a new file, so a bot would be using another
+		return o.config == "" || (&options{data: o.data, logFormat: "text"}).isLive(cmd, channel)
 	}
 	err = a.open(cmd.Context(), onlyLooks, func(a *app) error {
 		all, err := a.liveChannels(cmd.Context())
@@ -144,7 +145,7 @@ func (o *options) isLive(cmd *cobra.Command, channel string) (live bool) {
 	return live || err != nil && !errors.Is(err, errNoData)
 }
 
-// finishInit says what is left to do. A script gets no pairing code, since its output is often kept.
+// finishInit has a running bot reload, or says how to start one. A script gets no pairing code, since its output is often kept.
 func (o *options) finishInit(cmd *cobra.Command, u setup.Setup, attended bool) error {
 	p := u.Phrases.Setup
 	lines := []string{"", fmt.Sprintf(p.Saved, u.Source.Path)}
@@ -161,7 +162,16 @@ func (o *options) finishInit(cmd *cobra.Command, u setup.Setup, attended bool) e
 			lines = append(lines, fmt.Sprintf(p.PairWith, gates.CodeLife.Minutes(), code))
 		}
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.Join(append(lines, fmt.Sprintf(p.Next, o.asFlags())), "\n"))
+	if _, failed := fmt.Fprintln(cmd.OutOrStdout(), strings.Join(lines, "\n")); failed != nil || err != nil {
+		return failed
+	}
+	last := p.Reloaded
+	if err := reloadBell(a.dir).Ring(cmd.Context()); errors.Is(err, bell.ErrNobody) {
+		last = fmt.Sprintf(p.Next, o.asFlags())
+	} else if err != nil {
+		return fmt.Errorf("%s:\n%w", p.StillWrong, err)
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), last)
 	return err
 }
 

@@ -67,7 +67,7 @@ func TestInitLeadsFromMistakesToABotThatKnowsItsOwner(t *testing.T) {
 	s := newBareSite(t)
 	s.must(os.Chmod(filepath.Join(s.dir, "reins.toml"), 0o644))
 	out, log := s.reins(strings.Join([]string{
-		"\ufeffdeepsek", s.model.URL + "/chat/completions", " “" + testKey + "” ", "misspelt", "", "", "", "?", "２",
+		"\ufeffdeepsek", strings.TrimPrefix(s.model.URL, "http://") + "/chat/completions", " “" + testKey + "” ", "misspelt", "", "", "", "?", "２",
 		"SearXNG", startSearch(t),
 		"wechat", "", "slack", "xapp-0123456789", "xoxb-0123456789", "change", "", "xoxb-0123456789", "xapp-0123456789",
 		"",

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"reins/bot/web"
 	"reins/configs"
 	"reins/internal/bell"
 	"reins/internal/chat"
@@ -62,11 +63,35 @@ type reloader struct {
 
 	listening      chan struct{} // has a value once a listener is open
 	asked, granted string        // the last listener's address, as in the settings and as it came out
+	port           web.Port      // still open while a reload is under way
+}
+
+// open returns the port that the last engine left, unless the settings now name another.
+func (r *reloader) open(listen string, anew func(address string) (net.Listener, error)) (net.Listener, error) {
+	if r == nil {
+		return anew(listen)
+	}
+	if r.asked != listen || r.port.TCPListener == nil {
+		r.closePort()
+		listener, err := anew(r.addressFor(listen))
+		if err != nil {
+			return nil, err
+		}
+		r.port.TCPListener, _ = listener.(*net.TCPListener)
+	}
+	return r.port.Lend()
+}
+
+func (r *reloader) closePort() {
+	if r.port.TCPListener != nil {
+		_ = r.port.Close() // nothing is lost
+		r.port = web.Port{}
+	}
 }
 
 // addressFor keeps a port that was picked freely, so that an open console survives a reload.
 func (r *reloader) addressFor(listen string) string {
-	if r == nil || r.asked != listen {
+	if r.asked != listen {
 		return listen
 	}
 	return r.granted
@@ -97,7 +122,11 @@ func (*reload) Error() string { return "the settings are being reloaded" }
 func (o *options) withReloads(cmd *cobra.Command, needs configs.Need, use func(*app) error) error {
 	r := &reloader{wanted: make(chan os.Signal, 1), load: func() (*app, error) { return o.load(cmd, needs, slog.LevelInfo) }}
 	signal.Notify(r.wanted, syscall.SIGHUP)
+	defer r.closePort()
 	a, err := r.load()
+	if errors.Is(err, configs.ErrNoModel) && !o.probation.on { // the console can set one up
+		a, err = o.load(cmd, needs&^configs.NeedModel, slog.LevelInfo)
+	}
 	if err != nil {
 		return err
 	}
@@ -165,6 +194,7 @@ func (e *engine) serveUntilReload(ctx context.Context, out io.Writer) error {
 	if why := watcher.Wait(); why != nil {
 		return why
 	}
+	e.reloader.closePort() // a candidate may need it
 	return err
 }
 
@@ -209,44 +239,52 @@ func (e *engine) awaitChannels(ctx context.Context, names []string) error {
 	return err
 }
 
-// awaitReload returns a *reload once there are good new settings and no tool is running.
-func (e *engine) awaitReload(ctx context.Context) error {
+// nextReload waits for good new settings.
+func (a *app) nextReload(ctx context.Context) (*reload, error) {
 	for {
-		call, err := bell.Next(ctx, reloadBell(e.dir), e.reloader.wanted)
+		call, err := bell.Next(ctx, reloadBell(a.dir), a.reloader.wanted)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		due := &reload{call: call}
-		if due.next, err = e.reloader.load(); err == nil {
-			err = e.db.Read(ctx, func(tx *store.Tx) (err error) {
+		if due.next, err = a.reloader.load(); err == nil && a.settings.HasModel() { // or no channel has been opened
+			err = a.db.Read(ctx, func(tx *store.Tx) (err error) {
 				due.up, err = tasks.ChannelsUp(tx)
 				return err
 			})
 		}
-		if err != nil {
-			e.reportReload(call, err)
-			continue
+		if err == nil {
+			return due, nil
 		}
-		e.log.Info("reloading the settings, once no tool is running")
-		tasks.AwaitLull(ctx, e.db, 0)
-		draining, cancel := context.WithTimeout(ctx, drainTime)
-		e.worker.Tools.Drain(draining)
-		if cancel(); ctx.Err() != nil {
-			e.reportReload(call, errors.New("the bot stopped meanwhile"))
-		}
-		return due
+		a.reportReload(call, err)
 	}
 }
 
-func (e *engine) reportReload(call bell.Call, failure error) {
+// awaitReload returns a *reload once there are good new settings and no tool is running.
+func (e *engine) awaitReload(ctx context.Context) error {
+	due, err := e.nextReload(ctx)
+	if err != nil {
+		return err
+	}
+	e.log.Info("reloading the settings, once no tool is running")
+	tasks.AwaitLull(ctx, e.db, 0)
+	draining, cancel := context.WithTimeout(ctx, drainTime)
+	e.worker.Tools.Drain(draining)
+	if cancel(); ctx.Err() != nil {
+		e.reportReload(due.call, errors.New("the bot stopped meanwhile"))
+	}
+	return due
+}
+
+func (a *app) reportReload(call bell.Call, failure error) {
 	var text string
 	if failure == nil {
-		e.log.Info("the new settings are in force")
+		a.log.Info("the new settings are in force")
 	} else {
-		e.log.Error("the settings were not reloaded; the old ones stay in force", "err", failure)
-		text = e.mask(failure.Error()) + "\nThe bot goes on with its old settings."
+		a.log.Error("the settings were not reloaded; the old ones stay in force", "err", failure)
+		text = a.mask(failure.Error()) + "\nThe bot goes on with its old settings."
 	}
-	if err := reloadBell(e.dir).Answer(call, text); err != nil {
-		e.log.Error("`reins reload` was not answered", "err", err)
+	if err := reloadBell(a.dir).Answer(call, text); err != nil {
+		a.log.Error("`reins reload` was not answered", "err", err)
 	}
 }

@@ -38,6 +38,9 @@ func (a *app) run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if !a.settings.HasModel() {
+		return errors.Join(a.awaitModel(ctx, out), release())
+	}
 	return errors.Join(a.swapKeeper().Keep(ctx, func(ctx context.Context) error {
 		return a.withEngine(ctx, "", func(e *engine) error { return e.serveUntilReload(ctx, out) })
 	}), release())
@@ -48,7 +51,7 @@ func (e *engine) serveChannels(ctx context.Context, out io.Writer) error {
 	e.process.Measure(e.meter)
 	channels := e.openChannels()
 	if len(channels) == 0 {
-		e.log.Warn("no channel is configured; add a [slack], [wechat], [wecom] or [ilink] table to the settings, or use `reins chat`")
+		e.log.Warn("no channel is configured; add one with `reins init`, or use `reins chat`")
 	}
 	if err := e.db.Read(ctx, func(tx *store.Tx) error { return e.warnOfNoOwner(tx, channels) }); err != nil {
 		return err

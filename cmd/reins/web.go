@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"strings"
 
@@ -27,7 +28,10 @@ func (e *engine) serveWeb(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	console, mux := e.newConsole(ctx, e.mountPages), http.NewServeMux()
+	console, mux := e.newConsole(ctx, func(console *web.Console) {
+		e.mountPages(console)
+		e.modelPage().Mount(console)
+	}), http.NewServeMux()
 	mux.Handle("/", console)
 	mux.Handle("/hooks/", http.NotFoundHandler())
 	web.AddWebhooks(mux, hooks, e.keeper.Deliver, e.log) // under any Host, since each has its secret
@@ -48,7 +52,7 @@ func (a *app) newConsole(ctx context.Context, mount func(*web.Console)) *web.Con
 // listen serves a handler until ctx ends, and says where.
 func (a *app) listen(ctx context.Context, out io.Writer, handler http.Handler) error {
 	anyPort := a.settings.Web.Listen == configs.UsualListen || strings.HasSuffix(a.settings.Web.Listen, ":0")
-	listener, err := web.Listen(a.reloader.addressFor(a.settings.Web.Listen), anyPort, a.log)
+	listener, err := a.reloader.open(a.settings.Web.Listen, func(address string) (net.Listener, error) { return web.Listen(address, anyPort, a.log) })
 	if err != nil {
 		return err
 	}

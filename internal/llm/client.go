@@ -35,6 +35,9 @@ type Endpoint struct {
 	Proxy                 string
 }
 
+// Host is the part of the address that is safe to show.
+func (e Endpoint) Host() string { return hostOf(e.BaseURL) }
+
 // ErrNoImages means that none of a client's models takes images.
 var ErrNoImages = errors.New("no configured model takes images")
 

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
+	"net/url"
 	"strings"
 
 	"golang.org/x/text/width"
@@ -23,12 +25,25 @@ func clean(typed string) string {
 	return strings.Trim(width.Fold.String(typed), " \t\r\n\u00a0\u200b\ufeff\"'`“”‘’")
 }
 
+// withScheme completes an address as it was meant. Only this machine and its own network get plain HTTP.
+func withScheme(typed string) string {
+	address := clean(typed)
+	parsed, err := url.Parse("//" + address)
+	if address == "" || err != nil || strings.Contains(address, "://") || strings.Contains(address, "$") {
+		return address
+	}
+	if ip, _ := netip.ParseAddr(parsed.Hostname()); ip.IsLoopback() || ip.IsPrivate() || parsed.Hostname() == "localhost" {
+		return "http://" + address
+	}
+	return "https://" + address
+}
+
 // Model is the answer about the model.
 type Model struct{ Provider, BaseURL, Key, Name string }
 
 func (a Model) change(u Setup, now present) (change, error) {
 	c := change{check: "model", needs: configs.NeedModel, reads: []string{"model", "judge"}, test: u.Models}
-	provider, given, key := strings.ToLower(clean(a.Provider)), clean(a.BaseURL), strings.TrimPrefix(clean(a.Key), "Bearer ")
+	provider, given, key := strings.ToLower(clean(a.Provider)), withScheme(a.BaseURL), strings.TrimPrefix(clean(a.Key), "Bearer ")
 	preset, _ := llm.ProviderNamed(provider)
 	address := cmp.Or(given, preset.BaseURL)
 	if provider+given != "" {
@@ -68,9 +83,9 @@ func (c *change) leaveSecretsBehind(now present) {
 type Search struct{ Provider, BaseURL, Key string }
 
 func (a Search) change(u Setup, now present) (change, error) {
-	c := change{check: "search", needs: configs.NeedModel, reads: []string{"model", "search"}}
+	c := change{check: "search", needs: configs.NeedSearch, reads: []string{"search"}}
 	c.test = func(ctx context.Context, s configs.Settings) []probe.Result { return u.Prober.Search(ctx, s.Search) }
-	provider, address, key := cmp.Or(strings.ToLower(clean(a.Provider)), now.Search.Provider), clean(a.BaseURL), clean(a.Key)
+	provider, address, key := cmp.Or(strings.ToLower(clean(a.Provider)), now.Search.Provider), withScheme(a.BaseURL), clean(a.Key)
 	switch {
 	case provider == none:
 		c.replace(now, "search.provider", "")
@@ -114,7 +129,7 @@ func (a Channel) change(u Setup, now present) (change, error) {
 		} else if a.Owner != "" {
 			return c, fmt.Errorf("%s has no id to name an owner by; %s", name, u.Probe.FixNoOwner)
 		}
-		c.edits = []settings.Edit{{Key: name + ".enabled", Value: "true"}}
+		c.edits, c.instant = []settings.Edit{{Key: name + ".enabled", Value: "true"}}, true
 	default:
 		return c, errors.New("name the channel: slack, wecom, ilink or wechat")
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/url"
 	"strconv"
 	"strings"
 
@@ -21,7 +20,6 @@ type Interview struct {
 	Setup
 	In        io.Reader
 	Out       io.Writer
-	Untested  bool
 	SlackLink string // it creates the app
 }
 
@@ -83,7 +81,7 @@ func (v *interview) settle(ask func(again bool) Answer) error {
 }
 
 func (v *interview) passes(c change, s configs.Settings) bool {
-	if c.needs != 0 {
+	if !c.instant {
 		v.say(v.p.Testing)
 	}
 	results := c.bound(v.ctx, s)()
@@ -97,7 +95,7 @@ func (v *interview) passes(c change, s configs.Settings) bool {
 func (v *interview) keeps(what string) bool { return v.confirm(fmt.Sprintf(v.p.Keep, what), true) }
 
 func (v *interview) askModel(again bool) Answer {
-	if m := v.now.Model; !again && v.now.HasModel() && v.keeps(m.Name+", "+redacted(m.BaseURL)) {
+	if m := v.now.Model; !again && v.now.HasModel() && v.keeps(m.Name+", "+m.Host()) {
 		return Model{}
 	}
 	var presets []option
@@ -110,7 +108,7 @@ func (v *interview) askModel(again bool) Answer {
 		return named || strings.ContainsAny(typed, ":/")
 	})
 	preset, named := llm.ProviderNamed(where)
-	if v.model = (Model{BaseURL: where}); named {
+	if v.model = (Model{BaseURL: withScheme(where)}); named {
 		v.model = Model{Provider: preset.Name}
 	}
 	if v.model.Provider != last.Provider || hostOf(v.model.BaseURL) != hostOf(last.BaseURL) {
@@ -141,17 +139,7 @@ func (v *interview) pickModel() string {
 	return v.choose(v.p.ModelName, "", offered, func(string) bool { return true })
 }
 
-func hostOf(address string) string {
-	if parsed, err := url.Parse(address); err == nil {
-		return parsed.Host
-	}
-	return address
-}
-
-func redacted(address string) string {
-	parsed, _ := url.Parse(address) // the settings have been checked
-	return parsed.Redacted()
-}
+func hostOf(address string) string { return llm.Endpoint{BaseURL: address}.Host() }
 
 func (v *interview) askSearch(again bool) Answer {
 	if provider := v.now.Search.Provider; !again && provider != "" && v.keeps(provider) {

@@ -24,11 +24,12 @@ type prompt struct {
 	lines    *bufio.Scanner
 	keyboard *os.File // nil unless the input is a terminal
 	out      io.Writer
+	listed   map[string]bool // the long lists that are already on the screen
 	err      error
 }
 
 func newPrompt(ctx context.Context, p configs.SetupPhrases, in io.Reader, out io.Writer) *prompt {
-	q := &prompt{ctx: ctx, p: p, lines: bufio.NewScanner(in), out: out}
+	q := &prompt{ctx: ctx, p: p, lines: bufio.NewScanner(in), out: out, listed: map[string]bool{}}
 	if file, ok := in.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		q.keyboard = file
 	}
@@ -130,14 +131,22 @@ func (q *prompt) confirm(question string, fallback bool) bool {
 	return false
 }
 
+// shortMenu is the most options that are listed again. More would push a failure off the screen.
+const shortMenu = 6
+
 type option struct{ name, about string }
 
 // choose takes an option's number or name. It also takes any answer that other, if not nil, accepts.
 func (q *prompt) choose(question, fallback string, options []option, other func(string) bool) string {
 	var names []string
+	var list strings.Builder
 	for i, o := range options {
 		names = append(names, o.name)
-		q.say(strings.TrimRight(fmt.Sprintf("  %2d  %-11s %s", i+1, o.name, o.about), " "))
+		list.WriteString(strings.TrimRight(fmt.Sprintf("  %2d  %-11s %s", i+1, o.name, o.about), " ") + "\n")
+	}
+	if menu := strings.TrimSuffix(list.String(), "\n"); menu != "" && !q.listed[menu] {
+		q.listed[menu] = len(options) > shortMenu
+		q.say(menu)
 	}
 	for q.err == nil {
 		answer := q.text(question, fallback)

@@ -16,6 +16,8 @@ import (
 type Setup struct {
 	settings.Editor
 	probe.Prober
+	// Untested saves answers with no call, and with variables that are not set yet.
+	Untested bool
 	// ProbeChannel tests one configured channel.
 	ProbeChannel func(ctx context.Context, name string, s configs.Settings) []probe.Result
 }
@@ -33,11 +35,12 @@ type present struct {
 
 // change is an answer's edits, and how to tell that they work.
 type change struct {
-	edits []settings.Edit
-	check string
-	needs configs.Need
-	reads []string // the tables that the test needs
-	test  func(context.Context, configs.Settings) []probe.Result
+	edits   []settings.Edit
+	check   string
+	needs   configs.Need
+	reads   []string // the tables that the test needs
+	instant bool     // the test makes no call
+	test    func(context.Context, configs.Settings) []probe.Result
 }
 
 // set leaves a key alone if the text is empty.
@@ -67,6 +70,9 @@ func (u Setup) draft(answer Answer, earlier []settings.Edit) (c change, s config
 	if err == nil {
 		c, err = answer.change(u, now)
 	}
+	if u.Untested {
+		c.needs = 0
+	}
 	if err == nil {
 		s, err = u.Preview(slices.Concat(earlier, c.edits), c.needs, c.reads...)
 	}
@@ -74,7 +80,7 @@ func (u Setup) draft(answer Answer, earlier []settings.Edit) (c change, s config
 }
 
 // Apply saves all of the answers or, if one is not valid or fails its test, none.
-func (u Setup) Apply(ctx context.Context, untested bool, answers ...Answer) (results []probe.Result, _ error) {
+func (u Setup) Apply(ctx context.Context, answers ...Answer) (results []probe.Result, _ error) {
 	var edits []settings.Edit
 	var tests []probe.Test
 	for _, answer := range answers {
@@ -82,7 +88,7 @@ func (u Setup) Apply(ctx context.Context, untested bool, answers ...Answer) (res
 		if err != nil {
 			return nil, err
 		}
-		if edits = append(edits, c.edits...); !untested {
+		if edits = append(edits, c.edits...); !u.Untested {
 			tests = append(tests, c.bound(ctx, s))
 		}
 	}
