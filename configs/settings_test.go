@@ -73,7 +73,7 @@ func defaultSettings() Settings {
 		},
 		Approvals: Approvals{Life: 2 * time.Hour},
 		MCP:       MCP{Timeout: time.Minute},
-		Memory:    Memory{ReflectAt: 3 * time.Hour, ReportAt: 8 * time.Hour, ReflectionTokens: 200_000},
+		Memory:    Memory{TrailDays: 90, ReflectAt: 3 * time.Hour, ReportAt: 8 * time.Hour, ReflectionTokens: 200_000},
 		Schedules: Schedules{MemberLimit: 20},
 		Self:      Self{Probation: 30 * time.Second, Patience: 15 * time.Second},
 		Web:       Web{Listen: "127.0.0.1:8765"},
@@ -196,7 +196,7 @@ func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 	want := Settings{
 		Zone:   time.UTC,
 		Models: models,
-		Memory: Memory{KeepDays: 90, ReflectAt: 150 * time.Minute, ReportAt: 9 * time.Hour, ReflectionTokens: 5000},
+		Memory: Memory{KeepDays: 90, TrailDays: 90, ReflectAt: 150 * time.Minute, ReportAt: 9 * time.Hour, ReflectionTokens: 5000},
 		Slack: Slack{
 			BotToken: "bot-$1-xx", AppToken: "app", Owner: "U012AB",
 			APIURL: "http://127.0.0.1:9/api/", AllowedGroups: []string{"C1", "G0AB", "CABCDEFGH"},
