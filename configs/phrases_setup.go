@@ -6,8 +6,8 @@ type SetupPhrases struct {
 	NotAChoice, Needed, InputEnded, Stopped, NothingSaved string
 	AfterFailure, Retype, Retry, KeepAnyway, LeaveOut     string
 
-	ModelTitle, Provider, Key, KeyIfAny, KeyKept, ModelName, NoList string
-	SearchTitle, Service, NoSearch, SearchAddress                   string
+	ModelTitle, Provider, Key, KeyIfAny, KeyKept, ModelName, NoList, NoAddress string
+	SearchTitle, Service, NoSearch, SearchAddress                              string
 
 	ChannelTitle, Channel, NoChannel, Slack, WeCom, ILink, WeChat string
 	SlackSteps, BotToken, AppToken, WeComSteps, BotID, Secret     string
@@ -45,6 +45,7 @@ func setupPhrases(t either) SetupPhrases {
 		KeyIfAny:   t("API key, if it needs one", "API key（不需要就留空）"),
 		KeyKept:    t("as before", "不变"),
 		ModelName:  t("Model name (? lists them)", "模型名称（输入 ? 列出可选的）"),
+		NoAddress:  t("choose a provider, or give an address", "请选择服务商，或填写地址"),
 		NoList:     t("This address gave no list. The provider's own pages have the names.", "这个地址没有给出列表，请查服务商的文档。"),
 
 		SearchTitle:   t("Web search", "联网搜索"),

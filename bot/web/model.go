@@ -43,10 +43,7 @@ func (m ModelPage) Mount(c *Console) {
 		defer saving.Unlock()
 		form := ModelForm{v.Field("provider"), v.Field("base_url"), v.Field("api_key"), v.Field("name")}
 		reloading := serverEnd(v)
-		saved, faults := false, []Fault{{What: v.T("Choose a provider, or give an address.", "请选择服务商，或填写地址。")}}
-		if form.Provider+form.BaseURL != "" || m.Now.HasModel() {
-			saved, faults = m.Save(v.Context(), v.Phrases(), form)
-		}
+		saved, faults := m.Save(v.Context(), v.Phrases(), form)
 		if !saved {
 			page := m.page(v, form, faults)
 			page.Status = http.StatusUnprocessableEntity

@@ -101,6 +101,7 @@ func TestInitForAScriptSavesAllOrNothing(t *testing.T) {
 	s.contains("a wrong key", s.failing("", with("--search-key", "wrong")...), "✗ search", "401", "nothing was saved")
 	s.contains("a wrong secret", s.failing("", with("--wecom-secret", "wrong")...), "✗ wecom", "long connection")
 	s.contains("WeChat", s.failing("", "init", "--channel", "wechat", "--lang", "zh"), "封号", "--accept-wechat-risk")
+	s.contains("no address", s.failing("", "init", "--api-key", testKey, "--model", "m", "--no-test", "--lang", "en"), "choose a provider")
 	s.contains("no answers", s.failing("", "init", "--lang", "en"), "the input ended")
 	s.equal("the file", s.settingsText(), before)
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"os"
 	"strings"
 
 	"golang.org/x/text/width"
@@ -48,6 +49,8 @@ func (a Model) change(u Setup, now present) (change, error) {
 	address := cmp.Or(given, preset.BaseURL)
 	if provider+given != "" {
 		c.replace(now, "model.provider", provider)
+	} else if !now.HasModel() && !now.has("model") && os.Getenv("OPENAI_BASE_URL") == "" { // or the key would go to OpenAI
+		return c, errors.New(u.Phrases.Setup.NoAddress)
 	}
 	if given != "" || now.has("model.base_url") {
 		c.set("model.base_url", address)

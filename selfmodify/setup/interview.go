@@ -63,7 +63,7 @@ func (v *interview) settle(ask func(again bool) Answer) error {
 		choices := []option{{"change", v.p.Retype}, {"skip", v.p.LeaveOut}}
 		if err != nil {
 			v.say(probe.Fail(c.check, err.Error(), "").String())
-		} else if v.Untested || v.passes(c, s) {
+		} else if v.Untested && !c.instant || v.passes(c, s) {
 			return v.Save(c.edits)
 		} else {
 			choices = append(choices, option{"retry", v.p.Retry}, option{"save", v.p.KeepAnyway})

@@ -88,7 +88,7 @@ func (u Setup) Apply(ctx context.Context, answers ...Answer) (results []probe.Re
 		if err != nil {
 			return nil, err
 		}
-		if edits = append(edits, c.edits...); !u.Untested {
+		if edits = append(edits, c.edits...); !u.Untested || c.instant {
 			tests = append(tests, c.bound(ctx, s))
 		}
 	}
