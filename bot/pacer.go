@@ -68,7 +68,7 @@ func newPacer(traits Traits) *pacer {
 func (p *pacer) notBefore(letter tasks.Letter) store.Time {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	now := store.Now().Time
+	now := time.Now() // monotonic, or a clock that went back would stop every send
 	p.forgetRested(now)
 	pace, known := p.chats[letter.Chat]
 	if !known {
@@ -82,7 +82,7 @@ func (p *pacer) notBefore(letter tasks.Letter) store.Time {
 	}
 	if at = p.channel.free(pace.sends.free(later(at, p.pausedUntil))); at.After(now) {
 		p.booked[letter.ID] = at
-		return store.Time{Time: at.Add(time.Millisecond - 1).Truncate(time.Millisecond)}
+		return store.Time{Time: now.Add(at.Sub(now) + time.Millisecond - 1).Truncate(time.Millisecond)}
 	}
 	delete(p.booked, letter.ID)
 	pace.sends.count(now)

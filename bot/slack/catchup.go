@@ -52,7 +52,7 @@ func (l *listener) keepUp(ctx context.Context) {
 		if err != nil || !l.connected.Load() {
 			continue
 		}
-		if heard = cmp.Or(string(state[heardState]), heard); connection != caughtUp || began.Sub(beat) > doubt {
+		if heard = min(cmp.Or(string(state[heardState]), heard), tsAt(began)); connection != caughtUp || began.Sub(beat) > doubt {
 			caughtUp, err = 0, l.catchUp(ctx, max(heard, tsAt(began.Add(-longestAbsence))), state[heardState] == nil)
 		}
 		now := heard // so that a first start is on record, however it went

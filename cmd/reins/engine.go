@@ -22,6 +22,7 @@ import (
 	"reins/internal/chat"
 	"reins/internal/goal"
 	"reins/internal/llm"
+	"reins/internal/store"
 	"reins/internal/toolcall"
 	"reins/memory/search"
 	"reins/selfmodify/coding"
@@ -158,6 +159,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 	}
 	defer e.hub.Close()
 	for _, open := range []func(context.Context) (shut func(), err error){
+		tasks.Clock{Process: e.process, Rewinds: []func(*store.Tx) error{e.keeper.Rewind, e.reflector().Rewind}}.Open,
 		tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open,
 		tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open,
 		e.beginLearning, e.keeper.Open,

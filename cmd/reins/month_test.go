@@ -46,10 +46,16 @@ func (c calendar) chat(input string, args ...string) string {
 // night has `reins run` up from three o'clock until it has reflected.
 func (c calendar) night(day int) {
 	c.at(day+1, 3)
+	c.reflects()
+}
+
+// reflects has `reins run` up until it has reflected, and returns its log.
+func (c calendar) reflects() string {
 	log := standin.NewOutput(c.t)
 	stop := standin.Background(c.t, func(ctx context.Context) error { return c.execute(ctx, "", log, log, "run") })
 	log.Await("chat=reins:nightly")
 	stop()
+	return log.String()
 }
 
 func TestThirtyDaysWithAHabitThatMembersCorrect(t *testing.T) {

@@ -85,7 +85,7 @@ func TestEveryTableIsKnownToErasing(t *testing.T) {
 	const cleaned = " messages notes instructions digests texts bot_tasks task_steps coding_attempts tool_use_log approvals outbox search_terms search_speakers" +
 		" schedules watched swaps lessons bot_rules proposals reflections channel_state "
 	const withoutText = " webhook_deliveries oldest_reader numbers goose_db_version sqlite_sequence search_mark readings listening forgotten troubles approval_notices" +
-		" flags group_chats pairing_codes tallies spending first_drafts marks channel_health exchanges "
+		" flags group_chats console_logins pairing_codes tallies spending first_drafts marks channel_health exchanges "
 	for _, table := range newEraser(t).column(t, `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE '%_schema'`) {
 		if !slices.Contains(strings.Fields(cleaned+withoutText), table) {
 			t.Errorf("if %s can hold what was said, have erasing and expiry clean it; then list it here", table)

@@ -80,7 +80,7 @@ func (r *Reflector) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Resul
 		func() error { return n.proposeSkills(ctx) },
 		func() error { return lease.Write(ctx, n.rebalance) },
 		func() error { return n.Eraser.Workspaces.SweepScratch(ctx, n.DB) },
-		func() error { return n.expire(ctx) },
+		func() error { return n.expire(ctx, now) },
 		func() error { return lease.Write(ctx, func(tx *store.Tx) error { return n.report(tx, last, now) }) },
 	} {
 		if err == nil {
@@ -146,16 +146,4 @@ func (n *night) rebalance(tx *store.Tx) error {
 		err = cmp.Or(err, failed)
 	}
 	return cmp.Or(err, proposal.WithdrawOutdatedNotes(tx))
-}
-
-func (n *night) expire(ctx context.Context) error {
-	if n.Settings.KeepDays > 0 {
-		if _, err := n.Eraser.Expire(ctx, time.Now().AddDate(0, 0, -n.Settings.KeepDays)); err != nil {
-			return err
-		}
-	}
-	if n.Settings.TrailDays == 0 {
-		return nil
-	}
-	return n.Eraser.Trim(ctx, time.Now().AddDate(0, 0, -n.Settings.TrailDays))
 }

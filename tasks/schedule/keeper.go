@@ -91,6 +91,6 @@ func (k *Keeper) advance(tx *store.Tx, s Schedule) error {
 		s.State = Paused
 		return save(tx, s)
 	}
-	s.DueAt = store.Time{Time: next}
+	s.DueAt, s.Runs.At = store.Time{Time: next}, time.Now().UnixMilli()
 	return cmp.Or(save(tx, s), k.noteMissingYear(tx, s, last, next))
 }

@@ -65,6 +65,7 @@ type Schedule struct {
 // runs is how the latest runs went.
 type runs struct {
 	Last   Outcome `json:"last,omitempty"`
+	At     int64   `json:"at,omitempty"` // in Unix milliseconds
 	Task   int64   `json:"task,omitempty"`
 	Letter int64   `json:"letter,omitempty"`
 	// Result is the message that the last result answers. The text is not copied
