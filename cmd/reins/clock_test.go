@@ -15,8 +15,8 @@ func TestAClockThatJumpsYearsAheadAndComesBackLosesNothing(t *testing.T) {
 		s = c.site
 		c.editSettings("[judge]", "[memory]\nkeep_days = 365\n[limits]\nmember_tasks_per_hour = 2\n[judge]")
 		c.on("2026-10-09 21:00")
-		c.as("a", reminder("0 9 * * *", "stand up"))
-		c.as("a", reminder("every 48h", "water the plants"))
+		c.asOwner(reminder("0 9 * * *", "stand up"))
+		c.asOwner(reminder("every 48h", "water the plants"))
 		c.on("2026-10-10 03:00")
 		c.reflects()
 
@@ -36,8 +36,8 @@ func TestAClockThatJumpsYearsAheadAndComesBackLosesNothing(t *testing.T) {
 		c.equal("the member's next hour", c.as("a", "three"), "reins: @a {}\n")
 		c.on("2026-10-11 03:00")
 		c.reflects()
-		c.equal("the next morning", c.room("2026-10-11 09:00"), "reins: @a Reminder: stand up\n")
-		c.equal("the next evening", c.room("2026-10-11 21:00"), "reins: @a Reminder: water the plants\n")
+		c.equal("the next morning", c.room("2026-10-11 09:00"), "reins: @owner Reminder: stand up\n")
+		c.equal("the next evening", c.room("2026-10-11 21:00"), "reins: @owner Reminder: water the plants\n")
 	})
 	s.contains("the first request", s.trail(1).Request, "stand up")
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// ownsSignals marks the context of a command that has its process to itself.
+type ownsSignals struct{}
+
 func main() {
 	sandbox.Enter()
 	pdftext.Enter()
@@ -23,7 +26,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once, which is safe too
 	root := newRoot()
-	if err := root.ExecuteContext(ctx); err != nil {
+	if err := root.ExecuteContext(context.WithValue(ctx, ownsSignals{}, true)); err != nil {
 		if !errors.Is(err, syscall.EPIPE) { // as after `| head`
 			root.PrintErrln("reins:", err)
 		}

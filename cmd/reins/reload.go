@@ -121,7 +121,9 @@ func (*reload) Error() string { return "the settings are being reloaded" }
 // withReloads is options.with, for a use that is begun again at each reload.
 func (o *options) withReloads(cmd *cobra.Command, needs configs.Need, use func(*app) error) error {
 	r := &reloader{wanted: make(chan os.Signal, 1), load: func() (*app, error) { return o.load(cmd, needs, slog.LevelInfo) }}
-	signal.Notify(r.wanted, syscall.SIGHUP)
+	if cmd.Context().Value(ownsSignals{}) != nil {
+		signal.Notify(r.wanted, syscall.SIGHUP)
+	}
 	defer r.closePort()
 	a, err := r.load()
 	if errors.Is(err, configs.ErrNoModel) && !o.probation.on { // the console can set one up
