@@ -120,7 +120,8 @@ func inWorld(t *testing.T, traits bot.Traits, play func(*world)) {
 
 func (w *world) start() {
 	ctx, log := w.Context(), standin.Log(w)
-	db, err := store.Open(ctx, w.TempDir(), secrets.New([]string{secret}).Mask, log)
+	dir := w.TempDir()
+	db, err := standin.Server(w, dir).Open(ctx, dir, secrets.New([]string{secret}).Mask, log)
 	w.must(err)
 	w.db = db
 	w.Cleanup(func() { w.must(db.Close()) })

@@ -131,7 +131,7 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Egress = readEgress(r.table("egress", needModel))
 	s.Self = readSelf(r.table("self", needModel), s.Repositories)
 	s.Web = readWeb(r.table("web", needSlack))
-	s.Database.URL = r.table("database", true).text("url", "")
+	s.Database = readDatabase(r.table("database", true))
 
 	r.refuseUnknownKeys()
 	if err := r.err(); err != nil && r.modelless && len(r.problems) == 1 {

@@ -65,3 +65,11 @@ func readWeb(t table) Web {
 	}
 	return Web{Listen: listen, URL: public, MetricsToken: t.text("metrics_token", "")}
 }
+
+func readDatabase(t table) Database {
+	address := t.text("url", "")
+	if scheme, _, _ := strings.Cut(address, "://"); address != "" && scheme != "postgres" && scheme != "postgresql" {
+		t.refuse("url", `must begin with "postgres://", or be empty for SQLite`)
+	}
+	return Database{URL: address}
+}

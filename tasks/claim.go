@@ -39,8 +39,8 @@ func (r *Runner) claim(ctx context.Context, tx *store.Tx) (leases []*Lease, err 
 func (r *Runner) nextAfter(tx *store.Tx, after chat.ID, busy int) (Task, bool, error) {
 	p := r.Process
 	for {
-		task, found, err := store.One(tx, taskColumns, selectTasks+
-			`WHERE at_head AND holder = '' AND chat > $1 AND $2 IN ('', chat, woken_in) ORDER BY chat, id LIMIT 1`, after, p.only)
+		task, found, err := store.One(tx, taskColumns, tx.Claiming(selectTasks+
+			`WHERE at_head AND holder = '' AND chat > $1 AND $2 IN ('', chat, woken_in) ORDER BY chat, id LIMIT 1`), after, p.only)
 		if !found || busy < r.chatShare() {
 			return task, found, err
 		}

@@ -52,7 +52,7 @@ func (p *Process) LiveHealths(tx *store.Tx) (live []ChannelHealth, _ error) {
 		if h.holder == "" {
 			continue
 		}
-		gone, failed := p.seat.Gone(h.holder)
+		gone, failed := p.seat.Gone(tx, h.holder)
 		if err = cmp.Or(err, failed); !gone {
 			live = append(live, h)
 		}
@@ -117,7 +117,7 @@ func (w Watch) markStopped(tx *store.Tx) error {
 		if h.holder == "" {
 			continue
 		}
-		gone, failed := w.Process.seat.Gone(h.holder)
+		gone, failed := w.Process.seat.Gone(tx, h.holder)
 		if err = cmp.Or(err, failed); gone {
 			err = cmp.Or(err, SetHealth(tx, h.Channel, chat.Health{State: chat.Down, Cause: "reins run is not running"}),
 				tx.Exec(`UPDATE channel_health SET holder = '' WHERE channel = $1`, h.Channel))

@@ -14,8 +14,6 @@ import (
 	"reins/internal/store"
 )
 
-const leaseTopic store.Topic = "leases"
-
 // Process is one of the processes that work on a data folder. What a process
 // holds is taken back as soon as it has ended, and never before.
 type Process struct {
@@ -34,12 +32,12 @@ type Process struct {
 // not empty, the process claims nothing but that chat's tasks and outbox, and
 // the tasks that were resumed from there.
 func Join(ctx context.Context, db *store.DB, only chat.ID, log *slog.Logger) (*Process, error) {
-	seat, err := db.TakeSeat()
+	seat, err := db.TakeSeat(ctx)
 	if err != nil {
 		return nil, err
 	}
 	p := &Process{db: db, seat: seat, only: only, joined: store.Now(), log: log}
-	if p.stop, err = db.Follow(ctx, leaseTopic, p.reclaim); err != nil {
+	if p.stop, err = db.Follow(ctx, store.SeatsTopic, p.reclaim); err != nil {
 		_ = seat.Leave() // the first error is the one to report
 		return nil, err
 	}
@@ -60,14 +58,16 @@ func (p *Process) reclaim(tx *store.Tx) error {
 		return err
 	}
 	for _, holder := range holders {
-		gone, err := p.seat.Gone(holder)
+		gone, err := p.seat.Gone(tx, holder)
 		if err != nil {
 			return err
 		}
-		if !gone {
-			tx.WakeAt(leaseTopic, time.Now().Add(store.PollInterval/2))
-		} else if err := p.takeBack(tx, holder); err != nil {
-			return err
+		if gone {
+			if err := p.takeBack(tx, holder); err != nil {
+				return err
+			}
+		} else if !p.db.Shared() {
+			tx.WakeAt(store.SeatsTopic, time.Now().Add(store.PollInterval/2))
 		}
 	}
 	return nil
@@ -120,6 +120,9 @@ func (p *Process) persist(ctx context.Context, write func(*store.Tx) error) erro
 	waits.MaxInterval = 5 * time.Second // so that work goes on soon after the cause has gone
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := p.db.Write(context.WithoutCancel(ctx), write)
+		if errors.Is(err, store.ErrSeatLost) {
+			err = ErrLeaseLost
+		}
 		if errors.Is(err, ErrLeaseLost) {
 			err = backoff.Permanent(err)
 		}

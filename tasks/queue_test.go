@@ -250,7 +250,7 @@ func TestADatabaseThatFailsForAWhileLosesNoWork(t *testing.T) {
 		exec := func(statement string) {
 			q.must(q.db.Write(q.Context(), func(tx *store.Tx) error { return tx.Exec(statement) }))
 		}
-		exec(`CREATE TRIGGER broken BEFORE INSERT ON task_steps BEGIN SELECT RAISE(ABORT, 'disk full'); END`)
+		exec(`ALTER TABLE task_steps RENAME TO missing`)
 		q.start("", 1, func(ctx context.Context, lease *tasks.Lease) (tasks.Result, error) {
 			err := lease.Write(ctx, func(tx *store.Tx) error { return lease.AddSteps(tx, []tasks.Step{{Seq: 1}}) })
 			return tasks.Result{Status: tasks.Done, Reply: "ok"}, err
@@ -258,7 +258,7 @@ func TestADatabaseThatFailsForAWhileLosesNoWork(t *testing.T) {
 		id := q.add("t:a", "m", "")
 		time.Sleep(time.Minute)
 		q.expect(id, tasks.Running)
-		exec(`DROP TRIGGER broken`)
+		exec(`ALTER TABLE missing RENAME TO task_steps`)
 		time.Sleep(2 * time.Minute)
 		q.expect(id, tasks.Done, "ok")
 	})

@@ -46,8 +46,8 @@ func (s *Sender) claim(tx *store.Tx) (taken []Letter, err error) {
 		return nil, err
 	}
 	for busy+len(taken) < s.AtOnce {
-		letter, found, err := store.One(tx, letterColumns, selectLetters+
-			`WHERE at_head AND holder = '' AND channel = $1 AND ($2 = '' OR chat = $2) ORDER BY due_at, priority DESC LIMIT 1`, s.Channel, p.only)
+		letter, found, err := store.One(tx, letterColumns, tx.Claiming(selectLetters+
+			`WHERE at_head AND holder = '' AND channel = $1 AND ($2 = '' OR chat = $2) ORDER BY due_at, priority DESC LIMIT 1`), s.Channel, p.only)
 		if err != nil || !found {
 			return taken, err
 		}

@@ -73,6 +73,7 @@ app_token = "xapp-test"
 owner = %q
 api_url = %q
 %s`, s.model.URL, standin.WorkerName, standin.JudgeName, ownerID, s.slack.URL, extra), 0o600))
+	standin.PointSettings(s, s.dir)
 }
 
 func (s *site) must(err error) {
@@ -90,6 +91,7 @@ type process struct {
 }
 
 func (s *site) start(input string, args ...string) *process {
+	standin.PointSettings(s, s.dir)
 	p := &process{Cmd: exec.CommandContext(standin.Context(s), "reins", append(args, "--data", s.dir)...)}
 	p.out, p.log = standin.NewOutput(s), standin.NewOutput(s)
 	p.Stdin, p.Stdout, p.Stderr, p.wait = strings.NewReader(input), p.out, p.log, sync.OnceValue(p.Wait)

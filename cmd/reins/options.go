@@ -83,13 +83,11 @@ func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level,
 }
 
 func (a *app) open(ctx context.Context, needs configs.Need, use func(*app) error) (err error) {
-	if a.settings.Database.URL != "" {
-		return fmt.Errorf("%s: database.url: only SQLite is supported; leave it empty", a.settingsPath)
-	}
-	if needs == onlyLooks && !store.ExistsIn(a.dir) {
+	server := store.Server{URL: a.settings.Database.URL}
+	if needs == onlyLooks && server.URL == "" && !store.ExistsIn(a.dir) {
 		return fmt.Errorf("%w in %s", errNoData, a.dir)
 	}
-	if a.db, err = store.Open(ctx, a.dir, a.mask, a.log); err != nil {
+	if a.db, err = server.Open(ctx, a.dir, a.mask, a.log); err != nil {
 		return err
 	}
 	a.spaces = tools.NewWorkspaces(filepath.Join(a.db.Dir(), "workspaces"))

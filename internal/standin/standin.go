@@ -10,8 +10,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"reins/internal/store"
 )
 
 // patience bounds a wait for an event that a broken build would never send.
@@ -26,21 +24,6 @@ func Context(t testing.TB) context.Context {
 
 // Log writes to the test's output.
 func Log(t testing.TB) *slog.Logger { return slog.New(slog.NewTextHandler(t.Output(), nil)) }
-
-// OpenDB opens a real database in dir until the test ends.
-func OpenDB(t testing.TB, dir string) *store.DB {
-	t.Helper()
-	db, err := store.Open(t.Context(), dir, nil, Log(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := db.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return db
-}
 
 // Background runs a long-lived part until stop is called or the test ends.
 func Background(t testing.TB, run func(context.Context) error) (stop func()) {

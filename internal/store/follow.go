@@ -46,6 +46,7 @@ func (db *DB) Follow(ctx context.Context, topic Topic, fn func(*Tx) error) (stop
 	stop = func() { w.unfollow(f) }
 	err = db.Write(ctx, func(*Tx) error {
 		w.followers = append(w.followers, f)
+		w.session.listen(w.news)
 		return nil
 	})
 	if err != nil {
@@ -87,8 +88,11 @@ func (w *writer) unfollow(f *follower) {
 }
 
 func (w *writer) setAlarms(alarms []alarm) {
-	for _, f := range w.followers {
-		for _, a := range alarms {
+	for _, a := range alarms {
+		if !slices.Contains(w.woken, a.topic) {
+			w.woken = append(w.woken, a.topic)
+		}
+		for _, f := range w.followers {
 			if a.topic == f.topic {
 				f.wake(a.at)
 			}

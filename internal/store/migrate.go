@@ -6,94 +6,106 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"time"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
 
-	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 )
 
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// openMigrated holds a file lock, because two processes that start at once
-// would otherwise both create the schema.
-func openMigrated(ctx context.Context, path string) (_ *sql.DB, err error) {
-	lock := flock.New(path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return nil, err
+var knownVersions = sync.OnceValue(func() (versions []int64) {
+	files, _ := migrations.ReadDir("migrations") // it is in the binary
+	for _, file := range files {
+		version, _ := goose.NumericComponent(file.Name()) // goose itself reports a bad name
+		versions = append(versions, version)
 	}
-	defer func() { err = errors.Join(err, lock.Unlock()) }()
+	return versions
+})
 
-	// SQLite would make the file readable by all. Its side files copy this mode.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		err = file.Close()
+// migrate calls exclude, which keeps other processes out, only if there is something to do.
+func migrate(ctx context.Context, pool *sql.DB, dialect Dialect, exclude func() error) error {
+	if !isCurrent(ctx, pool) {
+		if err := exclude(); err != nil {
+			return err
+		}
+		files, err := fs.Sub(migrations, "migrations")
+		if err != nil {
+			return err
+		}
+		name := goose.DialectSQLite3
+		if dialect == PostgreSQL {
+			name, files = goose.DialectPostgres, forPostgres{files}
+		}
+		// Out of order: a self-made migration may have a higher number than a release's that is still due.
+		provider, err := goose.NewProvider(name, pool, files, goose.WithDisableGlobalRegistry(true), goose.WithAllowOutofOrder(true))
+		if err != nil {
+			return err
+		}
+		if _, err = provider.Up(ctx); err != nil {
+			return err
+		}
 	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, err
-	}
-	pool, err := connect(path)
-	if err != nil {
-		return nil, err
-	}
-	if err := migrate(ctx, pool); err != nil {
-		return nil, errors.Join(err, pool.Close())
-	}
-	return pool, nil
-}
-
-func migrate(ctx context.Context, pool *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, pool, files, goose.WithDisableGlobalRegistry(true), goose.WithAllowOutofOrder(true))
-	if err != nil {
-		return err
-	}
-	stored, known, err := provider.GetVersions(ctx)
-	if err == nil && stored > known {
-		err = mayRead(ctx, pool, stored, known)
-	}
-	if err != nil {
-		return err
-	}
-	// Even if the numbers agree: a self-made migration may have a higher one than a release's that is still due.
-	_, err = provider.Up(ctx)
-	return err
-}
-
-// mayRead accepts a newer format that has only added to ours, so that the last good binary can return.
-func mayRead(ctx context.Context, pool *sql.DB, stored, known int64) error {
 	var oldest int64
-	if err := pool.QueryRowContext(ctx, `SELECT format FROM oldest_reader`).Scan(&oldest); err != nil || oldest <= known {
+	if err := pool.QueryRowContext(ctx, `SELECT format FROM oldest_reader`).Scan(&oldest); err != nil {
 		return err
 	}
-	return fmt.Errorf("its format (%d) is newer than this reins reads (%d); upgrade reins", stored, known)
+	return mayRead(oldest)
 }
 
-// CopyTo writes a consistent copy of the database into dir, for a trial. It leaves out the channels' logins.
-func (db *DB) CopyTo(ctx context.Context, dir string) error {
-	path := filepath.Join(dir, fileName)
-	if _, err := db.pool.ExecContext(ctx, `VACUUM INTO $1`, path); err != nil {
-		return err
+// isCurrent leaves any trouble, such as a database with no tables yet, for goose to meet.
+func isCurrent(ctx context.Context, pool *sql.DB) bool {
+	known, applied := knownVersions(), 0
+	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(known), "[]"), " ", ", ")
+	err := pool.QueryRowContext(ctx, `SELECT count(DISTINCT version_id) FROM goose_db_version WHERE version_id IN (`+list+`)`).Scan(&applied) //nolint:gosec // our own numbers
+	return err == nil && applied == len(known)
+}
+
+// mayRead accepts a newer format that has only added to ours, so that the last
+// good binary can return, and nodes can be upgraded one by one.
+func mayRead(oldestReader int64) error {
+	known := knownVersions()
+	if newest := known[len(known)-1]; oldestReader > newest {
+		return fmt.Errorf("the database's format (%d) is newer than this reins reads (%d); upgrade reins", oldestReader, newest)
 	}
-	pool, err := connect(path)
+	return nil
+}
+
+// forPostgres translates the migrations, which are written for SQLite. It
+// drops a line that ends in "-- SQLite only", and runs one that begins with "-- PostgreSQL:".
+type forPostgres struct{ fs.FS }
+
+type translated struct {
+	fs.File
+	text io.Reader
+}
+
+func (t translated) Read(into []byte) (int, error) { return t.text.Read(into) }
+
+func (f forPostgres) Open(name string) (fs.File, error) {
+	file, err := f.FS.Open(name)
+	if err != nil || path.Ext(name) != ".sql" {
+		return file, err
+	}
+	source, err := io.ReadAll(file)
 	if err != nil {
-		return err
+		return nil, errors.Join(err, file.Close())
 	}
-	_, err = pool.ExecContext(ctx, `PRAGMA secure_delete = ON; DELETE FROM channel_state`)
-	return errors.Join(err, pool.Close())
-}
-
-// Columns lists every column as "table.column".
-func (db *DB) Columns(ctx context.Context) (columns []string, err error) {
-	err = db.Read(ctx, func(tx *Tx) (err error) {
-		columns, err = All(tx, Value[string], `SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' ORDER BY 1`)
-		return err
-	})
-	return columns, err
+	for _, rule := range [][2]string{
+		{`(?m)^.*-- SQLite only\r?$`, ``},
+		{`(?m)^-- PostgreSQL: `, ``},
+		{`INTEGER PRIMARY KEY( AUTOINCREMENT)?`, `BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY`},
+		{`\bINTEGER\b`, `BIGINT`},
+		{`\bTEXT\b`, `TEXT COLLATE "C"`}, // by bytes, as SQLite compares
+		{`\bBLOB\b`, `BYTEA`},
+		{` WITHOUT ROWID`, ``},
+	} {
+		source = regexp.MustCompile(rule[0]).ReplaceAll(source, []byte(rule[1]))
+	}
+	return translated{file, strings.NewReader(string(source))}, nil
 }

@@ -11,11 +11,13 @@ import (
 
 const scrubPatience = time.Minute
 
-// Scrub leaves nothing that was deleted in the database's files. It rewrites
-// the whole database, since even with secure_delete a page keeps stale copies of
-// rows that have moved. Other writers wait meanwhile, and readers do not.
-func (db *DB) Scrub(ctx context.Context) (err error) {
-	conn, err := db.pool.Conn(ctx)
+// Scrub leaves nothing that was deleted in SQLite's files. PostgreSQL only frees the space.
+func (db *DB) Scrub(ctx context.Context) error { return db.backend.scrub(ctx) }
+
+// scrub rewrites the whole database, since even with secure_delete a page keeps
+// stale copies of rows that have moved. Other writers wait meanwhile, and readers do not.
+func (f sqliteFile) scrub(ctx context.Context) (err error) {
+	conn, err := f.pool.Conn(ctx)
 	if err != nil {
 		return err
 	}

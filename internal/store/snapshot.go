@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +14,11 @@ import (
 // Snapshot writes the whole database, as it was at one moment, into an empty
 // folder that Open can then use. Writers do not wait for it.
 func (db *DB) Snapshot(ctx context.Context, dir string) error {
-	_, err := db.pool.ExecContext(ctx, `VACUUM INTO $1`, filepath.Join(dir, fileName))
+	file, ok := db.backend.(sqliteFile)
+	if !ok {
+		return errors.New("a PostgreSQL database is backed up with pg_dump")
+	}
+	_, err := file.pool.ExecContext(ctx, `VACUUM INTO $1`, filepath.Join(dir, fileName))
 	return err
 }
 

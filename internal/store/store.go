@@ -1,46 +1,42 @@
 // Package store is the database. A Write that has returned nil is on disk.
 // One goroutine writes, and commits together whatever has queued up meanwhile;
 // a write that fails takes no other with it. No model, tool or network call
-// may happen inside a transaction. Several processes may open one folder.
+// may happen inside a transaction. Several processes may open one folder, and
+// with PostgreSQL several folders may share one database.
 package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"net/url"
-	"os"
 	"path/filepath"
-	"strings"
 	"sync"
-
-	"modernc.org/sqlite"
 )
 
-const (
-	fileName = "reins.db"
-	readers  = 2
-	options  = "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=temp_store(MEMORY)"
-)
+// SQLite's readers share the cores with the writer; PostgreSQL's mostly wait for the network.
+const sqliteReaders, postgresReaders = 2, 4
 
 // ErrClosed is returned by a write that comes after Close.
 var ErrClosed = errors.New("the database is closed")
 
-// DB is an open data folder.
+// DB is an open data folder, with its own database or a shared one.
 type DB struct {
 	dir     string
-	pool    *sql.DB
-	readers chan *session
+	backend backend
+	readers chan readSession
 	writer  *writer
 	close   func() error
 }
 
-// Open opens the data folder, creating and migrating it if need be. Every
-// plain string that is written passes through mask, unless that is nil.
+// Open opens the data folder and its SQLite database, creating and migrating
+// them if need be. Every plain string that is written passes through mask, unless that is nil.
 func Open(ctx context.Context, dir string, mask func(string) string, log *slog.Logger) (*DB, error) {
+	return Server{}.Open(ctx, dir, mask, log)
+}
+
+// Open is the package's Open, with the data kept on the server if there is a URL.
+func (s Server) Open(ctx context.Context, dir string, mask func(string) string, log *slog.Logger) (*DB, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		err = makePrivate(dir, log)
@@ -48,31 +44,35 @@ func Open(ctx context.Context, dir string, mask func(string) string, log *slog.L
 	if err != nil {
 		return nil, fmt.Errorf("preparing the data folder: %w", err)
 	}
+	if s.URL != "" {
+		server, err := openPostgres(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		return start(dir, server, postgresReaders, mask, log), nil
+	}
 	path := filepath.Join(dir, fileName)
 	pool, err := openMigrated(ctx, path)
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
-	db := &DB{dir: dir, pool: pool, readers: make(chan *session, readers), writer: startWriter(&session{pool: pool, mask: mask}, log)}
+	return start(dir, sqliteFile{pool}, sqliteReaders, mask, log), nil
+}
+
+func start(dir string, b backend, readers int, mask func(string) string, log *slog.Logger) *DB {
+	db := &DB{dir: dir, backend: b, readers: make(chan readSession, readers), writer: startWriter(b, mask, log)}
 	for range readers {
-		db.readers <- &session{pool: pool}
+		db.readers <- b.newReader()
 	}
 	db.close = sync.OnceValue(db.shutDown)
-	return db, nil
+	return db
 }
 
-// ExistsIn reports whether dir may hold a database. It changes nothing.
-func ExistsIn(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, fileName))
-	return !errors.Is(err, fs.ErrNotExist)
-}
+// Shared reports whether processes with other data folders may use the same database.
+func (db *DB) Shared() bool { return db.backend.dialect() == PostgreSQL }
 
-func connect(path string) (*sql.DB, error) {
-	// As durable as fsync, and cheaper. A system without it keeps fsync.
-	_, _ = sqlite.Fdatasync(true)
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
-	return sql.Open("sqlite", uri.String())
-}
+// Check reads all of a SQLite file for damage, or sees that a server answers.
+func (db *DB) Check(ctx context.Context) error { return db.backend.check(ctx) }
 
 // Dir is the data folder's absolute path.
 func (db *DB) Dir() string { return db.dir }
@@ -82,14 +82,15 @@ func (db *DB) Close() error { return db.close() }
 
 func (db *DB) shutDown() error {
 	err := db.writer.stop()
-	for range readers {
+	for range cap(db.readers) {
 		err = errors.Join(err, (<-db.readers).close())
 	}
 	close(db.readers)
-	return errors.Join(err, db.pool.Close())
+	return errors.Join(err, db.backend.close())
 }
 
-// Read runs fn on a consistent snapshot. It never waits for the writer.
+// Read runs fn on a consistent snapshot. It never waits for the writer, but
+// does wait, until ctx ends, for a server that is away.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 	select {
 	case s, open := <-db.readers:
@@ -97,10 +98,10 @@ func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 			return ErrClosed
 		}
 		defer func() { db.readers <- s }()
-		if err := s.exec("BEGIN"); err != nil {
+		if err := s.begin(ctx); err != nil {
 			return err
 		}
-		return errors.Join(guarded(fn, &Tx{session: s}), s.exec("ROLLBACK"))
+		return errors.Join(guarded(fn, &Tx{session: s, dialect: db.backend.dialect()}), s.end())
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -134,6 +135,9 @@ func (db *DB) Await(ctx context.Context, holds func(*Tx) (bool, error)) error {
 			met, err = holds(tx)
 			return err
 		})
+		if errors.Is(err, ErrUnavailable) && ctx.Err() == nil {
+			continue
+		}
 		if err != nil || met {
 			return err
 		}

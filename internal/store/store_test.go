@@ -89,9 +89,9 @@ func TestWritesAreDurableAndSurviveReopening(t *testing.T) {
 	}
 	db := standin.OpenDB(t, dir)
 	mustWrite(t, db, func(tx *store.Tx) error {
-		const full = 2
-		if mode, _, err := store.One(tx, store.Value[int], `PRAGMA synchronous`); mode != full {
-			t.Errorf("synchronous = %d, %v", mode, err)
+		const full = "2"
+		if mode, _, err := store.One(tx, store.Value[string], tx.Either(`PRAGMA synchronous`, `SHOW synchronous_commit`)); mode != tx.Either(full, "on") {
+			t.Errorf("synchronous = %s, %v", mode, err)
 		}
 		return takeNumber(tx)
 	})
@@ -106,10 +106,11 @@ func TestWritesAreDurableAndSurviveReopening(t *testing.T) {
 
 func TestManyMayCreateAndWriteOneFolderAtOnce(t *testing.T) {
 	dir := t.TempDir()
+	server := standin.Server(t, dir)
 	var openers sync.WaitGroup
 	for range 6 {
 		openers.Go(func() {
-			db, err := store.Open(t.Context(), dir, nil, standin.Log(t))
+			db, err := server.Open(t.Context(), dir, nil, standin.Log(t))
 			if err == nil {
 				err = errors.Join(db.Write(t.Context(), takeNumber), db.Close())
 			}
@@ -173,7 +174,7 @@ func TestAwaitSeesAnotherProcess(t *testing.T) {
 func TestAHolderIsGoneOnlyOnceItsLockIsFree(t *testing.T) {
 	db := standin.OpenDB(t, t.TempDir())
 	sit := func() *store.Seat {
-		seat, err := db.TakeSeat()
+		seat, err := db.TakeSeat(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -182,9 +183,13 @@ func TestAHolderIsGoneOnlyOnceItsLockIsFree(t *testing.T) {
 	}
 	expect := func(asker, about *store.Seat, want bool) {
 		t.Helper()
-		if gone, err := asker.Gone(about.Holder); gone != want || err != nil {
-			t.Errorf("%s finds %s gone: %v, %v", asker.Holder, about.Holder, gone, err)
-		}
+		mustWrite(t, db, func(tx *store.Tx) error {
+			gone, err := asker.Gone(tx, about.Holder)
+			if gone != want {
+				t.Errorf("%s finds %s gone: %v", asker.Holder, about.Holder, gone)
+			}
+			return err
+		})
 	}
 	first, second := sit(), sit()
 	expect(second, first, false)
@@ -199,6 +204,7 @@ func TestAHolderIsGoneOnlyOnceItsLockIsFree(t *testing.T) {
 }
 
 func TestTheFolderIsPrivate(t *testing.T) {
+	standin.NeedSQLite(t, "it looks at the database's files")
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no Unix modes")
 	}

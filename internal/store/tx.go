@@ -1,8 +1,6 @@
 package store
 
 import (
-	"context"
-	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -11,71 +9,13 @@ import (
 	"time"
 )
 
-// session is one connection, opened on first use, and its prepared statements.
-// It serves one goroutine at a time.
-type session struct {
-	pool     *sql.DB
-	conn     *sql.Conn
-	prepared map[string]*sql.Stmt
-	mask     func(string) string // nil if nothing is to be masked
-}
-
-func (s *session) prepare(query string) (*sql.Stmt, error) {
-	if stmt, ok := s.prepared[query]; ok {
-		return stmt, nil
-	}
-	ctx := context.Background() // the statements outlive any one caller
-	if s.conn == nil {
-		conn, err := s.pool.Conn(ctx)
-		if err != nil {
-			return nil, err
-		}
-		s.conn, s.prepared = conn, map[string]*sql.Stmt{}
-	}
-	stmt, err := s.conn.PrepareContext(ctx, query)
-	if err == nil {
-		s.prepared[query] = stmt
-	}
-	return stmt, err
-}
-
-func (s *session) masked(args []any) []any {
-	if s.mask == nil {
-		return args
-	}
-	masked := slices.Clone(args)
-	for i, arg := range args {
-		if text, ok := arg.(string); ok {
-			if safe := s.mask(text); safe != text {
-				masked[i] = safe
-			}
-		}
-	}
-	return masked
-}
-
-func (s *session) exec(query string, args ...any) error {
-	stmt, err := s.prepare(query)
-	if err == nil {
-		_, err = stmt.Exec(s.masked(args)...)
-	}
-	return err
-}
-
-func (s *session) close() (err error) {
-	if s.conn == nil {
-		return nil
-	}
-	for _, stmt := range s.prepared {
-		err = errors.Join(err, stmt.Close())
-	}
-	return errors.Join(err, s.conn.Close())
-}
-
 // Tx is a transaction. Queries use $1 placeholders and are prepared once, so
 // they must be constant text.
 type Tx struct {
-	session *session
+	session session
+	dialect Dialect
+	writes  bool
+	mask    func(string) string // nil if nothing is to be masked
 	alarms  []alarm
 	after   []func()
 }
@@ -90,8 +30,45 @@ func guarded(fn func(*Tx) error, tx *Tx) (err error) {
 	return fn(tx)
 }
 
-// Exec runs a statement that returns no rows.
-func (tx *Tx) Exec(query string, args ...any) error { return tx.session.exec(query, args...) }
+func (tx *Tx) masked(args []any) []any {
+	if tx.mask == nil {
+		return args
+	}
+	masked := slices.Clone(args)
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			if safe := tx.mask(text); safe != text {
+				masked[i] = safe
+			}
+		}
+	}
+	return masked
+}
+
+// Exec runs a statement that returns no rows. On PostgreSQL its error may come
+// from a later query instead, or from the Write, which any error fails.
+func (tx *Tx) Exec(query string, args ...any) error {
+	return tx.session.exec(query, tx.masked(args)...)
+}
+
+// Dialect is the kind of database that the transaction is in.
+func (tx *Tx) Dialect() Dialect { return tx.dialect }
+
+// Either picks the wording of SQL on which the dialects do not agree.
+func (tx *Tx) Either(sqlite, postgres string) string {
+	if tx.dialect == PostgreSQL {
+		return postgres
+	}
+	return sqlite
+}
+
+// Claiming ends a query for rows that the write may take. It locks them, and passes over any that are locked.
+func (tx *Tx) Claiming(query string) string {
+	if tx.dialect == PostgreSQL && tx.writes {
+		return query + " FOR UPDATE SKIP LOCKED"
+	}
+	return query
+}
 
 // AfterCommit has fn called if the write commits. It must not block.
 func (tx *Tx) AfterCommit(fn func()) { tx.after = append(tx.after, fn) }
@@ -104,11 +81,7 @@ func Value[T any](v *T) []any { return []any{v} }
 
 // Each calls yield with every row of a query, until yield fails.
 func Each[T any](tx *Tx, columns Columns[T], yield func(T) error, query string, args ...any) (err error) {
-	stmt, err := tx.session.prepare(query)
-	if err != nil {
-		return err
-	}
-	rows, err := stmt.Query(tx.session.masked(args)...)
+	rows, err := tx.session.query(query, tx.masked(args)...)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"slices"
@@ -24,23 +25,27 @@ type job struct {
 // writer owns the one writing connection. All but its channels and changed
 // belong to its goroutine.
 type writer struct {
-	session   *session
+	session   writeSession
+	dialect   Dialect
+	mask      func(string) string
 	log       *slog.Logger
 	jobs      chan *job
+	news      chan []Topic // that other processes have woken
 	leaving   chan *follower
 	quit      chan struct{}
 	stopped   chan struct{}
 	followers []*follower
 	after     []func()
-	version   int64
+	woken     []Topic // in the open transaction
+	trouble   string  // as last logged
 
 	mu      sync.Mutex
 	changed chan struct{}
 }
 
-func startWriter(s *session, log *slog.Logger) *writer {
+func startWriter(b backend, mask func(string) string, log *slog.Logger) *writer {
 	w := &writer{
-		session: s, log: log,
+		session: b.newWriter(), dialect: b.dialect(), mask: mask, log: log, news: make(chan []Topic, largestGroup),
 		jobs: make(chan *job), leaving: make(chan *follower), quit: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	go w.run()
@@ -63,6 +68,11 @@ func (w *writer) run() {
 			return
 		case first := <-w.jobs:
 			w.commit(w.gather(first))
+		case topics := <-w.news:
+			w.hear(topics)
+			if w.anyDue() {
+				w.commit(nil)
+			}
 		case gone := <-w.leaving:
 			w.followers = slices.DeleteFunc(w.followers, func(f *follower) bool { return f == gone })
 		case <-poll.C:
@@ -88,11 +98,10 @@ func (w *writer) gather(first *job) []*job {
 }
 
 func (w *writer) commit(group []*job) {
-	w.after = nil
+	w.after, w.woken = nil, w.woken[:0]
 	err := w.transact(group)
-	if err != nil {
-		_ = w.session.exec("ROLLBACK") // fails only if SQLite has already rolled back
-		w.log.Error("a commit failed; check the disk and the data folder", "err", err)
+	if w.report(err); err != nil {
+		w.session.rollBack()
 		w.after = nil
 		w.wakeAll(time.Now().Add(followerRetry))
 	}
@@ -109,7 +118,7 @@ func (w *writer) commit(group []*job) {
 }
 
 func (w *writer) transact(group []*job) (err error) {
-	if err := w.session.exec("BEGIN IMMEDIATE"); err != nil {
+	if err := w.session.begin(); err != nil {
 		return err
 	}
 	for _, j := range group {
@@ -120,7 +129,7 @@ func (w *writer) transact(group []*job) (err error) {
 	if err := w.runFollowers(); err != nil {
 		return err
 	}
-	return w.session.exec("COMMIT")
+	return w.session.commit(w.woken)
 }
 
 // attempt runs fn inside a savepoint. The first error is fn's own; the second
@@ -129,8 +138,8 @@ func (w *writer) attempt(fn func(*Tx) error) (failed, lost error) {
 	if err := w.session.exec("SAVEPOINT attempt"); err != nil {
 		return nil, err
 	}
-	tx := &Tx{session: w.session}
-	if failed = guarded(fn, tx); failed != nil {
+	tx := &Tx{session: w.session, dialect: w.dialect, writes: true, mask: w.mask}
+	if failed = cmp.Or(guarded(fn, tx), w.session.settle()); failed != nil {
 		if err := w.session.exec("ROLLBACK TO attempt"); err != nil {
 			return failed, errors.Join(failed, err)
 		}
@@ -141,16 +150,62 @@ func (w *writer) attempt(fn func(*Tx) error) (failed, lost error) {
 	return failed, w.session.exec("RELEASE attempt")
 }
 
+// hear wakes the followers of what other processes have woken.
+func (w *writer) hear(topics []Topic) {
+	for {
+		for _, f := range w.followers {
+			if slices.Contains(topics, f.topic) {
+				f.wake(time.Now())
+			}
+		}
+		select {
+		case topics = <-w.news:
+		default:
+			w.announceChange()
+			return
+		}
+	}
+}
+
 // noticeOtherWriters wakes every follower if another process has committed.
 func (w *writer) noticeOtherWriters() {
-	version, _, err := One(&Tx{session: w.session}, Value[int64], "PRAGMA data_version")
+	if w.isWatched() {
+		w.session.listen(w.news)
+	}
+	changed, err := w.session.changedElsewhere()
 	if err != nil {
-		w.log.Error("cannot read the database", "err", err)
-	} else if version != w.version {
-		w.version = version
+		w.report(err)
+	} else if changed {
 		w.wakeAll(time.Now())
 		w.announceChange()
 	}
+}
+
+func (w *writer) isWatched() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.followers) > 0 || w.changed != nil
+}
+
+// report logs a trouble once, and then its end.
+func (w *writer) report(err error) {
+	trouble := ""
+	switch {
+	case errors.Is(err, ErrSeatLost):
+		return // its holder says so
+	case errors.Is(err, ErrUnavailable):
+		trouble = "the database is away; nothing is acknowledged until it is back"
+	case err != nil:
+		trouble = "a commit failed; check the disk and the data folder"
+	}
+	switch {
+	case trouble == w.trouble:
+	case err != nil:
+		w.log.Error(trouble, "err", err)
+	default:
+		w.log.Info("the database takes writes again")
+	}
+	w.trouble = trouble
 }
 
 func (w *writer) nextChange() <-chan struct{} {

@@ -92,7 +92,7 @@ func TestABadLineIsNamedAndSparesTheRest(t *testing.T) {
 
 func TestAnImportThatIsCutShortGoesOn(t *testing.T) {
 	db := standin.OpenDB(t, t.TempDir())
-	seat, err := db.TakeSeat() // beside a bot, a transaction holds 100
+	seat, err := db.TakeSeat(t.Context()) // beside a bot, a transaction holds 100
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,7 +106,7 @@ func TestAnImportThatIsCutShortGoesOn(t *testing.T) {
 	if tally, err := importer.Run(ctx, linesOf(file.String())); err == nil || tally != (Tally{Added: 100}) {
 		t.Errorf("cut short: %+v, %v", tally, err)
 	}
-	if err := seat.Leave(); err != nil || db.Seated() {
+	if err := seat.Leave(); err != nil || db.Seated(t.Context()) {
 		t.Errorf("the seat is still taken: %v", err)
 	}
 	var refused []string

@@ -42,8 +42,8 @@ type pace struct {
 
 // paceFor gives way to a running bot. SQLite queues nobody: a writer that has
 // just begun to wait looks again within 25 ms, so the pause is longer than that.
-func paceFor(db *store.DB) pace {
-	if db.Seated() {
+func paceFor(ctx context.Context, db *store.DB) pace {
+	if db.Seated(ctx) {
 		return pace{100, 32 << 10, 30 * time.Millisecond}
 	}
 	return pace{10_000, 1 << 20, 0}
@@ -67,7 +67,7 @@ func (im Importer) Run(ctx context.Context, source Source) (tally Tally, err err
 		return tally, err
 	}
 	var batch []Entry
-	size, limit := 0, paceFor(im.DB)
+	size, limit := 0, paceFor(ctx, im.DB)
 	for entry := range source {
 		batch, size = append(batch, entry), size+len(entry.Text)
 		if len(batch) < limit.count && size < limit.bytes {
@@ -77,7 +77,7 @@ func (im Importer) Run(ctx context.Context, source Source) (tally Tally, err err
 			return tally, err
 		}
 		time.Sleep(limit.pause)
-		batch, size, limit = batch[:0], 0, paceFor(im.DB)
+		batch, size, limit = batch[:0], 0, paceFor(ctx, im.DB)
 	}
 	err = im.commit(ctx, batch, &tally)
 	return tally, err

@@ -112,7 +112,7 @@ func BenchmarkImportThenSearch(b *testing.B) {
 func BenchmarkWriteBesideImport(b *testing.B) {
 	dir := b.TempDir()
 	bot, importing := standin.OpenDB(b, dir), standin.OpenDB(b, dir)
-	seat, err := bot.TakeSeat()
+	seat, err := bot.TakeSeat(b.Context())
 	if err != nil {
 		b.Fatal(err)
 	}
