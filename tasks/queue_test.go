@@ -250,7 +250,8 @@ func TestADatabaseThatFailsForAWhileLosesNoWork(t *testing.T) {
 		exec := func(statement string) {
 			q.must(q.db.Write(q.Context(), func(tx *store.Tx) error { return tx.Exec(statement) }))
 		}
-		exec(`ALTER TABLE task_steps RENAME TO missing`)
+		exec(`CREATE UNIQUE INDEX broken ON task_steps (kind)`)
+		exec(`INSERT INTO task_steps VALUES (0, 0, '', '', 0, 0, 0, 0, 0, '{}')`)
 		q.start("", 1, func(ctx context.Context, lease *tasks.Lease) (tasks.Result, error) {
 			err := lease.Write(ctx, func(tx *store.Tx) error { return lease.AddSteps(tx, []tasks.Step{{Seq: 1}}) })
 			return tasks.Result{Status: tasks.Done, Reply: "ok"}, err
@@ -258,7 +259,7 @@ func TestADatabaseThatFailsForAWhileLosesNoWork(t *testing.T) {
 		id := q.add("t:a", "m", "")
 		time.Sleep(time.Minute)
 		q.expect(id, tasks.Running)
-		exec(`ALTER TABLE missing RENAME TO task_steps`)
+		exec(`DROP INDEX broken`)
 		time.Sleep(2 * time.Minute)
 		q.expect(id, tasks.Done, "ok")
 	})
