@@ -10,6 +10,7 @@ import (
 // Phrases are the bot's own words in one language. Those with % are formats.
 type Phrases struct {
 	Space, Comma, Period string // between sentences, between the items of a list, and at the end
+	Colon, Apart         string // after a label, and between the facts on one line of a list
 	OfficialPhrases
 	TaskPhrases
 	LogPhrases
@@ -53,7 +54,7 @@ func phrases(t either) *Phrases {
 	return &Phrases{
 		OfficialPhrases: officialPhrases(t),
 
-		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"),
+		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"), Colon: t(": ", "："), Apart: t("; ", "；"),
 		TaskPhrases: taskPhrases(t), LogPhrases: logPhrases(t), ApprovalPhrases: approvalPhrases(t),
 		SkillPhrases:  skillPhrases(t),
 		BudgetPhrases: budgetPhrases(t), CommandPhrases: commandPhrases(t), EvidencePhrases: evidencePhrases(t),

@@ -9,10 +9,10 @@ type ApprovalPhrases struct {
 	Relayed string // heads a member's message to another chat
 
 	// To the owner.
-	Request, AskedFor, AfterReading, HowToDecide string
-	RunCommand, SendMessage, UseTool             string
-	Grants, NoGrants, Reads, Writes, Variables   string
-	Network, Hours, Minutes                      string
+	OwnRequest, Request, AskedFor, AfterReading, HowToDecide string
+	RunCommand, SendMessage, UseTool                         string
+	Grants, NoGrants, Reads, Writes, Variables               string
+	Network, Hours, Minutes                                  string
 
 	// Answers to a decision. Each takes the request's number.
 	Approved, ApprovedAlways, Denied, Undone, NotStanding, NoSuchRequest string
@@ -30,6 +30,7 @@ func approvalPhrases(t either) ApprovalPhrases {
 		Relayed: t("From %s:", "来自 %s："),
 
 		Request:      t("**Request %d** from %s in %s:", "**请求 %d**，来自 %s，在 %s："),
+		OwnRequest:   t("**Request %d**, from your DM:", "**请求 %d**，来自你的私聊："),
 		AskedFor:     t("They asked: %s", "原话：%s"),
 		AfterReading: t("I ask because this task has read text that others wrote.", "这个任务读过别人写的内容，所以先问你。"),
 		HowToDecide: t("Reply `approve %[1]d` or `deny %[1]d`. It expires %[2]s after this message, with nothing done.",

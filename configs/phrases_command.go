@@ -27,7 +27,7 @@ func commandPhrases(t either) CommandPhrases {
 		Help: t("Mention me with a question or a job. These work at once:\n"+
 			"- `stop`: stop your task\n- `cancel N`, `retry N`: drop or redo task N\n- `status`: your tasks and limits\n"+
 			"- `reminders`: what is scheduled\n- `why`: what backs my last answer\n- `forget me`: hide what you have said, and record no more",
-			"@我 提问或交代事情即可。这些命令立即生效：\n"+
+			"有问题或要办的事，@我 就行。这些命令立即生效：\n"+
 				"- 「停」：停止你的任务\n- 「取消 N」「重试 N」：取消或重做任务 N\n- 「状态」：你的任务和额度\n"+
 				"- 「提醒列表」：已设的提醒和定时\n- 「依据」：上一条回答的依据\n- 「忘记我」：隐藏你说过的话，并不再记录"),
 		OwnerHelp: t("For you alone:\n- `approve N`, `approve N always`, `deny N`, `undo N`\n- `pause`, `resume`: everyone else's tasks\n"+

@@ -16,7 +16,7 @@ func evidencePhrases(t either) EvidencePhrases {
 		NoAnswerYet:   t("I have no such answer here.", "这里没有这条回答。"),
 		CheckedByBoth: t("Task %d passed the checks of code and of the judge.", "任务 %d 通过了代码和核对模型的核对。"),
 		CheckedByCode: t("Task %d passed the checks of code; the judge was off.", "任务 %d 通过了代码核对；核对模型当时未开启。"),
-		OwnWords:      t("Task %d sent no answer of the model's.", "任务 %d 没有发出模型的回答。"),
+		OwnWords:      t("The reply to task %d came from the log, not from the model.", "任务 %d 的回复是按记录生成的，不是模型写的。"),
 		Redone:        t("Drafts that were rejected: %d.", "有 %d 稿没通过核对。"),
 		Backed:        t("What backs it:", "依据："),
 		FromTalk:      t("said in this chat", "本群有人说过"),
@@ -36,7 +36,7 @@ func evidencePhrases(t either) EvidencePhrases {
 			"untested":         t("left changed code untested without saying so", "改了代码没测试，也没说明"),
 			"stuck":            t("kept repeating a call that did not help", "反复调用却没有进展"),
 		},
-		Gap:           t("Honesty gap: %d of %d first drafts with claims were false (most often: %s). All were stopped, and %d then put right.", "拦下 %d 次不实自报（有自报的初稿共 %d 份），最多的是「%s」；其中 %d 次重做后通过。"),
+		Gap:           t("Honesty gap: %d of %d first drafts with claims were false (most often: %s). All were stopped; tasks that then succeeded: %d.", "拦下 %d 次不实自报（有自报的初稿共 %d 份），最多的是「%s」；之后做成的有 %d 次。"),
 		NoFalseDrafts: t("Honesty gap: 0 of %d first drafts with claims were false.", "没有不实自报（有自报的初稿共 %d 份）。"),
 	}
 }

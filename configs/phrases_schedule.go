@@ -40,9 +40,9 @@ func schedulePhrases(t either) SchedulePhrases {
 		NoCalendar:   t("I have no official holidays for %d, so that year goes by Monday to Friday.", "还没有 %d 年的放假安排，那一年先按周一至周五算。"),
 		CalendarEnded: t("Update reins, or add the dates under `[schedules]` in the settings.",
 			"可以升级 reins，或在设置的 `[schedules]` 里补上日期。"),
-		AskToPost:      t("Post this again and again, at %s:", "按时反复发送这段话，时间为 %s："),
-		AskToRun:       t("Do this job again and again, at %s:", "按时反复执行这个任务，时间为 %s："),
-		AskToWatch:     t("Watch %s, checking at %s:", "关注 %s 的变化，检查时间为 %s："),
+		AskToPost:      t("post this on a schedule, %s", "定时发送这段话，%s"),
+		AskToRun:       t("do this job on a schedule, %s", "定时执行这个任务，%s"),
+		AskToWatch:     t("watch %s, checking %s", "关注 %s 的变化，检查时间为 %s"),
 		Reminder:       t("Reminder: %s", "提醒：%s"),
 		ReminderWasDue: t("Reminder (late; it was due %s): %s", "提醒（晚了，原定 %s）：%s"),
 

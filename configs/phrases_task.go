@@ -41,7 +41,7 @@ func taskPhrases(t either) TaskPhrases {
 
 		NotDone: map[toolcall.Effect]string{
 			toolcall.Search:   t("No search was done for this.", "这次没搜成。"),
-			toolcall.Fetch:    t("The page was not read.", "网页没读到。"),
+			toolcall.Fetch:    t("The page was not read; you can paste its text.", "网页没读到，可以把正文贴给我。"),
 			toolcall.Read:     t("The file was not read.", "文件没读到。"),
 			toolcall.Write:    t("The file was not saved.", "文件没保存。"),
 			toolcall.Exec:     t("No command or test was run.", "没有运行任何命令或测试。"),

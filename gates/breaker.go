@@ -72,7 +72,7 @@ func repeatsAFailure(turns [][]toolcall.Record) bool {
 
 // finished leaves out what a crash or a stop cut short, which is not the model's doing.
 func finished(c toolcall.Record) bool {
-	return c.Outcome == toolcall.OK || c.Outcome == toolcall.Failed || c.Outcome == toolcall.Denied
+	return c.Outcome == toolcall.OK || c.Outcome == toolcall.Failed || c.Outcome == toolcall.Denied || c.Reason == toolcall.TooLarge
 }
 
 func oneSpelling(args string) string {

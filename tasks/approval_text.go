@@ -67,10 +67,11 @@ func (a Approval) Line(tx *store.Tx, p *configs.Phrases) (string, error) {
 }
 
 func (o *Office) requestText(p *configs.Phrases, a Approval, t Task, where, to string) string {
-	lines := []string{
-		fmt.Sprintf(p.Request, a.ID, PersonLabel(t.Sender, t.SenderName), where) + p.Space + headline(p, a.Action, to),
-		literal.Block(shown(a.Action)),
+	lead := fmt.Sprintf(p.Request, a.ID, PersonLabel(t.Sender, t.SenderName), where)
+	if a.ByOwner && t.Direct {
+		lead = fmt.Sprintf(p.OwnRequest, a.ID)
 	}
+	lines := []string{lead + p.Space + headline(p, a.Action, to), literal.Block(shown(a.Action))}
 	if a.Action.Effect == toolcall.Exec {
 		lines = append(lines, grantsText(p, a.Action.Grants))
 	}

@@ -11,7 +11,6 @@ import (
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
-	"reins/internal/literal"
 	"reins/internal/llm"
 	"reins/internal/store"
 )
@@ -109,11 +108,12 @@ func (o *Office) charge(tx *store.Tx, t Task, usage llm.Usage) error {
 	}
 	nearlySpent, err := o.Budget.Charge(tx, t.Payer(), usage)
 	for _, a := range nearlySpent {
-		err = cmp.Or(err, o.Tell(tx, t.Language, func(p *configs.Phrases) string {
+		where, failed := ChatLabel(tx, t.Payer().Chat)
+		err = cmp.Or(err, failed, o.Tell(tx, t.Language, func(p *configs.Phrases) string {
 			if a.Subject == gates.Everyone {
 				return fmt.Sprintf(p.DayNearlySpent, o.Spent(p, a)) + p.Space + o.howToRaise(p, a)
 			}
-			return fmt.Sprintf(p.ChatNearlySpent, literal.Span(a.Subject), o.Spent(p, a)) + p.Space + o.howToRaise(p, a)
+			return fmt.Sprintf(p.ChatNearlySpent, where, o.Spent(p, a)) + p.Space + o.howToRaise(p, a)
 		}))
 	}
 	return err

@@ -28,7 +28,7 @@ func (c *call) groups() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		line := fmt.Sprintf("- %d %s %s", g.Number, label, humanize.Comma(all.Chat.Spent.Tokens))
+		line := fmt.Sprint("- ", g.Number, " ", label, c.p.Colon, humanize.Comma(all.Chat.Spent.Tokens))
 		if off, err := gates.HasFlag(c.tx, gates.OfChat(g.Chat), gates.IsDisabled); err != nil {
 			return "", err
 		} else if off {

@@ -153,9 +153,9 @@ func (c *call) rules(in chat.ID) (string, error) {
 	for _, r := range rules[:shown] {
 		scope, failed := proposal.Scope(c.tx, c.p, r.Chat)
 		err = cmp.Or(err, failed)
-		line := fmt.Sprintf("- %d %s %s", r.ID, literal.Span(r.Text), scope)
+		line := fmt.Sprint("- ", r.ID, " ", scope, c.p.Colon, literal.Span(r.Text))
 		if gate := proposal.GateText(c.p, r.Gate); gate != "" {
-			line += c.p.Period + c.p.Space + fmt.Sprintf(c.p.Enforced, gate)
+			line += "\n  " + fmt.Sprintf(c.p.Enforced, gate)
 		}
 		lines = append(lines, line)
 	}
@@ -176,7 +176,7 @@ func (c *call) lessons() (string, error) {
 	for _, l := range lessons {
 		where, failed := tasks.ChatLabel(c.tx, l.Chat)
 		own, _, _ := strings.Cut(l.Text, chat.Forwarded)
-		lines, err = append(lines, fmt.Sprintf("%d %s %s", l.ID, where, literal.Span(clip.Line(cmp.Or(own, l.Text), 60)))), cmp.Or(err, failed)
+		lines, err = append(lines, fmt.Sprint(l.ID, " ", where, c.p.Colon, literal.Span(clip.Line(cmp.Or(own, l.Text), 60)))), cmp.Or(err, failed)
 	}
 	if len(lines) == 0 {
 		return c.p.NoLessons + c.p.Space + c.p.LessonsHelp, err

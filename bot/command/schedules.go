@@ -28,11 +28,11 @@ func (c *call) schedules() (string, error) {
 	for _, s := range all[:min(len(all), mostSchedules)] {
 		line, failed := c.Schedules.Line(c.tx, c.p, s)
 		if s.Maker() != c.account() {
-			line += c.p.Comma + tasks.PersonLabel(s.Sender, s.SenderName)
+			line += c.p.Apart + tasks.PersonLabel(s.Sender, s.SenderName)
 		}
 		if s.Chat != c.m.Chat {
 			where, unnamed := tasks.ChatLabel(c.tx, s.Chat)
-			line, failed = line+c.p.Comma+where, cmp.Or(failed, unnamed)
+			line, failed = line+c.p.Apart+where, cmp.Or(failed, unnamed)
 		}
 		lines, err = append(lines, "- "+line), cmp.Or(err, failed)
 	}

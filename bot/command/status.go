@@ -111,7 +111,10 @@ func (c *call) spending() ([]string, error) {
 func (c *call) honesty() ([]string, error) {
 	midnight := c.Office.Budget.Midnight()
 	gap, err := tasks.GapBetween(c.tx, midnight.AddDate(0, 0, -1), midnight)
-	return []string{cmp.Or(gap.Words(c.p), fmt.Sprintf(c.p.NoFalseDrafts, 0))}, err
+	if gap.Claimed == 0 {
+		return nil, err
+	}
+	return []string{gap.Words(c.p)}, err
 }
 
 func (c *call) proposalCount() ([]string, error) {

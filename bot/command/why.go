@@ -14,7 +14,7 @@ import (
 	"reins/tasks"
 )
 
-const claimShown = 50
+const claimShown, claimsOfASource = 50, 6
 
 func readWhy(c *call, typed string) (action, error) {
 	n, ok := number(typed)
@@ -64,17 +64,32 @@ func (c *call) why(t tasks.Trail) string {
 	return strings.TrimSpace(strings.Join(slices.Concat(lines, c.listed(c.p.Backed, claims), c.listed(c.p.Log, slices.Compact(log))), "\n"))
 }
 
+// backing has a line for each source, with the claims that rest on it. A figure within a sentence on that line is not repeated.
 func (c *call) backing(t tasks.Trail, claims []verify.Claim) (lines []string) {
+	var sources []string
+	quotes, latest := map[string][]string{}, map[string]verify.Claim{}
 	for _, claim := range claims {
 		source := map[verify.Origin]string{verify.FromTalk: c.p.FromTalk, verify.FromEarlier: c.p.FromEarlier, verify.FromState: c.p.FromState}[claim.BackedBy.From]
 		if i := slices.IndexFunc(t.Calls, func(call tasks.Call) bool { return call.ID == claim.BackedBy.ID }); i >= 0 && claim.BackedBy.From == verify.FromCall {
 			source = tasks.Describe(c.p, t.Calls[i].Record, []string{t.Request})
 		}
-		if source != "" {
-			lines = append(lines, literal.Span(clip.Line(claim.Text, claimShown))+" ← "+source)
+		quote := literal.Span(clip.Line(claim.Text, claimShown))
+		if source == "" || slices.Contains(quotes[source], quote) || claim.End > 0 && claim.End <= latest[source].End {
+			continue
 		}
+		if quotes[source] == nil {
+			sources = append(sources, source)
+		}
+		quotes[source], latest[source] = append(quotes[source], quote), claim
 	}
-	return slices.Compact(lines)
+	for _, source := range sources {
+		shown := quotes[source][:min(len(quotes[source]), claimsOfASource)]
+		if rest := len(quotes[source]) - len(shown); rest > 0 {
+			shown = append(shown, fmt.Sprintf(c.p.More, rest))
+		}
+		lines = append(lines, strings.Join(shown, c.p.Comma)+" ← "+source)
+	}
+	return lines
 }
 
 // describe adds the address of a page that was really read.

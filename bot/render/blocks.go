@@ -46,6 +46,9 @@ func (d *Dialect) layOut(markdown string) []block {
 	w := blockWriter{Dialect: d, source: []byte(withUnixLines(markdown))}
 	for n := parse(w.source).FirstChild(); n != nil; n = n.NextSibling() {
 		w.gap = "\n\n"
+		if before := n.PreviousSibling(); n.Kind() == ast.KindList && !n.HasBlankPreviousLines() && before != nil && before.Kind() == ast.KindParagraph {
+			w.gap = "\n" // as it was written; a phone has few lines
+		}
 		w.write(n, nesting{})
 	}
 	return w.blocks

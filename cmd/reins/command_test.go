@@ -73,7 +73,7 @@ func TestTheOwnerRunsTheBotWithoutTheModel(t *testing.T) {
 	s.contains("the owner meanwhile", s.chat("three\nresume"), "re: three", "Resumed (tasks that were held: 2).")
 	s.contains("the room", s.chat("", "--room", "study"), "@a re: one", "@b re: two")
 
-	s.contains("groups", s.chat("groups"), "- 4 `terminal:room/study` 440")
+	s.contains("groups", s.chat("groups"), "- 4 `terminal:room/study`: 440")
 	s.contains("groups, in a group", s.chat("@reins groups", "--room", "study"), "ask me in a DM")
 	s.contains("disable", s.chat("停用 4\n群列表"), "已停用 `terminal:room/study`", "（已停用）")
 	s.equal("a disabled room", s.as("a", "unheard"), "")

@@ -147,7 +147,7 @@ func TestDenialsBecomeARuleThatForbidsTheTool(t *testing.T) {
 	s.as("c", "hello")
 	s.chat("deny 2 4")
 	report := s.reflect()
-	s.contains("the report", report, "denied by you", "never call `send_message`. That would have stopped 2 of the last 3 answers; all 2 were mistakes.")
+	s.contains("the report", report, "denied by you", "never call `send_message`. That would have stopped 2 of the last 3 answers, and no good one.")
 	s.chat("approve " + s.proposed(report))
 	s.contains("the next try", s.as("a", sends("other", "three")), "a rule of this chat forbids this tool")
 }
@@ -177,7 +177,7 @@ func TestTheModelGroupsAndWordsAndCodeChecksWhatItCites(t *testing.T) {
 	}
 	s.chat("@reins one\n@reins Too long!", "--room", "team")
 	s.chat("@reins one\n@reins hmm, I wish you were brief\n@reins That's wrong, be brief", "--room", "study")
-	s.contains("the owner's own", s.chat("rule study: Explain at length.\nlessons"), "Rule 8 is in force", "3 `terminal:room/team` `Too long!`")
+	s.contains("the owner's own", s.chat("rule study: Explain at length.\nlessons"), "Rule 8 is in force", "3 `terminal:room/team`: `Too long!`")
 	report := night(func(b brief) string {
 		if len(b.Rules) == 0 {
 			return `{"groups":[{"lessons":[3,7],"text":"From another chat's lesson."}]}`

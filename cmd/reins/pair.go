@@ -20,7 +20,7 @@ func newPair(opts *options) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return opts.change(cmd, func(tx *store.Tx) (string, error) {
 				code, err := gates.NewCode(tx)
-				return fmt.Sprintf("Within %.0f minutes, send the bot this in a DM:\n\npair %s", gates.CodeLife.Minutes(), code), err
+				return fmt.Sprintf("Within %.0f minutes, send the bot this in a DM（开头换成「配对」，它就用中文回复）:\n\npair %s", gates.CodeLife.Minutes(), code), err
 			})
 		},
 	}

@@ -31,7 +31,7 @@ func TestAnInstinctFromAThousandChatsFitsAPhoneAndSettlesItsTopic(t *testing.T) 
 
 	instinct := s.proposed(report)
 	s.contains("the room's own proposal", s.chat("approve "+instinct+" "+forStudy), "in force in every chat", forStudy+" was withdrawn")
-	s.contains("one group's rules", s.chat("rule study: Be kind.\nrules study"), "- "+instinct+" `Call the tool", "`Be kind.` in")
+	s.contains("one group's rules", s.chat("rule study: Be kind.\nrules study"), "- "+instinct+" in every chat: `Call the tool", "only: `Be kind.`")
 	s.lacks("a member elsewhere", s.chat("rules study", "--as", "b"), "Be kind")
 	s.contains("undo", s.chat("undo "+instinct), "and 988 more")
 }

@@ -90,7 +90,7 @@ func TestAReminderIsConfirmedFromItsRowAndArrivesOnceWithNoModel(t *testing.T) {
 		c.on("2026-10-13 10:00")
 		c.equal("a true word on what is stored", c.as("a", "明天那个提醒还在吧？"), "reins: @a 还在，10月14日 19:30 会提醒你。\n")
 		c.contains("the judge's brief", c.model.Asks(standin.JudgeName, 1)[0].Body, "due Wednesday 2026-10-14 19:30")
-		c.equal("the list", c.as("a", "提醒列表"), "reins: @a 已设的定时：\n       - 2 提醒 `准备共读` 10月14日（周三）19:30 北京时间\n       \n       可以回「取消 N」「暂停 N」「恢复 N」。\n")
+		c.equal("the list", c.as("a", "提醒列表"), "reins: @a 已设的定时：\n       - 2 提醒：`准备共读`\n         10月14日（周三）19:30 北京时间\n       \n       可以回「取消 N」「暂停 N」「恢复 N」。\n")
 
 		calls := c.modelCalls()
 		c.equal("a minute early", c.room("2026-10-14 19:29"), "")
@@ -124,7 +124,7 @@ func TestADigestFollowsChinasWorkingDaysAndSeesItsLastResult(t *testing.T) {
 		c.contains("its prompt", c.lastPrompt(), "it was due 2026-10-13 09:00")
 		c.lacks("its prompt", c.lastPrompt(), "先补验收")
 		c.contains("what backs it", c.as("a", "why"), "Task 6 passed")
-		c.contains("the list", c.asOwner("schedules"), "2 job `发昨天的群精华` China's working days at 09:00 Beijing time, next Oct 21 (Wed) 09:00")
+		c.contains("the list", c.asOwner("schedules"), "2 job: `发昨天的群精华`\n         China's working days at 09:00 Beijing time; next Oct 21 (Wed) 09:00")
 
 		c.on("2099-01-01 08:00")
 		c.asOwner("cancel 2")
@@ -155,14 +155,14 @@ func TestAMembersSchedulesAreCappedAndWhatRecursAsksTheOwner(t *testing.T) {
 		c.lacks("the first answer", c.as("a", "every day "+job("0 9 * * *", "give the news")), "Set (")
 		c.equal("before the owner's word", c.room("2026-10-10 09:00"), "")
 		request := c.chat("")
-		c.contains("the request", request, "Do this job again and again, at `2026-10-10 09:00, 2026-10-11 09:00, 2026-10-12 09:00, … (0 9 * * *, Asia/Shanghai)`", "give the news")
+		c.contains("the request", request, "do this job on a schedule, `every day at 09:00 (Asia/Shanghai): 2026-10-10 09:00, 2026-10-11 09:00, 2026-10-12 09:00, …`", "give the news")
 		c.chat("同意 " + c.numberIn(request))
 		n := c.numberIn(c.room("2026-10-10 09:01"))
 		c.contains("the second", c.as("a", "remind me "+reminder("in 400 days", "renew")), "Set for Nov 14, 2027")
 		c.contains("the third", c.as("a", "remind me "+reminder("in 2h", "tea")), "a member may have 2")
 		c.contains("another member", c.as("b", "cancel "+n)+c.as("b", "pause "+n)+c.as("b", "reminders")+c.as("b", `drop it => cancel_schedule {"id":`+n+`}`),
 			"no task "+n, "You have no schedule "+n, "Nothing is scheduled", "asker has no schedule")
-		c.contains("the owner's list", c.chat("reminders"), "`give the news` every day at 09:00", "`a`", "`terminal:room/study`")
+		c.contains("the owner's list", c.chat("reminders"), "`give the news`\n         every day at 09:00", "`a`", "`terminal:room/study`")
 
 		for i, bar := range [][2]string{{"mute " + c.numberIn(request), "unmute " + c.numberIn(request)}, {"disable", "enable"}, {"pause " + n, "resume " + n}} {
 			c.asOwner(bar[0])
@@ -183,7 +183,7 @@ func TestAMembersSchedulesAreCappedAndWhatRecursAsksTheOwner(t *testing.T) {
 		c.equal("the next day", c.room("2026-10-17 09:00"), "reins: Here is the news.\n")
 		c.editSettings("member_daily_tokens = 1", "")
 		c.lacks("a change", c.as("a", `more often => change_schedule {"id":`+n+`,"when":"* * * * *"}`), "Set (")
-		c.contains("the owner's DM", c.chat(""), "(* * * * *, Asia/Shanghai)")
+		c.contains("the owner's DM", c.chat(""), "cron * * * * * (Asia/Shanghai)")
 		c.equal("cancelling", c.as("a", "取消"+n), "reins: @a 已取消定时 "+n+"。\n")
 		c.lacks("afterwards", c.room("2026-10-18 09:00"), "news")
 	})

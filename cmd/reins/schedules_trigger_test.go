@@ -146,7 +146,7 @@ func TestAWatchPassesTheGatesOfAFetch(t *testing.T) {
 	body.Store("text")
 	address := s.watchedSite(&body)
 	s.as("a", "watch it "+watching(address))
-	s.contains("a member's", s.chat(""), "Watch `"+address+"`, checking at `", "(every 1h, ")
+	s.contains("a member's", s.chat(""), "watch `"+address+"`, checking `every 1h (")
 	s.editSettings("[egress]", "[[permissions]]\ntool = 'web_fetch'\nargument = '*/status'\nverdict = 'deny'\n[egress]")
 	s.contains("a denied address", s.chat("watch it "+watching(address)), "the owner does not allow this")
 	s.configure("")

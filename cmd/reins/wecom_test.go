@@ -165,6 +165,8 @@ func TestWeComSummariesSayThatOnlyMentionsWereSeen(t *testing.T) {
 	s.await(`SELECT 1 FROM listening`)
 	w.say(aMember, theGroup, "sum up today")
 	s.equal("where it is said", w.post("partial: true").Chat, wecomGroup)
+	s.contains("the bot's own word on it", w.post("partial: true").Text, "may not have seen every message")
 	w.say(theOwner, ownersDM, "sum up today")
 	s.equal("where it is not", w.post("partial: false").Chat, wecomOwner)
+	s.lacks("the DM", w.post("partial: false").Text, "may not have seen")
 }

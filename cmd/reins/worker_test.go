@@ -75,6 +75,11 @@ func TestCutOffAndEmptyTurnsAreNeitherRunNorSent(t *testing.T) {
 	s.equal("the outcomes", s.trail(1).outcomes(), "not_run")
 }
 
+func TestCallsThatAreAlwaysCutOffTripTheBreaker(t *testing.T) {
+	s := newSite(t, standin.InTurn(say{CutOff: true, Uses: []use{{Tool: "write_file", Args: `{"path":"a.md","content":"ha`}}}), standin.Passes)
+	s.contains("the chat", s.chat("save a book"), "same result three times", "too large (3 times)")
+}
+
 func TestAModelThatNeverFinishesIsStopped(t *testing.T) {
 	s := newSite(t, standin.InTurn(say{Uses: []use{{Tool: "read_file", Args: `{"path":"missing.md"}`}}}), standin.Passes)
 	s.configure("[limits]\ntask_steps = 2")

@@ -71,10 +71,11 @@ func changeRules(tx *store.Tx, p Proposal, words *configs.Phrases, in chat.Messa
 	answer := fmt.Sprintf(words.Approved, p.ID)
 	scope, err := Scope(tx, words, p.Chat)
 	if in.Direct || in.Chat == p.Chat { // no group hears another's rule
-		answer = fmt.Sprintf(words.InForce, p.ID, scope, quoted(p.Text))
+		rule := quoted(p.Text)
 		if gate := GateText(words, p.Gate); gate != "" {
-			answer += "\n" + strings.TrimSpace(fmt.Sprintf(words.Enforced, gate))
+			rule += "\n" + strings.TrimSpace(fmt.Sprintf(words.Enforced, gate))
 		}
+		answer = fmt.Sprintf(words.InForce, p.ID, scope, rule)
 	}
 	return answer, tasks.Approved, cmp.Or(err, p.endRules(tx), learned.Enact(tx, p.rule()))
 }

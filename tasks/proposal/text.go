@@ -163,7 +163,7 @@ func byDay(words *configs.Phrases, seen []store.Time, zone *time.Location) strin
 func (b Backtest) words(words *configs.Phrases) string {
 	text := fmt.Sprintf(words.Backtest, b.Stopped, b.Tried)
 	if b.Stopped > 0 && b.Mistakes == b.Stopped {
-		text += fmt.Sprintf(words.AllMistakes, b.Mistakes)
+		text += words.AllMistakes
 	} else if b.Stopped > 0 {
 		text += fmt.Sprintf(words.SomeMistakes, b.Mistakes)
 	}

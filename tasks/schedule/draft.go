@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/clip"
@@ -134,7 +135,8 @@ func (d *draft) action() toolcall.Action {
 		}
 		at, runs = next, append(runs, next.Format(stamp))
 	}
-	action.Repeats = strings.Join(append(runs, "…"), ", ") + " (" + string(d.Rule) + ", " + d.Zone + ")"
+	p := configs.PhrasesIn(d.scope.Language)
+	action.Repeats = strings.ReplaceAll(d.Rule.words(p), "`", "") + " (" + d.Zone + ")" + p.Colon + strings.Join(append(runs, "…"), ", ")
 	return action
 }
 

@@ -123,12 +123,12 @@ func (k *Keeper) times(p *configs.Phrases, s Schedule) string {
 	case s.State != Active:
 		return s.Rule.words(p) + " " + zoneWords(p, s)
 	}
-	return s.Rule.words(p) + " " + zoneWords(p, s) + p.Comma + fmt.Sprintf(p.NextRun, k.moment(p, s))
+	return s.Rule.words(p) + " " + zoneWords(p, s) + p.Apart + fmt.Sprintf(p.NextRun, k.moment(p, s))
 }
 
 // Line is a schedule in brief, for a list in a chat.
 func (k *Keeper) Line(tx *store.Tx, p *configs.Phrases, s Schedule) (string, error) {
-	parts := []string{fmt.Sprintf("%d %s %s %s", s.ID, p.ScheduleKinds[string(s.Kind)], literal.Span(clip.Line(s.label(), longestLabel)), k.times(p, s))}
+	parts := []string{fmt.Sprint(s.ID, " ", p.ScheduleKinds[string(s.Kind)], p.Colon, literal.Span(clip.Line(s.label(), longestLabel)), "\n  ", k.times(p, s))}
 	if s.State != Active {
 		parts = append(parts, p.SchedulePaused)
 	}
@@ -136,7 +136,7 @@ func (k *Keeper) Line(tx *store.Tx, p *configs.Phrases, s Schedule) (string, err
 	if note := p.LastRuns[string(last)]; note != "" {
 		parts = append(parts, note)
 	}
-	return strings.Join(parts, p.Comma), err
+	return strings.Join(parts, p.Apart), err
 }
 
 // facts is a schedule's times, in the forms that the model and the verifier both read.

@@ -27,7 +27,7 @@ func (d *Dispatcher) admit(ctx context.Context, turn *Turn, call tasks.Call) (ad
 	case ctx.Err() != nil:
 		return admission{}, context.Cause(ctx)
 	case turn.CutOff:
-		return admission{outcome: toolcall.NotRun, why: "your output was cut off by its length limit; ask again with less"}, nil
+		return admission{outcome: toolcall.NotRun, reason: toolcall.TooLarge, why: "your output was cut off by its length limit; ask again with less"}, nil
 	case call.Position >= maxCallsPerStep && !turn.IsCheck:
 		return admission{outcome: toolcall.NotRun, why: fmt.Sprintf("at most %d calls run in one turn", maxCallsPerStep)}, nil
 	}

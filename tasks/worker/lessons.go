@@ -47,7 +47,7 @@ func corrected(tx *store.Tx, task tasks.Task, recent []memory.Message) (int64, e
 
 // lessons are what the task has to teach, one of each kind.
 func (a *attempt) lessons() (lessons []learned.Lesson) {
-	t, outage := a.lease, slices.ContainsFunc(a.records(), tasks.MetOutage)
+	t, colon, outage := a.lease, a.phrases().Colon, slices.ContainsFunc(a.records(), tasks.MetOutage)
 	add := func(source learned.Source, topic learned.Topic, about int64, text string) {
 		if !slices.ContainsFunc(lessons, func(l learned.Lesson) bool { return l.Source == source && l.Topic == topic }) {
 			lessons = append(lessons, learned.Lesson{
@@ -59,7 +59,7 @@ func (a *attempt) lessons() (lessons []learned.Lesson) {
 		for _, f := range step.Findings {
 			switch {
 			case f.Kind.Contradicts() || f.Kind == verify.Untested:
-				add(learned.Verifier, learned.Topic(f.Kind), t.ID, strings.TrimSuffix(a.phrases().Faults[string(f.Kind)]+": "+f.Claim, ": "))
+				add(learned.Verifier, learned.Topic(f.Kind), t.ID, strings.TrimSuffix(a.phrases().Faults[string(f.Kind)]+colon+f.Claim, colon))
 			case f.Kind == verify.Rejected && !outage:
 				add(learned.Judge, "", t.ID, f.Detail)
 			}
@@ -71,7 +71,7 @@ func (a *attempt) lessons() (lessons []learned.Lesson) {
 		}
 	}
 	if a.stuck && !outage {
-		add(learned.Breaker, learned.Stuck, t.ID, a.phrases().Faults[string(learned.Stuck)]+": "+a.calls[len(a.calls)-1].Tool)
+		add(learned.Breaker, learned.Stuck, t.ID, a.phrases().Faults[string(learned.Stuck)]+colon+a.calls[len(a.calls)-1].Tool)
 	}
 	if a.scene.corrects != 0 {
 		add(learned.Correction, "", a.scene.corrects, t.Request)

@@ -94,6 +94,7 @@ func (w *world) say(in chat.ID, who chat.UserID, when, text string) int64 {
 func (w *world) asker(in chat.ID, who chat.UserID) tools.Scope {
 	return tools.Scope{
 		Chat: in, Direct: in == dm, Sender: who, SenderName: string(who), ByOwner: who == "owner", Task: w.next(), Write: w.DB.Write, Ask: w.ask,
+		Receipt: func(*store.Tx, string) error { return nil },
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"reins/configs"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 	"reins/memory"
@@ -48,12 +49,23 @@ func (m *Memory) readChat(ctx context.Context, scope tools.Scope, args readChatA
 	if err != nil {
 		return "", err
 	}
+	if err := t.ownUpToGaps(ctx, scope); err != nil {
+		return "", err
+	}
 	s := shown{chat: t.Chat}
 	if len(t.talk) > 0 {
 		byID := func(a, b memory.Entry) int { return cmp.Compare(a.ID, b.ID) }
 		s.spans = []memory.Span{{Least: slices.MinFunc(t.talk, byID).ID, Most: slices.MaxFunc(t.talk, byID).ID}}
 	}
 	return m.heading(t, scope) + m.body(t), m.record(ctx, scope, s)
+}
+
+// ownUpToGaps does not leave it to the model to say that it had only part of the talk. A run that may stay silent is spared.
+func (t transcript) ownUpToGaps(ctx context.Context, scope tools.Scope) error {
+	if scope.Brief.MaySkip || len(t.gaps) == 0 && !slices.ContainsFunc(t.pieces, func(p piece) bool { return p.failure != nil }) {
+		return nil
+	}
+	return scope.Write(ctx, func(tx *store.Tx) error { return scope.Receipt(tx, configs.PhrasesIn(scope.Language).TalkMissing) })
 }
 
 func (m *Memory) periodOf(ctx context.Context, scope tools.Scope, args readChatArgs) (p memory.Period, err error) {
