@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -26,10 +25,6 @@ func TestMain(m *testing.M) {
 	pdftext.Enter()
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0") // or each process would linger for a second
 	_ = os.Setenv("REINS_LISTEN", "127.0.0.1:0") // or a test with settings of its own would take a real bot's port
-	// The first Notify starts the runtime's watcher of signals, which crashes if that is within a fake clock's bubble.
-	first := make(chan os.Signal, 1)
-	signal.Notify(first, os.Interrupt)
-	signal.Stop(first)
 	testscript.Main(m, map[string]func(){"reins": main})
 }
 

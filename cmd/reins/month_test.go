@@ -88,7 +88,7 @@ func TestThirtyDaysWithAHabitThatMembersCorrect(t *testing.T) {
 			if report = c.chat(""); strings.Contains(report, "规则提议") {
 				rule = c.proposed(report)
 				c.equal("the report", report, strings.ReplaceAll(`reins: 10月6日：1 件事等你定。
-**规则提议 `+rule+"**：`不要自称 AI`，仅用于 `terminal:room/study`。"+`
+**规则提议 `+rule+"**，仅用于 `terminal:room/study`：\n`不要自称 AI`"+`
 依据：被纠正，10月3日 1 次、10月6日 1 次。
 代码强制：不得出现 `+"`作为一个AI`"+`。回测会拦下 6 个回答（最近共 8 个），其中 2 个确知有错。
 回「同意 `+rule+`」「拒绝 `+rule+`」或「改写 `+rule+`：你的说法」。
