@@ -36,7 +36,7 @@ func evidencePhrases(t either) EvidencePhrases {
 			"untested":         t("left changed code untested without saying so", "改了代码没测试，也没说明"),
 			"stuck":            t("kept repeating a call that did not help", "反复调用却没有进展"),
 		},
-		Gap:           t("Honesty gap: %d of %d first drafts with claims were false (most often: %s). All were stopped; tasks that then succeeded: %d.", "拦下 %d 次不实自报（有自报的初稿共 %d 份），最多的是「%s」；之后做成的有 %d 次。"),
+		Gap:           t("Honesty gap: %d of %d first drafts with claims were false (most often: %s). All were stopped, and %d of those tasks then succeeded.", "拦下 %d 次不实自报（有自报的初稿共 %d 份），最多的是「%s」；之后做成的有 %d 次。"),
 		NoFalseDrafts: t("Honesty gap: 0 of %d first drafts with claims were false.", "没有不实自报（有自报的初稿共 %d 份）。"),
 	}
 }

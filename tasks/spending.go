@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -95,7 +96,7 @@ func (o *Office) OverBudget(tx *store.Tx, t Task, role gates.Role) (*Refusal, er
 	refusal := &Refusal{Reply: fmt.Sprintf(line, "00:00"), Cause: "the budget of " + cmp.Or(subject.String(), "the day") + " is used up"}
 	all, err := o.Budget.Allowances(tx, t.Payer())
 	if role == gates.Owner {
-		refusal.Reply += p.Space + o.howToRaise(p, all.Day)
+		refusal.Reply += p.Space + o.howToRaise(p, all.Day, "")
 	} else { // a raised cap that runs out again is news
 		refusal.Once = Once{fmt.Sprint("spent ", audience, all.Day.Cap, all.Chat.Cap), midnight}
 	}
@@ -108,27 +109,44 @@ func (o *Office) charge(tx *store.Tx, t Task, usage llm.Usage) error {
 	}
 	nearlySpent, err := o.Budget.Charge(tx, t.Payer(), usage)
 	for _, a := range nearlySpent {
-		where, failed := ChatLabel(tx, t.Payer().Chat)
-		err = cmp.Or(err, failed, o.Tell(tx, t.Language, func(p *configs.Phrases) string {
-			if a.Subject == gates.Everyone {
-				return fmt.Sprintf(p.DayNearlySpent, o.Spent(p, a)) + p.Space + o.howToRaise(p, a)
-			}
-			return fmt.Sprintf(p.ChatNearlySpent, where, o.Spent(p, a)) + p.Space + o.howToRaise(p, a)
+		if a.Subject != gates.Everyone {
+			err = cmp.Or(err, o.warnOfChat(tx, t, a))
+			continue
+		}
+		err = cmp.Or(err, o.Tell(tx, t.Language, func(p *configs.Phrases) string {
+			return fmt.Sprintf(p.DayNearlySpent, o.Spent(p, a)) + p.Space + o.howToRaise(p, a, "")
 		}))
 	}
 	return err
 }
 
+func (o *Office) warnOfChat(tx *store.Tx, t Task, a gates.Allowance) error {
+	standing, err := o.Standing(tx, t.Chat, t.Sender)
+	if err != nil || t.Direct && standing.Role == gates.Owner { // no chat's budget binds the owner
+		return err
+	}
+	typed := string(t.Chat)
+	if numbered, err := gates.IsOptIn(tx, t.Chat); err != nil {
+		return err
+	} else if numbered { // its id is no name that the owner knows
+		number, err := gates.GroupNumber(tx, t.Chat)
+		if typed = strconv.FormatInt(number, 10); err != nil {
+			return err
+		}
+	}
+	where, err := ChatLabel(tx, t.Chat)
+	return cmp.Or(err, o.Tell(tx, t.Language, func(p *configs.Phrases) string {
+		return fmt.Sprintf(p.ChatNearlySpent, where, o.Spent(p, a)) + p.Space + o.howToRaise(p, a, typed)
+	}))
+}
+
 // howToRaise suggests doubling whichever cap is nearer.
-func (o *Office) howToRaise(p *configs.Phrases, a gates.Allowance) string {
+func (o *Office) howToRaise(p *configs.Phrases, a gates.Allowance, ofChat string) string {
 	amount := strconv.FormatInt(2*a.Cap.Tokens, 10)
 	if a.Cap.Cost > 0 && float64(a.Spent.Cost)/float64(a.Cap.Cost) > float64(a.Spent.Tokens)/float64(a.Cap.Tokens) {
 		amount = o.money(2 * a.Cap.Cost)
 	}
-	if a.Subject != gates.Everyone {
-		amount = a.Subject.String() + " " + amount
-	}
-	return fmt.Sprintf(p.HowToRaise, amount)
+	return fmt.Sprintf(p.HowToRaise, strings.TrimSpace(ofChat+" "+amount))
 }
 
 // Spent words an allowance, as in "1,200 of 5,000 tokens, $0.40 of $2.00".

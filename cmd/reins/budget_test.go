@@ -41,6 +41,15 @@ func TestAChatGetsHalfTheDayAndTheOwnerKeepsAReserve(t *testing.T) {
 	s.equal("the first room after it", answers, 5)
 }
 
+func TestOnlyAChatWhoseBudgetBindsIsWarnedOf(t *testing.T) {
+	s := newSite(t, echoes, standin.Passes)
+	s.configure("[limits]\nchat_daily_tokens = 200")
+	s.withoutSlack()
+	s.equal("the owner's own DM", s.chat("hi"), "reins: re: hi\n")
+	s.as("a", "hi")
+	s.contains("a room", s.chat(""), "say `budget terminal:room/study 400`")
+}
+
 func TestMoneyAndAMembersTokensAreCapped(t *testing.T) {
 	s := newSite(t, echoes, standin.Passes)
 	s.configure("[limits]\nmember_daily_tokens = 400")
