@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,28 @@ func SaveCall(tx *store.Tx, task int64, c Call) error {
 // SaveReceipt has a task's reply end with a text that code wrote about a call.
 func SaveReceipt(tx *store.Tx, task int64, c Call, text string) error {
 	return tx.Exec(`UPDATE tool_use_log SET receipt = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, task, c.Step, c.Position, text)
+}
+
+func addUsage(tx *store.Tx, task int64, c Call, usage llm.Usage) error {
+	record, err := store.ToJSON(usage)
+	if err != nil {
+		return err
+	}
+	return tx.Exec(`UPDATE tool_use_log SET usage = usage || $4 || ',' WHERE task_id = $1 AND step = $2 AND position = $3`, task, c.Step, c.Position, record)
+}
+
+// ReplaceCalls writes a task's log anew. SQLite frees a page when its rows go, but not when they shrink.
+func ReplaceCalls(tx *store.Tx, task int64, calls []Call) error {
+	err := tx.Exec(`DELETE FROM tool_use_log WHERE task_id = $1`, task)
+	for _, c := range calls {
+		if err = cmp.Or(err, SaveCall(tx, task, c)); c.Receipt != "" {
+			err = cmp.Or(err, SaveReceipt(tx, task, c, c.Receipt))
+		}
+		for _, usage := range c.Usage {
+			err = cmp.Or(err, addUsage(tx, task, c, usage))
+		}
+	}
+	return err
 }
 
 // CloseOpenCalls gives each call an outcome: what had begun was interrupted,

@@ -63,14 +63,11 @@ func (l *Lease) charge(tx *store.Tx, usage llm.Usage) error {
 // ChargeCall charges for a model call that a tool call made. It needs no lease:
 // the tokens are spent even if the task has been stopped.
 func (l *Lease) ChargeCall(ctx context.Context, c Call, usage llm.Usage) error {
-	record, err := store.ToJSON(usage)
-	if err != nil || usage.Tokens() == 0 {
-		return err
+	if usage.Tokens() == 0 {
+		return nil
 	}
 	return l.process.persist(ctx, func(tx *store.Tx) error {
-		err := tx.Exec(`UPDATE tool_use_log SET usage = usage || $4 || ',' WHERE task_id = $1 AND step = $2 AND position = $3`,
-			l.ID, c.Step, c.Position, record)
-		return errors.Join(err, l.charge(tx, usage))
+		return errors.Join(addUsage(tx, l.ID, c, usage), l.charge(tx, usage))
 	})
 }
 

@@ -116,7 +116,7 @@ func (p *Process) AwaitIdle(ctx context.Context, sender chat.UserID) error {
 // sooner would throw finished work away. It tries once even after ctx has
 // ended, because what has happened must be recorded in a shutdown too.
 func (p *Process) persist(ctx context.Context, write func(*store.Tx) error) error {
-	waits := backoff.NewExponentialBackOff()
+	waits, level := backoff.NewExponentialBackOff(), slog.LevelError
 	waits.MaxInterval = 5 * time.Second // so that work goes on soon after the cause has gone
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := p.db.Write(context.WithoutCancel(ctx), write)
@@ -128,7 +128,8 @@ func (p *Process) persist(ctx context.Context, write func(*store.Tx) error) erro
 		}
 		return struct{}{}, err
 	}, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, wait time.Duration) {
-		p.log.Error("cannot write to the database; retrying", "in", wait.Round(time.Millisecond), "err", err)
+		p.log.Log(ctx, level, "cannot write to the database; retrying", "in", wait.Round(time.Millisecond), "err", err)
+		level = slog.LevelDebug
 	}))
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"reins/gates/sandbox"
+	"reins/internal/store"
 	"reins/tasks/tools/page/pdftext"
 
 	"github.com/spf13/cobra"
@@ -28,7 +29,7 @@ func main() {
 	root := newRoot()
 	if err := root.ExecuteContext(context.WithValue(ctx, ownsSignals{}, true)); err != nil {
 		if !errors.Is(err, syscall.EPIPE) { // as after `| head`
-			root.PrintErrln("reins:", err)
+			root.PrintErrln("reins:", store.Explained(err))
 		}
 		os.Exit(1)
 	}

@@ -152,6 +152,9 @@ func (o *options) withReloads(cmd *cobra.Command, needs configs.Need, use func(*
 			last, a, r.trial = a, due.next, due
 		case err != nil && cmd.Context().Err() == nil && r.trial != nil && r.trial.failure == nil:
 			a, r.trial.failure = last, err
+		case err != nil && cmd.Context().Err() == nil && r.trial != nil && store.IsTrouble(err): // which the old engine would have waited out
+			a.log.Error("cannot start again after a reload; retrying", "err", store.Explained(err))
+			time.Sleep(time.Second)
 		default:
 			return err
 		}
@@ -254,6 +257,9 @@ func (a *app) nextReload(ctx context.Context) (*reload, error) {
 				due.up, err = tasks.ChannelsUp(tx)
 				return err
 			})
+		}
+		if err == nil && a.db.Troubled() && due.next.settings.Database == a.settings.Database {
+			err = errors.New("the database is not working, so the bot could not start again; see its log")
 		}
 		if err == nil {
 			return due, nil

@@ -46,6 +46,9 @@ func openMigrated(ctx context.Context, path string) (_ *sql.DB, err error) {
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 
+	if err := refuseEmptied(path); err != nil {
+		return nil, err
+	}
 	// SQLite would make the file readable by all. Its side files copy this mode.
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {

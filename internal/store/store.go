@@ -101,7 +101,7 @@ func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 		if err := s.begin(ctx); err != nil {
 			return err
 		}
-		return errors.Join(guarded(fn, &Tx{session: s, dialect: db.backend.dialect()}), s.end())
+		return db.writer.noteDamage(errors.Join(guarded(fn, &Tx{session: s, dialect: db.backend.dialect()}), s.end()))
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -22,7 +23,7 @@ type job struct {
 	done chan struct{}
 }
 
-// writer owns the one writing connection. All but its channels and changed
+// writer owns the one writing connection. All but its channels, flags and changed
 // belong to its goroutine.
 type writer struct {
 	session   writeSession
@@ -38,6 +39,8 @@ type writer struct {
 	after     []func()
 	woken     []Topic // in the open transaction
 	trouble   string  // as last logged
+
+	failing, damaged atomic.Bool
 
 	mu      sync.Mutex
 	changed chan struct{}
@@ -121,6 +124,9 @@ func (w *writer) transact(group []*job) (err error) {
 	if err := w.session.begin(); err != nil {
 		return err
 	}
+	if err := w.probe(); err != nil {
+		return err
+	}
 	for _, j := range group {
 		if j.err, err = w.attempt(j.fn); err != nil {
 			return err
@@ -139,7 +145,7 @@ func (w *writer) attempt(fn func(*Tx) error) (failed, lost error) {
 		return nil, err
 	}
 	tx := &Tx{session: w.session, dialect: w.dialect, writes: true, mask: w.mask}
-	if failed = cmp.Or(guarded(fn, tx), w.session.settle()); failed != nil {
+	if failed = w.noteDamage(cmp.Or(guarded(fn, tx), w.session.settle())); failed != nil {
 		if err := w.session.exec("ROLLBACK TO attempt"); err != nil {
 			return failed, errors.Join(failed, err)
 		}
@@ -196,7 +202,7 @@ func (w *writer) report(err error) {
 	case errors.Is(err, ErrUnavailable):
 		trouble = "the database is away; nothing is acknowledged until it is back"
 	case err != nil:
-		trouble = "a commit failed; check the disk and the data folder"
+		trouble = "nothing is acknowledged for now: " + cmp.Or(troubleOf(err), "a commit failed; check the disk and the data folder")
 	}
 	switch {
 	case trouble == w.trouble:
@@ -206,6 +212,7 @@ func (w *writer) report(err error) {
 		w.log.Info("the database takes writes again")
 	}
 	w.trouble = trouble
+	w.failing.Store(trouble != "")
 }
 
 func (w *writer) nextChange() <-chan struct{} {

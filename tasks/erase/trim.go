@@ -12,13 +12,14 @@ import (
 	"time"
 
 	"reins/internal/store"
+	"reins/internal/toolcall"
 	"reins/tasks"
 )
 
 const (
 	trimMark     = "[trimmed]"
 	markTrimmed  = "trails trimmed through"
-	longestKept  = 200  // of an output; a skill's name is within that
+	longestKept  = 200  // bytes of an output
 	longestValue = 2000 // of an argument, so that paths and addresses stay
 	leftoverLife = 24 * time.Hour
 )
@@ -60,25 +61,34 @@ func trimNext(tx *store.Tx, before time.Time) (done bool, _ error) {
 }
 
 func trimTask(tx *store.Tx, id int64) error {
-	type call struct {
-		step, position int
-		args           string
+	calls, err := tasks.Calls(tx, id)
+	for i := range calls {
+		calls[i].Args, calls[i].Output = trimArgs(calls[i].Args), trimOutput(calls[i].Record)
 	}
-	long, err := store.All(tx, func(c *call) []any { return []any{&c.step, &c.position, &c.args} },
-		`SELECT step, position, args FROM tool_use_log WHERE task_id = $1 AND length(args) > $2`, id, longestValue)
-	for _, c := range long {
-		err = cmp.Or(err, tx.Exec(`UPDATE tool_use_log SET args = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, id, c.step, c.position, trimArgs(c.args)))
+	if len(calls) > 0 && err == nil {
+		err = tasks.ReplaceCalls(tx, id, calls)
 	}
 	return cmp.Or(err,
-		tx.Exec(`UPDATE tool_use_log SET output = CASE effect WHEN 'load' THEN substr(output, 1, $2) ELSE '' END || $3
-			WHERE task_id = $1 AND length(output) > $2`, id, longestKept, trimMark),
 		tx.Exec(`UPDATE task_steps SET body = '{}' WHERE task_id = $1 AND kind NOT IN ('verdict', 'settings')
 			AND seq <> (SELECT COALESCE(max(seq), 0) FROM task_steps WHERE task_id = $1 AND kind = 'draft')`, id),
 		tasks.NoteTrimmed(tx, id))
 }
 
+func trimOutput(call toolcall.Record) string {
+	switch {
+	case len(call.Output) <= longestKept:
+		return call.Output
+	case call.Effect == toolcall.Load: // it begins with the skill's name
+		return strings.ToValidUTF8(call.Output[:longestKept], "") + trimMark
+	}
+	return trimMark
+}
+
 // trimArgs drops long values whole, since erasing could not recognise a part of a passage.
 func trimArgs(args string) string {
+	if len(args) <= longestValue {
+		return args
+	}
 	var fields map[string]json.RawMessage
 	if json.Unmarshal([]byte(args), &fields) != nil {
 		return "{}"

@@ -60,6 +60,8 @@ func (m Monitor) health(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case err != nil:
 		http.Error(w, "the database cannot be read", http.StatusServiceUnavailable)
+	case m.DB.Troubled():
+		http.Error(w, "the database cannot be written, or is damaged", http.StatusServiceUnavailable)
 	case slices.ContainsFunc(healths, func(h tasks.ChannelHealth) bool { return h.State != chat.Up }):
 		fmt.Fprintln(w, "degraded: a channel is not connected")
 	default:
@@ -79,10 +81,10 @@ func (m Monitor) metrics(w http.ResponseWriter, r *http.Request) {
 		return err
 	})
 	working := newFamily("database_up", "gauge", "", "1 if the database can be read and written, and otherwise 0.")
-	if working.add(0); err == nil {
-		working.add(1)
-	} else {
+	if working.add(0); err != nil {
 		current = nil
+	} else if !m.DB.Troubled() {
+		working.add(1)
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	for _, f := range slices.Concat([]family{working}, current, m.Meter.families()) {
