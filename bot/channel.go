@@ -40,6 +40,8 @@ type Traits struct {
 	UnmarkedBots bool
 	// MentionsOnly means that a group's other talk never arrives, which a summary then says.
 	MentionsOnly bool
+	// Plural means that several machines may Run it at once, and each hears a share.
+	Plural bool
 	// Brief is about how many characters of an answer a group gets at first.
 	// The rest comes on `more`. Zero sends it all.
 	Brief int

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"reins/internal/chat"
-	"reins/memory"
+	"reins/tasks"
 )
 
 // Hub gives each channel its Host, and keeps one channel's failure from the rest.
@@ -23,6 +23,8 @@ type Hub struct {
 	ShowQR    func(channel, text string) // if set, it is given each new code
 	// NotesGaps records when each channel listens, so that a summary can say what it missed.
 	NotesGaps bool
+	// Node is set if other machines serve the same channels.
+	Node *tasks.Process
 
 	links  map[string]*link
 	failed atomic.Int32
@@ -41,9 +43,10 @@ func (h *Hub) Open(build func(Host) Channel) Channel {
 	l := &link{Hub: h}
 	l.channel = build(l)
 	l.name, l.traits = l.channel.Name(), l.channel.Traits()
+	l.standsBy.Store(h.Node != nil)
 	h.links[l.name] = l
 	if h.Commands != nil {
-		h.Commands.Adopt(l.channel, l.carryOut)
+		h.Commands.Adopt(l.channel, l)
 	}
 	return l.channel
 }
@@ -57,12 +60,6 @@ func (h *Hub) Consult(build func(Host) Channel) {
 // channel down and waits for ctx.
 func (h *Hub) Run(ctx context.Context, channel Channel) error {
 	l := h.links[channel.Name()]
-	if h.NotesGaps || l.traits.MentionsOnly {
-		h.errands.Go(func() { memory.Listen(h.life, h.DB, l.name, l.hearing, h.Log) })
-	}
-	if indicator, ok := channel.(Indicator); ok {
-		h.errands.Go(func() { l.indicate(h.life, indicator) })
-	}
 	err := guarded(ctx, channel.Run)
 	if err == nil || int(h.failed.Add(1)) == len(h.links) {
 		return err

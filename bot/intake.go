@@ -29,7 +29,14 @@ type Commander interface {
 	// DM, a group's talk, or a muted or unserved member. Only a pairing code, `more` and `forget me` count, one for each.
 	Overhear(tx *store.Tx, m chat.Message, standing gates.Standing) (obey func() error, err error)
 	// Adopt takes on the commands of a Commanding, and tells a Pairer of pairings.
-	Adopt(channel Channel, carryOut func(*store.Tx, Outcome) error)
+	Adopt(channel Channel, agent Agent)
+}
+
+// Agent acts for one channel on that channel's own commands.
+type Agent interface {
+	// Relay reports true if another machine is to obey, and answer.
+	Relay(*store.Tx, Order) (bool, error)
+	CarryOut(*store.Tx, Outcome) error
 }
 
 // Intake stores what people say, obeys commands, and makes a task of each other request.

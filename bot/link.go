@@ -3,9 +3,12 @@ package bot
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
@@ -23,15 +26,28 @@ type link struct {
 	name    string
 	traits  Traits
 
+	standsBy atomic.Bool // another machine leads the channel
+
 	reporting sync.Mutex
-	health    chat.Health // as last stored
+	health    chat.Health // as last reported
 }
 
+// Commit waits for a server that is away. If it gave up, the next message could overtake this one.
 func (l *link) Commit(ctx context.Context, batch Batch) error {
-	if err := l.DB.Write(ctx, func(tx *store.Tx) error { return l.apply(tx, batch) }); err != nil {
+	for {
+		err := l.DB.Write(ctx, func(tx *store.Tx) error { return l.apply(tx, batch) })
+		if err == nil {
+			return nil
+		}
+		if errors.Is(err, store.ErrUnavailable) {
+			select {
+			case <-time.After(store.PollInterval):
+				continue
+			case <-ctx.Done():
+			}
+		}
 		return fmt.Errorf("storing a message: %w", err)
 	}
-	return nil
 }
 
 func (l *link) apply(tx *store.Tx, batch Batch) (err error) {
@@ -78,7 +94,7 @@ func (l *link) bind(tx *store.Tx, owner gates.OwnerAccount) error {
 	return tasks.Bind(tx, owner)
 }
 
-func (l *link) carryOut(tx *store.Tx, outcome Outcome) error {
+func (l *link) CarryOut(tx *store.Tx, outcome Outcome) error {
 	if outcome.Then != nil {
 		tx.AfterCommit(outcome.Then)
 	}
@@ -104,6 +120,9 @@ func (l *link) Report(ctx context.Context, health chat.Health) {
 		l.ShowQR(l.name, health.QR)
 	}
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		if l.standsBy.Load() {
+			return struct{}{}, nil
+		}
 		return struct{}{}, l.DB.Write(ctx, func(tx *store.Tx) error { return tasks.SetHealth(tx, l.name, health) })
 	}, backoff.WithMaxElapsedTime(0))
 	if err != nil {

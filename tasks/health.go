@@ -126,21 +126,39 @@ func (w Watch) markStopped(tx *store.Tx) error {
 	return err
 }
 
+// begin leaves alone the channels that another machine serves.
 func (w Watch) begin(tx *store.Tx) error {
 	all, err := Healths(tx)
+	live, failed := w.Process.LiveHealths(tx)
+	isServed := func(channel string) bool {
+		return w.Process.HasPeers() && slices.ContainsFunc(live, func(h ChannelHealth) bool { return h.Channel == channel })
+	}
+	err = cmp.Or(err, failed)
 	for _, h := range all {
-		if !slices.Contains(w.Office.Channels, h.Channel) {
+		if !slices.Contains(w.Office.Channels, h.Channel) && !isServed(h.Channel) {
 			err = cmp.Or(err, tx.Exec(`DELETE FROM channel_health WHERE channel = $1`, h.Channel))
 		}
 	}
 	for _, channel := range w.Office.Channels {
-		err = cmp.Or(err, SetHealth(tx, channel, chat.Health{State: chat.Down, Cause: "not connected yet"}),
-			tx.Exec(`UPDATE channel_health SET holder = $2, since = $3 WHERE channel = $1`, channel, w.Process.seat.Holder, store.Now()))
+		if !isServed(channel) {
+			err = cmp.Or(err, w.Process.TakeChannel(tx, channel, chat.Health{}))
+		}
 	}
 	return err
 }
 
+// TakeChannel makes this process the one that speaks for a channel. The health is zero if it has none yet.
+func (p *Process) TakeChannel(tx *store.Tx, channel string, h chat.Health) error {
+	return cmp.Or(SetHealth(tx, channel, cmp.Or(h, chat.Health{State: chat.Down, Cause: "not connected yet"})),
+		tx.Exec(`UPDATE channel_health SET holder = $2, since = $3 WHERE channel = $1`, channel, p.seat.Holder, store.Now()))
+}
+
 func (w Watch) tend(tx *store.Tx) error {
+	if w.Process.HasPeers() {
+		if err := w.markStopped(tx); err != nil {
+			return err
+		}
+	}
 	all, err := Healths(tx)
 	for _, h := range all {
 		err = cmp.Or(err, w.tellOfHealth(tx, h))

@@ -25,7 +25,7 @@ type Lease struct {
 // Write runs fn in a transaction, if the lease still holds. It waits out a
 // database that is locked or full, so fn may run more than once.
 func (l *Lease) Write(ctx context.Context, fn func(*store.Tx) error) error {
-	return l.process.persist(ctx, func(tx *store.Tx) error {
+	err := l.process.persist(ctx, func(tx *store.Tx) error {
 		held, err := store.Exists(tx, `SELECT 1 FROM bot_tasks WHERE id = $1 AND epoch = $2 AND status = 'running'`, l.ID, l.epoch)
 		if err != nil {
 			return err
@@ -35,6 +35,19 @@ func (l *Lease) Write(ctx context.Context, fn func(*store.Tx) error) error {
 		}
 		return fn(tx)
 	})
+	if err != nil {
+		return err
+	}
+	return l.awaitSure(ctx)
+}
+
+// awaitSure keeps a process that was frozen from going on with what another has taken over.
+func (l *Lease) awaitSure(ctx context.Context) error {
+	err := l.process.seat.AwaitSure(ctx)
+	if errors.Is(err, store.ErrSeatLost) {
+		return ErrLeaseLost
+	}
+	return err
 }
 
 // Fresh reports whether nobody has worked on the task before.

@@ -82,7 +82,7 @@ func (r *Runner) work(ctx context.Context, lease *Lease) {
 	case err == nil && result.Status == Waiting:
 		log.Info("task waiting", "task", lease.ID, "chat", lease.Chat)
 		return
-	case err != nil && ctx.Err() != nil:
+	case err != nil && (ctx.Err() != nil || errors.Is(err, store.ErrUnavailable)):
 		if err := lease.Write(ctx, lease.release); err != nil && !errors.Is(err, ErrLeaseLost) {
 			log.Warn("could not hand a task back; the next start will take it", "task", lease.ID, "err", err)
 		}
@@ -109,6 +109,9 @@ func (r *Runner) handle(ctx context.Context, lease *Lease) (_ Result, err error)
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
+	if err := lease.awaitSure(ctx); err != nil {
+		return Result{}, err
+	}
 	handler, known := r.Handlers[lease.Kind]
 	switch {
 	case !known:

@@ -3,6 +3,7 @@ package tasks
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"reins/internal/store"
@@ -27,12 +28,16 @@ type Sender struct {
 func (s *Sender) Run(ctx context.Context) error {
 	p := s.Process
 	return serve(ctx, p, outboxTopic, s.claim, func(letter Letter) {
-		letter = s.Deliver(ctx, letter)
+		if p.seat.AwaitSure(ctx) == nil {
+			letter = s.Deliver(ctx, letter)
+		} else {
+			letter.Status = Pending
+		}
 		err := p.persist(ctx, func(tx *store.Tx) error {
 			p.tell(tx, func(m Meter) { m.Attempted(letter) })
 			return settle(tx, letter)
 		})
-		if err != nil {
+		if err != nil && !errors.Is(err, ErrLeaseLost) {
 			p.log.Error("a delivery was not recorded; the next start will look it up", "letter", letter.ID, "err", err)
 		}
 	})

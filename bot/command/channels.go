@@ -24,11 +24,11 @@ func (s *Set) Overhear(tx *store.Tx, m chat.Message, standing gates.Standing) (f
 }
 
 // Adopt implements bot.Commander.
-func (s *Set) Adopt(channel bot.Channel, carryOut func(*store.Tx, bot.Outcome) error) {
+func (s *Set) Adopt(channel bot.Channel, agent bot.Agent) {
 	if pairer, ok := channel.(bot.Pairer); ok {
 		s.afterPairing[channel.Name()] = func(c *call) (string, error) {
 			outcome := pairer.Paired(c.m, c.language)
-			return outcome.Reply, carryOut(c.tx, outcome)
+			return outcome.Reply, agent.CarryOut(c.tx, outcome)
 		}
 	}
 	commanding, ok := channel.(bot.Commanding)
@@ -42,8 +42,12 @@ func (s *Set) Adopt(channel bot.Channel, carryOut func(*store.Tx, bot.Outcome) e
 				return nil, nil
 			}
 			return func() (string, error) {
+				order := bot.Order{Names: own.Names, Rest: rest, Language: c.language, Chat: c.m.Chat, Thread: c.m.Thread, Key: c.m.Key}
+				if relayed, err := agent.Relay(c.tx, order); relayed {
+					return "", err
+				}
 				outcome := do(c.language)
-				return outcome.Reply, carryOut(c.tx, outcome)
+				return outcome.Reply, agent.CarryOut(c.tx, outcome)
 			}, nil
 		}})
 	}

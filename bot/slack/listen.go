@@ -126,7 +126,7 @@ func (l *listener) read(ctx context.Context, event socketmode.Event) {
 		}
 	}
 	if event.Request != nil {
-		if open := event.Request.NumConnections; open > 1 {
+		if open := event.Request.NumConnections; open > 1 && !l.HasPeers {
 			l.log.Warn("this Slack app has other connections; unless they are ours and closing, they take a share of its events", "connections", open)
 		}
 		l.ack(ctx, event.Request.EnvelopeID)

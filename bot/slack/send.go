@@ -28,7 +28,7 @@ func (c *Channel) Render(markdown string) []string { return render.Numbered(mrkd
 // Traits implements bot.Channel. Slack takes one post a second in a channel, and
 // short bursts. An answer stands in its own thread, so only a very long one is shortened.
 func (c *Channel) Traits() bot.Traits {
-	return bot.Traits{Brief: 1800, ChatPace: []bot.Rate{{Every: time.Second, Burst: 5}}}
+	return bot.Traits{Plural: true, Brief: 1800, ChatPace: []bot.Rate{{Every: time.Second, Burst: 5}}}
 }
 
 // Send implements bot.Channel.

@@ -32,6 +32,8 @@ const (
 
 // Channel is one Slack workspace. It is a bot.Channel, Finder, Indicator, Sharer and Linker.
 type Channel struct {
+	HasPeers bool // other machines of ours may hold connections too
+
 	settings configs.Slack
 	host     bot.Host
 	api      *slack.Client

@@ -38,7 +38,9 @@ func adapters() []adapter {
 			configured: func(s configs.Settings) bool { return s.Slack.Configured() },
 			owner:      func(s configs.Settings) string { return s.Slack.Owner },
 			open: func(e *engine, host bot.Host) bot.Channel {
-				return slack.New(e.settings.Slack, host, e.http.Transport, e.log)
+				channel := slack.New(e.settings.Slack, host, e.fencedTransport(), e.log)
+				channel.HasPeers = e.process.HasPeers()
+				return channel
 			},
 			probe: probeSlack,
 		},
@@ -77,7 +79,11 @@ func configuredOwners(s configs.Settings) map[string]gates.OwnerAccount {
 }
 
 func (e *engine) newHub() *bot.Hub {
-	return &bot.Hub{Intake: e.newIntake(), Log: e.log, Inbox: e.workspaces(), Perceives: e.models.perceives}
+	hub := &bot.Hub{Intake: e.newIntake(), Log: e.log, Inbox: e.workspaces(), Perceives: e.models.perceives}
+	if e.process.HasPeers() {
+		hub.Node = e.process
+	}
+	return hub
 }
 
 // drawQR draws a login code as blocks.

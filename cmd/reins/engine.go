@@ -158,11 +158,11 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		}
 	}
 	defer e.hub.Close()
-	for _, open := range []func(context.Context) (shut func(), err error){
+	for _, open := range []tasks.Opener{
 		tasks.Clock{Process: e.process, Rewinds: []func(*store.Tx) error{e.keeper.Rewind, e.reflector().Rewind}}.Open,
 		tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open,
 		tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open,
-		e.beginLearning, e.keeper.Open,
+		e.process.Alone("reflection", e.beginLearning), e.process.Alone("scheduler", e.keeper.Open),
 	} {
 		shut, err := open(ctx)
 		if err != nil {
@@ -180,18 +180,20 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 			return run(ctx)
 		})
 	}
+	start(e.process.GuardSeat)
 	start(e.runner().Run)
 	if e.only == "" {
 		start(e.serveWeb)
 	}
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	for _, channel := range channels {
-		start(bot.Courier{Process: e.process, Channel: channel, Log: e.log, ReadFile: e.fileToShare}.Run)
+		lead, listen := e.hub.Serve(channel, bot.Courier{Process: e.process, Channel: channel, Log: e.log, ReadFile: e.fileToShare}.Run)
+		start(lead)
 		start(func(ctx context.Context) error {
 			if e.only != "" && e.process.AwaitServing(ctx, 1+len(channels)) != nil { // or another terminal might print our first answer
 				return nil //nolint:nilerr // a stop, or a failure that another part reports
 			}
-			return e.hub.Run(ctx, channel)
+			return listen(ctx)
 		})
 	}
 	return parts.Wait()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -92,8 +93,12 @@ type process struct {
 }
 
 func (s *site) start(input string, args ...string) *process {
+	return s.startUntil(standin.Context(s), input, args...)
+}
+
+func (s *site) startUntil(ctx context.Context, input string, args ...string) *process {
 	standin.PointSettings(s, s.dir)
-	p := &process{Cmd: exec.CommandContext(standin.Context(s), "reins", append(args, "--data", s.dir)...)}
+	p := &process{Cmd: exec.CommandContext(ctx, "reins", append(args, "--data", s.dir)...)}
 	p.out, p.log = standin.NewOutput(s), standin.NewOutput(s)
 	p.Stdin, p.Stdout, p.Stderr, p.wait = strings.NewReader(input), p.out, p.log, sync.OnceValue(p.Wait)
 	s.must(p.Start())

@@ -41,9 +41,10 @@ func (a *app) run(ctx context.Context, out io.Writer) error {
 	if !a.settings.HasModel() {
 		return errors.Join(a.awaitModel(ctx, out), release())
 	}
-	return errors.Join(a.swapKeeper().Keep(ctx, func(ctx context.Context) error {
+	serve := func(ctx context.Context) error {
 		return a.withEngine(ctx, "", func(e *engine) error { return e.serveUntilReload(ctx, out) })
-	}), release())
+	}
+	return errors.Join(a.rejoining(ctx, func() error { return a.swapKeeper().Keep(ctx, serve) }), release())
 }
 
 func (e *engine) serveChannels(ctx context.Context, out io.Writer) error {

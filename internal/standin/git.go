@@ -18,11 +18,8 @@ type Checkout struct {
 // NewCheckout commits some files, given as names and contents in turn.
 func NewCheckout(t testing.TB, files ...string) Checkout {
 	t.Helper()
-	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
+	_, missing := exec.LookPath("git")
+	NeedProgram(t, missing)
 	c := Checkout{Dir: t.TempDir(), t: t}
 	c.Write(files...)
 	c.Sh("git init -q -b main && git add -A && git commit -q --allow-empty -m start")

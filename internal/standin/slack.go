@@ -51,8 +51,9 @@ type Slack struct {
 	posts []Post
 	calls map[string]int
 	workspace
-	clock     int64 // the last ts, in microseconds
-	conn      *websocket.Conn
+	clock     int64                  // the last ts, in microseconds
+	conns     []*websocket.Conn      // oldest first
+	pick      func() *websocket.Conn // if nil, the newest gets every event
 	envelopes []*envelope
 }
 

@@ -2,11 +2,14 @@ package standin
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/gorilla/websocket"
 )
@@ -29,6 +32,7 @@ type envelope struct {
 	event object
 	click bool // the event is a button's payload
 	acked bool
+	sent  time.Time
 }
 
 // Say sends a message as Slack does: a mention in a channel comes twice.
@@ -127,10 +131,17 @@ func (s *Slack) publish(event object) *envelope {
 }
 
 func (s *Slack) transmit(e *envelope) {
-	if s.conn != nil && e.click {
-		_ = s.conn.WriteJSON(object{"type": "interactive", "envelope_id": e.id, "payload": e.event})
-	} else if s.conn != nil { // if the write fails, the next connection gets it
-		_ = s.conn.WriteJSON(object{"type": "events_api", "envelope_id": e.id, "payload": object{
+	if e.sent = time.Now(); len(s.conns) == 0 {
+		return
+	}
+	conn := s.conns[len(s.conns)-1]
+	if s.pick != nil {
+		conn = s.pick()
+	}
+	if e.click {
+		_ = conn.WriteJSON(object{"type": "interactive", "envelope_id": e.id, "payload": e.event})
+	} else { // if the write fails, the next connection gets it
+		_ = conn.WriteJSON(object{"type": "events_api", "envelope_id": e.id, "payload": object{
 			"type": "event_callback", "team_id": Team, "event_id": e.id, "event": e.event, "is_ext_shared_channel": s.isShared(e.event["channel"]),
 		}})
 	}
@@ -143,8 +154,9 @@ func (s *Slack) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer conn.Close()
+	defer s.update(func() { s.conns = slices.DeleteFunc(s.conns, func(c *websocket.Conn) bool { return c == conn }) })
 	s.update(func() {
-		s.conn = conn
+		s.conns = append(s.conns, conn)
 		_ = conn.WriteJSON(object{"type": "hello", "num_connections": 1})
 		for _, e := range s.envelopes {
 			if !e.acked {
@@ -171,8 +183,40 @@ func (s *Slack) serveSocket(w http.ResponseWriter, r *http.Request) {
 // HangUp closes the socket, as a network that fails does.
 func (s *Slack) HangUp() {
 	s.update(func() {
-		if s.conn != nil {
-			_ = s.conn.Close() // it may be closed already
+		for _, conn := range s.conns {
+			_ = conn.Close() // it may be closed already
 		}
 	})
+}
+
+// Spread gives the events to all sockets in turn, and sends again what is not acknowledged in three seconds.
+func (s *Slack) Spread() {
+	turn := 0
+	s.update(func() {
+		s.pick = func() *websocket.Conn {
+			turn++
+			return s.conns[turn%len(s.conns)]
+		}
+	})
+	Background(s.t, func(ctx context.Context) error {
+		for {
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-time.After(time.Second / 4):
+			}
+			s.update(func() {
+				for _, e := range s.envelopes {
+					if !e.acked && time.Since(e.sent) > 3*time.Second {
+						s.transmit(e)
+					}
+				}
+			})
+		}
+	})
+}
+
+// Prefer gives every event to one socket, counted from the oldest.
+func (s *Slack) Prefer(socket int) {
+	s.update(func() { s.pick = func() *websocket.Conn { return s.conns[min(socket, len(s.conns)-1)] } })
 }

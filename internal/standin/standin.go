@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"os"
 	"sync"
 	"testing"
 	"time"
@@ -20,6 +21,15 @@ func Context(t testing.TB) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	return ctx
+}
+
+// NeedProgram takes the error of looking for another program. It skips the test, but fails it in CI.
+func NeedProgram(t testing.TB, missing error) {
+	if t.Helper(); missing != nil && os.Getenv("CI") == "true" {
+		t.Fatal(missing)
+	} else if missing != nil {
+		t.Skip(missing)
+	}
 }
 
 // Log writes to the test's output.

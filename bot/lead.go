@@ -1,0 +1,120 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"reins/internal/chat"
+	"reins/internal/store"
+	"reins/memory"
+	"reins/tasks"
+)
+
+const (
+	relayTopic  store.Topic = "relayed commands"
+	relayPrefix             = "relayed/"
+)
+
+// Serve runs a channel, and has deliver send its letters. Of several machines,
+// one leads each channel: it alone sends, so the pace holds, and speaks for its
+// health. The others wait to take over, and meanwhile listen if the channel is Plural.
+func (h *Hub) Serve(channel Channel, deliver func(context.Context) error) (lead, listen func(context.Context) error) {
+	l := h.links[channel.Name()]
+	leading := make(chan struct{})
+	lead = func(ctx context.Context) error {
+		stop, err := l.takeLead(ctx)
+		if err != nil {
+			return unlessStopped(ctx, err)
+		}
+		defer stop()
+		close(leading)
+		if h.NotesGaps || l.traits.MentionsOnly {
+			h.errands.Go(func() { memory.Listen(h.life, h.DB, l.name, l.hearing, h.Log) })
+		}
+		if indicator, ok := channel.(Indicator); ok {
+			h.errands.Go(func() { l.indicate(h.life, indicator) })
+		}
+		return deliver(ctx)
+	}
+	return lead, func(ctx context.Context) error {
+		if !l.traits.Plural {
+			select {
+			case <-leading:
+			case <-ctx.Done():
+				return nil
+			}
+		}
+		return h.Run(ctx, channel)
+	}
+}
+
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // stopping is no failure
+	}
+	return err
+}
+
+func (l *link) takeLead(ctx context.Context) (stop func(), err error) {
+	if l.Node == nil {
+		return func() {}, nil
+	}
+	if err := l.Node.AwaitDuty(ctx, "channel "+l.name); err != nil {
+		return nil, err
+	}
+	l.reporting.Lock()
+	defer l.reporting.Unlock()
+	err = l.DB.Write(ctx, func(tx *store.Tx) error {
+		tx.AfterCommit(func() { l.standsBy.Store(false) })
+		return l.Node.TakeChannel(tx, l.name, l.health)
+	})
+	if err != nil {
+		return nil, err
+	}
+	l.Log.Info("this node has taken a duty", "duty", "channel "+l.name)
+	if commanding, ok := l.channel.(Commanding); ok {
+		return l.DB.Follow(ctx, relayTopic, func(tx *store.Tx) error { return l.obeyRelayed(tx, commanding.Commands()) })
+	}
+	return func() {}, nil
+}
+
+// Order is a channel's own command, as the owner gave it.
+type Order struct {
+	Names, Rest string
+	Language    chat.Language
+	Chat        chat.ID // with Thread and Key, where the reply goes
+	Thread, Key string
+}
+
+// Relay stores an order for the machine that leads the channel, unless that is this one.
+func (l *link) Relay(tx *store.Tx, o Order) (relayed bool, err error) {
+	if !l.standsBy.Load() {
+		return false, nil
+	}
+	tx.Wake(relayTopic)
+	key := fmt.Sprintf("%s%020d-%s", relayPrefix, time.Now().UnixNano(), o.Key)
+	return true, tasks.SaveChannelState(tx, l.name, State{key: Encode(o)})
+}
+
+func (l *link) obeyRelayed(tx *store.Tx, commands []Command) error {
+	orders, err := tasks.ChannelState(tx, l.name, relayPrefix)
+	for _, key := range slices.Sorted(maps.Keys(orders)) {
+		var o Order
+		_ = json.Unmarshal(orders[key], &o) // one that cannot be read matches no command
+		err = cmp.Or(err, tasks.SaveChannelState(tx, l.name, State{key: nil}))
+		i := slices.IndexFunc(commands, func(c Command) bool { return c.Names == o.Names })
+		if i < 0 {
+			continue
+		}
+		if action := commands[i].Read(o.Rest); action != nil {
+			outcome, asked := action(o.Language), chat.Message{Chat: o.Chat, Thread: o.Thread, Key: o.Key, Direct: true}
+			err = cmp.Or(err, l.CarryOut(tx, outcome), tasks.Respond(tx, asked, outcome.Reply))
+		}
+	}
+	return err
+}

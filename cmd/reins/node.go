@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"reins/bot"
+	"reins/internal/store"
+)
+
+// rejoining serves again, under a new seat, when the others have taken this
+// node for dead or the database was away at the wrong moment.
+func (a *app) rejoining(ctx context.Context, serve func() error) error {
+	for {
+		err := serve()
+		if !errors.Is(err, store.ErrSeatLost) && !errors.Is(err, store.ErrUnavailable) || errors.As(err, new(*reload)) {
+			return err
+		}
+		if ctx.Err() == nil {
+			a.log.Warn("joining the other nodes again", "why", err)
+		}
+		select {
+		case <-time.After(time.Second / 2):
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// fencedTransport is for a channel that sends again what it cannot find.
+func (e *engine) fencedTransport() http.RoundTripper {
+	if transport, ok := e.http.Transport.(*http.Transport); ok && e.process.HasPeers() {
+		return bot.Fenced(transport, e.process.Sure)
+	}
+	return e.http.Transport
+}
