@@ -42,11 +42,10 @@ func newDoctor(opts *options) *cobra.Command {
 			d.reach = signIn
 		}
 		results := d.examine(cmd, opts)
-		if err := cmp.Or(cmd.Context().Err(), printResults(cmd.OutOrStdout(), results, *asJSON)); err != nil {
-			return err
-		} else if probe.AnyFailed(results) {
+		err = cmp.Or(cmd.Context().Err(), printResults(cmd.OutOrStdout(), results, *asJSON))
+		if err == nil && probe.AnyFailed(results) {
 			return errors.New(d.Probe.SomeFailed)
-		} else if !*asJSON {
+		} else if err == nil && !*asJSON {
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), "\n"+d.Probe.AllWell)
 		}
 		return err
@@ -131,6 +130,9 @@ func (d *doctor) examineWithoutSettings(cmd *cobra.Command, opts *options, probl
 func (d *doctor) database(ctx context.Context, a *app, needs configs.Need, use func(*app)) probe.Result {
 	const check = "database"
 	err := a.open(ctx, needs, func(a *app) (err error) {
+		if err := a.db.Check(ctx); err != nil {
+			return err
+		}
 		if d.live, err = a.liveChannels(ctx); err != nil {
 			return err
 		}

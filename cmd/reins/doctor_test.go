@@ -2,14 +2,18 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"reins/internal/standin"
+	"reins/internal/store"
 	"reins/selfmodify/probe"
 )
 
@@ -79,9 +83,32 @@ func TestTheDoctorNamesEachFaultAndItsFix(t *testing.T) {
 	s.contains("the words", words, "allowed_groups")
 }
 
-func TestTheDoctorFindsADamagedDatabase(t *testing.T) {
+func TestTheDoctorFindsDamageThatOpeningDoesNot(t *testing.T) {
+	standin.NeedSQLite(t, "a file to damage")
 	s := newSite(t, capable, capable)
-	s.must(os.WriteFile(filepath.Join(s.dir, "reins.db"), []byte(strings.Repeat("damaged ", 1000)), 0o600))
+	db := standin.OpenDB(t, s.dir)
+	var offset int64
+	s.must(db.Read(t.Context(), func(tx *store.Tx) (err error) {
+		offset, _, err = store.One(tx, store.Value[int64], `SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size WHERE name = 'pairing_codes'`)
+		return err
+	}))
+	s.must(db.Close())
+	file, err := os.OpenFile(filepath.Join(s.dir, "reins.db"), os.O_WRONLY, 0)
+	s.must(err)
+	_, err = file.WriteAt([]byte("damaged"), offset)
+	s.must(errors.Join(err, file.Close()))
+	s.reins("", "tasks", "list")
 	statuses, words := s.examined()
 	s.contains("the results", statuses+words, "database=failed model=ok", "restore a backup")
+}
+
+func TestTheDoctorNamesADatabaseServerThatDoesNotAnswer(t *testing.T) {
+	s, wrong := newSite(t, capable, capable), httptest.NewUnstartedServer(nil)
+	wrong.Config.ConnState = func(conn net.Conn, _ http.ConnState) { _ = conn.Close() }
+	wrong.Start()
+	t.Cleanup(wrong.Close)
+	s.configure(fmt.Sprintf("[database]\nurl = 'postgres://me:%s@%s/reins'", testKey, wrong.Listener.Addr()))
+	statuses, words := s.examined()
+	s.contains("the results", statuses+words, "database=failed model=ok", "Check database.url")
+	s.lacks("the results", words, testKey)
 }

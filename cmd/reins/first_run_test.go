@@ -2,6 +2,7 @@ package main
 
 import (
 	"net/http"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -9,7 +10,7 @@ import (
 // runWithoutModel starts a bot that has its channel, and nothing else.
 func runWithoutModel(t *testing.T) (*site, *process) {
 	s := newBareSite(t)
-	s.writeSettings(s.settingsText() + "bot_token = 'xoxb-test'\napp_token = 'xapp-test'\n")
+	s.writeSettings(strings.Replace(s.settingsText(), "[slack]", "[slack]\nbot_token = 'xoxb-test'\napp_token = 'xapp-test'", 1))
 	return s, s.run()
 }
 
@@ -48,7 +49,7 @@ func TestInitStartsABotThatWaitsForAModel(t *testing.T) {
 	s, bot := runWithoutModel(t)
 	owner, plain := s.visit(bot), s.settingsText()
 	s.writeSettings(plain + "[[permissions]]\ntool = 'run_comand'\nverdict = 'deny'\n")
-	s.contains("with a fault", s.failing("", "init", "--base-url", s.model.URL, "--model", "worker"), "run_comand")
+	s.contains("with a fault", s.refused("init", "--base-url", s.model.URL, "--model", "worker"), "run_comand")
 	s.contains("the page", owner.get("/"), "Set up the model", "run_comand")
 
 	s.writeSettings(plain)

@@ -68,7 +68,7 @@ func newInit(opts *options) *cobra.Command {
 			err = setup.Interview{Setup: u, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), SlackLink: slack.CreationLink()}.Run(cmd.Context())
 		}
 		if errors.Is(err, context.Canceled) {
-			return errors.New(u.Phrases.Setup.Stopped)
+			return errors.New(u.Setup.Stopped)
 		} else if err != nil {
 			return err
 		}
@@ -126,7 +126,7 @@ func (f *initFlags) apply(ctx context.Context, u setup.Setup, answers []setup.An
 		results = append(results, weChatRisk(u.Phrases))
 	}
 	if err = cmp.Or(printResults(out, results, false), err); err == nil && probe.AnyFailed(results) {
-		return errors.New(u.Phrases.Setup.NothingSaved)
+		return errors.New(u.Setup.NothingSaved)
 	}
 	return err
 }
@@ -147,7 +147,7 @@ func (o *options) isLive(cmd *cobra.Command, channel string) (live bool) {
 
 // finishInit has a running bot reload, or says how to start one. A script gets no pairing code, since its output is often kept.
 func (o *options) finishInit(cmd *cobra.Command, u setup.Setup, attended bool) error {
-	p := u.Phrases.Setup
+	p := u.Setup
 	lines := []string{"", fmt.Sprintf(p.Saved, u.Source.Path)}
 	a, err := o.load(cmd, configs.NeedModel|configs.NeedSlack, slog.LevelWarn)
 	if err != nil && attended {

@@ -40,12 +40,13 @@ func newBareSite(t *testing.T) *site {
 
 func (s *site) writeSettings(text string) {
 	s.must(os.WriteFile(filepath.Join(s.dir, "reins.toml"), []byte(text), 0o600))
+	standin.PointSettings(s, s.dir)
 }
 
-// failing runs a command that must fail, and returns all that it printed.
-func (s *site) failing(input string, args ...string) string {
+// refused runs a command that must fail, and returns all that it printed.
+func (s *site) refused(args ...string) string {
 	s.Helper()
-	p := s.start(input, args...)
+	p := s.start("", args...)
 	if p.wait() == nil {
 		s.Fatalf("reins %v succeeded: %s", args, p.out)
 	}
@@ -98,11 +99,11 @@ func TestInitForAScriptSavesAllOrNothing(t *testing.T) {
 		return append([]string{"init", "--lang", "en", "--base-url", s.model.URL, "--model", "1.5", "--search", "tavily", "--search-url", startSearch(t), "--search-key", testKey,
 			"--wecom-bot-id", standin.WeComBot, "--wecom-secret", standin.WeComSecret, "--channel-url", wecom.URL, "--daily-cap", "200万"}, more...)
 	}
-	s.contains("a wrong key", s.failing("", with("--search-key", "wrong")...), "✗ search", "401", "nothing was saved")
-	s.contains("a wrong secret", s.failing("", with("--wecom-secret", "wrong")...), "✗ wecom", "long connection")
-	s.contains("WeChat", s.failing("", "init", "--channel", "wechat", "--lang", "zh"), "封号", "--accept-wechat-risk")
-	s.contains("no address", s.failing("", "init", "--api-key", testKey, "--model", "m", "--no-test", "--lang", "en"), "choose a provider")
-	s.contains("no answers", s.failing("", "init", "--lang", "en"), "the input ended")
+	s.contains("a wrong key", s.refused(with("--search-key", "wrong")...), "✗ search", "401", "nothing was saved")
+	s.contains("a wrong secret", s.refused(with("--wecom-secret", "wrong")...), "✗ wecom", "long connection")
+	s.contains("WeChat", s.refused("init", "--channel", "wechat", "--lang", "zh"), "封号", "--accept-wechat-risk")
+	s.contains("no address", s.refused("init", "--api-key", testKey, "--model", "m", "--no-test", "--lang", "en"), "choose a provider")
+	s.contains("no answers", s.refused("init", "--lang", "en"), "the input ended")
 	s.equal("the file", s.settingsText(), before)
 
 	s.reins("", with()...)

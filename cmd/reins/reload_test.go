@@ -12,16 +12,6 @@ import (
 	"reins/internal/standin"
 )
 
-// refused runs a command that must fail, and returns its error.
-func (s *site) refused(args ...string) string {
-	s.Helper()
-	p := s.start("", args...)
-	if p.wait() == nil {
-		s.Fatalf("reins %v succeeded: %s", args, p.out)
-	}
-	return p.log.String()
-}
-
 func TestAReloadWaitsForAToolAndMasksNewSecrets(t *testing.T) {
 	fetching, release := make(chan struct{}, 2), make(chan struct{})
 	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -50,7 +50,7 @@ func (a Model) change(u Setup, now present) (change, error) {
 	if provider+given != "" {
 		c.replace(now, "model.provider", provider)
 	} else if !now.HasModel() && !now.has("model") && os.Getenv("OPENAI_BASE_URL") == "" { // or the key would go to OpenAI
-		return c, errors.New(u.Phrases.Setup.NoAddress)
+		return c, errors.New(u.Setup.NoAddress)
 	}
 	if given != "" || now.has("model.base_url") {
 		c.set("model.base_url", address)
@@ -87,7 +87,7 @@ type Search struct{ Provider, BaseURL, Key string }
 
 func (a Search) change(u Setup, now present) (change, error) {
 	c := change{check: "search", needs: configs.NeedSearch, reads: []string{"search"}}
-	c.test = func(ctx context.Context, s configs.Settings) []probe.Result { return u.Prober.Search(ctx, s.Search) }
+	c.test = func(ctx context.Context, s configs.Settings) []probe.Result { return u.Search(ctx, s.Search) }
 	provider, address, key := cmp.Or(strings.ToLower(clean(a.Provider)), now.Search.Provider), withScheme(a.BaseURL), clean(a.Key)
 	switch {
 	case provider == none:
@@ -128,7 +128,7 @@ func (a Channel) change(u Setup, now present) (change, error) {
 		c.set("wecom.owner", clean(a.Owner))
 	case "wechat", "ilink":
 		if name == "wechat" && !a.AcceptsRisk {
-			return c, errors.New(u.Phrases.Setup.RiskNotAccepted)
+			return c, errors.New(u.Setup.RiskNotAccepted)
 		} else if a.Owner != "" {
 			return c, fmt.Errorf("%s has no id to name an owner by; %s", name, u.Probe.FixNoOwner)
 		}

@@ -46,7 +46,7 @@ func (c *change) setNumber(key string, value float64) {
 }
 
 func (a Cap) change(u Setup, now present) (change, error) {
-	p := u.Phrases.Setup
+	p := u.Setup
 	c := change{check: "cap", reads: []string{"model", "limits"}, instant: true}
 	c.test = func(_ context.Context, s configs.Settings) []probe.Result {
 		if a.InputPrice+a.OutputPrice != "" && !s.HasModel() {

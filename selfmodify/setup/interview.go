@@ -61,11 +61,12 @@ func (v *interview) settle(ask func(again bool) Answer) error {
 	for answer := ask(false); answer != nil && v.err == nil; {
 		c, s, err := v.draft(answer, nil)
 		choices := []option{{"change", v.p.Retype}, {"skip", v.p.LeaveOut}}
-		if err != nil {
+		switch {
+		case err != nil:
 			v.say(probe.Fail(c.check, err.Error(), "").String())
-		} else if v.Untested && !c.instant || v.passes(c, s) {
+		case v.Untested && !c.instant || v.passes(c, s):
 			return v.Save(c.edits)
-		} else {
+		default:
 			choices = append(choices, option{"retry", v.p.Retry}, option{"save", v.p.KeepAnyway})
 		}
 		switch v.choose(v.p.AfterFailure, "change", choices, nil) {
