@@ -150,11 +150,12 @@ func (o *options) finishInit(cmd *cobra.Command, u setup.Setup, attended bool) e
 	p := u.Setup
 	lines := []string{"", fmt.Sprintf(p.Saved, u.Source.Path)}
 	a, err := o.load(cmd, configs.NeedModel|configs.NeedSlack, slog.LevelWarn)
-	if err != nil && attended {
+	switch {
+	case err != nil && attended:
 		return fmt.Errorf("%s:\n%w", p.StillWrong, err)
-	} else if err != nil { // a script may give the rest later, or leave a variable to the service
+	case err != nil: // a script may give the rest later, or leave a variable to the service
 		lines = append(lines, probe.Warn("settings", p.StillWrong, err.Error()).String())
-	} else if attended && configuredChannels(a.settings) != nil {
+	case attended && configuredChannels(a.settings) != nil:
 		code, err := o.codeIfUnowned(cmd)
 		if err != nil {
 			return err

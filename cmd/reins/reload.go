@@ -190,7 +190,7 @@ func (e *engine) serveUntilReload(ctx context.Context, out io.Writer) error {
 			err = e.awaitReload(serving)
 		}
 		if serving.Err() != nil {
-			return nil //nolint:nilerr // the engine says why it ended
+			return nil // the engine says why it ended
 		}
 		return err
 	})
