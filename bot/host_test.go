@@ -153,7 +153,7 @@ func TestAChannelsOwnCommandsAreTheOwners(t *testing.T) {
 		w.must(err)
 		w.dm("new", "pair "+code)
 		w.hears(w.a, "Only the owner", "attached in zh", "Paired…welcome back, new")
-		if w.stores(`SELECT value FROM channel_state`, "2"); fmt.Sprint(channel.done) != "[2]" {
+		if w.stores(`SELECT `+standin.AsText("value")+` FROM channel_state`, "2"); fmt.Sprint(channel.done) != "[2]" {
 			w.Errorf("done: %v", channel.done)
 		}
 	})

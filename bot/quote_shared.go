@@ -45,7 +45,7 @@ func findShared(tx *store.Tx, in chat.ID, quote *chat.Quote) error {
 			quote.Text, quote.Items = "", []chat.Item{card}
 		}
 		return nil
-	}, `SELECT platform_key, text `+fromNewest+`AND replace(text, $3, '') <> text ORDER BY id`, in, sharesInReach, ending)
+	}, `SELECT platform_key, text `+fromNewest+`AND instr(text, $3) > 0 ORDER BY id`, in, sharesInReach, ending)
 }
 
 // findNewestOf is for a quote that says only whose image or recording it is. The guess is given as one.

@@ -15,7 +15,7 @@ type Entry = search.Hit
 const (
 	selectEntries = `SELECT id, COALESCE(platform_key, ''), thread, role, sender, sender_name, text, sent_at FROM messages
 		WHERE chat = $1 AND role IN ('talk', 'request', 'answer') `
-	inPeriod = `AND sent_at >= $2 AND sent_at < $3 ORDER BY sent_at, id`
+	inPeriod = `AND (sent_at, id) > ($2, $3) AND sent_at < $4 ORDER BY sent_at, id`
 )
 
 func entryColumns(e *Entry) []any {
@@ -61,8 +61,14 @@ func (p Period) Each(tx *store.Tx, yield func(Entry) error) error {
 	if !p.To.IsZero() {
 		to = p.To.UnixMilli()
 	}
+	query, thread := selectEntries+inPeriod, []any{}
 	if p.Thread != "" {
-		return store.Each(tx, entryColumns, yield, selectEntries+`AND thread = $4 AND thread <> '' `+inPeriod, p.Chat, from, to, p.Thread)
+		query, thread = selectEntries+`AND thread = $5 AND thread <> '' `+inPeriod, []any{p.Thread}
 	}
-	return store.Each(tx, entryColumns, yield, selectEntries+inPeriod, p.Chat, from, to)
+	return store.InPages(tx, entryColumns, yield, query, Entry{}, func(last Entry) []any {
+		if last.ID == 0 {
+			return append([]any{p.Chat, from, 0, to}, thread...)
+		}
+		return append([]any{p.Chat, last.SentAt, last.ID, to}, thread...)
+	})
 }

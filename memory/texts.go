@@ -50,7 +50,7 @@ func TextByID(tx *store.Tx, in chat.ID, id int64) (Text, bool, error) {
 
 // EachText visits up to a count of a chat's texts, the newest first.
 func EachText(tx *store.Tx, in chat.ID, count int, visit func(Text) error) error {
-	return store.Each(tx, textColumns, visit, textsShown+`ORDER BY saved_at DESC LIMIT $2`, in, count)
+	return store.Each(tx, textColumns, visit, textsShown+`ORDER BY saved_at DESC, id DESC LIMIT $2`, in, count)
 }
 
 // DropTexts deletes those of a task's texts that must go.

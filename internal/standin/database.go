@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -60,8 +61,15 @@ func Server(t testing.TB, dir string) store.Server {
 	query := address.Query()
 	query.Set("search_path", schema)
 	address.RawQuery = query.Encode()
-	return store.Server{URL: address.String(), OnlyPolls: onFakeClock()}
+	server := store.Server{URL: address.String()}
+	if onFakeClock() {
+		server.FakeClock = &commits
+	}
+	return server
 }
+
+// commits may count those of other tests too, which costs only a look.
+var commits atomic.Int64
 
 // onFakeClock knows a synctest bubble by its time, which has no monotonic reading.
 func onFakeClock() bool { now := time.Now(); return now == now.Round(0) } //nolint:staticcheck // == compares that reading too

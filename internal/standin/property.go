@@ -11,7 +11,9 @@ import (
 // Property checks the same cases on every run. The flags -rapid.seed and
 // -rapid.checks explore others.
 func Property(t *testing.T, cases int, holds func(*rapid.T)) {
-	t.Helper()
+	if t.Helper(); OnPostgres() { // a case may make a schema, which is slow; the run on SQLite has them all
+		cases = (cases + 4) / 5
+	}
 	defaults := map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(cases), "rapid.nofailfile": "true"}
 	flag.Visit(func(given *flag.Flag) { delete(defaults, given.Name) })
 	for name, value := range defaults {

@@ -10,6 +10,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -28,8 +29,9 @@ const (
 // Server is a PostgreSQL database that several machines may share.
 type Server struct {
 	URL string
-	// OnlyPolls does without LISTEN, whose wait would keep a test's fake clock from moving.
-	OnlyPolls bool
+	// FakeClock is for tests on one, which a wait for news would stop, and on which a day's polls
+	// would take minutes. All who open the database count their commits here, and no seat runs out.
+	FakeClock *atomic.Int64
 }
 
 // postgres is an open Server.

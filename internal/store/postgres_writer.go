@@ -26,6 +26,7 @@ type pgWriter struct {
 	*postgres
 	serial   int64 // of our last commit
 	version  int64 // the sum of the others'
+	counted  int64 // FakeClock, at the last poll
 	polledAt time.Time
 
 	stopListening context.CancelFunc // nil until it listens
@@ -97,6 +98,9 @@ func (w *pgWriter) commit(woken []Topic) error {
 	if err == nil {
 		err = w.flush()
 	}
+	if w.FakeClock != nil && w.FakeClock.Add(1) == w.counted+1 {
+		w.counted++
+	}
 	if errors.Is(err, ErrUnavailable) {
 		return w.resolveDoubt(err)
 	}
@@ -133,7 +137,12 @@ func (w *pgWriter) rollBack() {
 }
 
 func (w *pgWriter) changedElsewhere() (bool, error) {
-	if !w.OnlyPolls && (w.stopListening == nil || time.Since(w.polledAt) < slowPoll) {
+	if w.FakeClock != nil {
+		if w.FakeClock.Load() == w.counted {
+			return false, nil
+		}
+		w.counted = w.FakeClock.Load()
+	} else if w.stopListening == nil || time.Since(w.polledAt) < slowPoll {
 		return false, nil
 	}
 	w.polledAt = time.Now()
@@ -149,7 +158,7 @@ func (w *pgWriter) changedElsewhere() (bool, error) {
 }
 
 func (w *pgWriter) listen(news chan<- []Topic) {
-	if w.stopListening != nil || w.OnlyPolls {
+	if w.stopListening != nil || w.FakeClock != nil {
 		return
 	}
 	var ctx context.Context

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -96,6 +97,22 @@ func Each[T any](tx *Tx, columns Columns[T], yield func(T) error, query string, 
 		}
 	}
 	return rows.Err()
+}
+
+// InPages is Each for a long listing whose yield may stop early, or query. PostgreSQL would send all the
+// rest then. The query has no LIMIT, and after gives its arguments for what follows a row: at first, last.
+func InPages[T any](tx *Tx, columns Columns[T], yield func(T) error, query string, last T, after func(T) []any) error {
+	const size = 500
+	for {
+		page, err := All(tx, columns, query+" LIMIT "+strconv.Itoa(size), after(last)...)
+		for i := 0; i < len(page) && err == nil; i++ {
+			err = yield(page[i])
+		}
+		if err != nil || len(page) < size {
+			return err
+		}
+		last = page[size-1]
+	}
 }
 
 // All returns every row of a query. The slice is never nil, so its JSON is a list.

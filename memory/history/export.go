@@ -83,7 +83,7 @@ func idOf(tx *store.Tx, in chat.ID, key string) (int64, error) {
 // Export yields a chat's messages and each version of its notes, in the order
 // in which they were stored. What is hidden is left out.
 func Export(tx *store.Tx, in chat.ID, zone *time.Location, yield func(Exported) error) error {
-	return store.Each(tx, storedColumns, func(s stored) (err error) {
+	return store.InPages(tx, storedColumns, func(s stored) (err error) {
 		line := Exported{
 			ID: s.key(), Chat: in, Sender: cmp.Or(s.SenderName, string(s.Sender), "reins"), Time: s.SentAt.In(zone), Text: s.Text,
 			Details: Details{Role: memory.Role(s.Role), Account: s.Sender, Thread: s.Thread},
@@ -98,7 +98,7 @@ func Export(tx *store.Tx, in chat.ID, zone *time.Location, yield func(Exported) 
 			return err
 		}
 		return yield(line)
-	}, selectStored+`AND role NOT IN ('hidden', 'command') ORDER BY id`, in)
+	}, selectStored+`AND role NOT IN ('hidden', 'command') AND id > $2 ORDER BY id`, stored{}, func(last stored) []any { return []any{in, last.ID} })
 }
 
 // noteDetails is nil for a note whose last version is hidden: an import would revive an earlier one.

@@ -16,6 +16,9 @@ import (
 	"reins/memory/search"
 )
 
+// longestID lets three of them fit in one entry of a PostgreSQL index.
+const longestID = 500
+
 // Entry is one message of a source, or why it could not be read.
 type Entry struct {
 	chat.Message
@@ -121,6 +124,10 @@ func (im Importer) commit(ctx context.Context, batch []Entry, tally *Tally) erro
 func keep(tx *store.Tx, e *Entry, tally *Tally) error {
 	if e.Problem != nil {
 		return nil //nolint:nilerr // it is reported after the commit, and spares the rest
+	}
+	if max(len(e.Chat), len(e.Key), len(e.Sender), len(e.Thread)) > longestID || e.Details != nil && len(e.Details.Thread) > longestID {
+		e.Problem = fmt.Errorf("its id, chat, sender or thread is longer than %d bytes", longestID)
+		return nil
 	}
 	if forgotten, err := memory.IsForgotten(tx, chat.AccountOf(e.Chat, e.Sender)); forgotten || err != nil {
 		e.Problem = errors.New("its sender has asked not to be recorded")

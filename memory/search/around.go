@@ -11,9 +11,9 @@ import (
 const (
 	selectHits = `SELECT id, COALESCE(platform_key, ''), thread, role, sender, sender_name, text, sent_at FROM messages WHERE chat = $1 `
 	spoken     = `AND role IN ('talk', 'request', 'answer') `
-	inThread   = `AND thread = $4 AND thread <> '' `
-	earlier    = `AND (sent_at, id) < ($2, $3) ORDER BY sent_at DESC, id DESC`
-	later      = `AND (sent_at, id) > ($2, $3) ORDER BY sent_at, id`
+	inThread   = `AND thread = $5 AND thread <> '' `
+	earlier    = `AND (sent_at, id) < ($2, $3) ORDER BY sent_at DESC, id DESC LIMIT $4 + 0`
+	later      = `AND (sent_at, id) > ($2, $3) ORDER BY sent_at, id LIMIT $4 + 0`
 )
 
 func hitColumns(h *Hit) []any {
@@ -41,16 +41,9 @@ func around(tx *store.Tx, in chat.ID, h Hit, each int) (before, after []Hit, err
 	if h.Role == noteRole || each <= 0 {
 		return nil, nil, nil
 	}
-	read := func(query string, thread ...any) (hits []Hit) {
-		failure := store.Each(tx, hitColumns, func(next Hit) error {
-			if hits = append(hits, next); len(hits) == each {
-				return errEnough
-			}
-			return nil
-		}, query, append([]any{in, h.SentAt, h.ID}, thread...)...)
-		if !errors.Is(failure, errEnough) {
-			err = errors.Join(err, failure)
-		}
+	read := func(query string, thread ...any) []Hit {
+		hits, failure := store.All(tx, hitColumns, query, append([]any{in, h.SentAt, h.ID, each}, thread...)...)
+		err = errors.Join(err, failure)
 		return hits
 	}
 	isReply := h.Thread != "" && h.Thread != h.Key

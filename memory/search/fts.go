@@ -14,7 +14,8 @@ import (
 	"reins/internal/store"
 )
 
-// This file is all that knows FTS5. It is asked only which messages hold a term.
+// This file is all that knows FTS5 and PostgreSQL's text search. Each is asked
+// only which messages hold a term, and neither's parser or ranking has a say.
 
 // A place is a message's second and id in one number. So a term's list is in
 // order of time, and a period is a range of it.
@@ -68,8 +69,19 @@ func (s scope) document(sender chat.UserID, text string) document {
 	return document(doc.String())
 }
 
-func insertDocument(tx *store.Tx, at place, doc document) error {
-	return tx.Exec(`INSERT INTO search_terms (rowid, terms) VALUES ($1, $2)`, int64(at), doc)
+// largestPart is in bytes. A tsvector holds less than 1 MiB, so a long document takes several rows.
+const largestPart = 512 << 10
+
+func insertDocument(tx *store.Tx, at place, doc document) (err error) {
+	if tx.Dialect() == store.SQLite {
+		return tx.Exec(`INSERT INTO search_terms (rowid, terms) VALUES ($1, $2)`, int64(at), doc)
+	}
+	for part := 0; doc != "" && err == nil; part++ {
+		end := strings.LastIndexByte(string(doc[:min(len(doc), largestPart)]), ' ')
+		err = tx.Exec(`INSERT INTO search_terms (rowid, part, terms) VALUES ($1, $2, array_to_tsvector(string_to_array($3, ' ')))`, int64(at), part, doc[:end])
+		doc = doc[end+1:]
+	}
+	return err
 }
 
 func hasDocument(tx *store.Tx, at place) (bool, error) {
@@ -85,11 +97,15 @@ const pagesAtOnce = 200
 
 // Compaction rewrites the index without the terms of dropped messages. Call the
 // step that it returns until that is done. Other writes may come in between.
+// On PostgreSQL it does nothing, since the server's vacuum frees their space.
 func Compaction() func(*store.Tx) (done bool, err error) { return compaction(pagesAtOnce) }
 
 func compaction(pages int) func(*store.Tx) (bool, error) {
 	begun := false
 	return func(tx *store.Tx) (bool, error) {
+		if tx.Dialect() == store.PostgreSQL {
+			return true, nil
+		}
 		if begun {
 			before, _, err := store.One(tx, store.Value[int64], `SELECT total_changes()`)
 			err = cmp.Or(err, merge(tx, pages))
@@ -112,35 +128,50 @@ func merge(tx *store.Tx, pages int) error {
 
 // match is the expression for any of the terms. A term holds no ASCII
 // punctuation, but for a final * that makes it a prefix.
-func (s scope) match(terms []string) string {
-	quoted := make([]string, len(terms))
+func (s scope) match(tx *store.Tx, terms []string) string {
+	quote, quoted := tx.Either(`"`, `'`), make([]string, len(terms))
 	for i, term := range terms {
 		stem, prefix := strings.CutSuffix(term, "*")
-		if quoted[i] = `"` + string(s) + stem + `"`; prefix {
-			quoted[i] += "*"
+		if quoted[i] = quote + string(s) + stem + quote; prefix {
+			quoted[i] += tx.Either("*", ":*")
 		}
 	}
-	return strings.Join(quoted, " OR ")
+	return strings.Join(quoted, tx.Either(" OR ", " | "))
 }
 
 // places is a list of messages, oldest first.
 type places []place
 
+const (
+	ftsJoined  = `SELECT COALESCE(group_concat(rowid), '') FROM `
+	ftsMatches = `search_terms WHERE search_terms MATCH $1 `
+	ginJoined  = `SELECT COALESCE(string_agg(CAST(rowid AS TEXT), ','), '') FROM `
+	ginMatches = `search_terms WHERE terms @@ (SELECT CAST($1 AS TSQUERY)) `
+)
+
 // all lists the messages that hold any of the terms.
 func (s scope) all(tx *store.Tx, terms ...string) (places, error) {
-	return readPlaces(tx, `SELECT COALESCE(group_concat(rowid), '') FROM search_terms WHERE search_terms MATCH $1`, s.match(terms))
+	return readPlaces(tx, tx.Either(ftsJoined+ftsMatches, ginJoined+ginMatches), s.match(tx, terms))
+}
+
+// some is all, but stops at a count.
+func (s scope) some(tx *store.Tx, most int, terms ...string) (places, error) {
+	// SQLite would plan the query again for each value of a bare LIMIT $2.
+	return readPlaces(tx, tx.Either(
+		ftsJoined+`(SELECT rowid FROM `+ftsMatches+`LIMIT $2 + 0)`,
+		ginJoined+`(SELECT rowid FROM `+ginMatches+`LIMIT $2) AS found`), s.match(tx, terms), most)
 }
 
 // newest lists the newest messages of a span that hold any of the terms.
 func (s scope) newest(tx *store.Tx, within span, most int, terms ...string) (places, error) {
-	// SQLite would plan the query again for each value of a bare LIMIT $4.
-	return readPlaces(tx, `
-		SELECT COALESCE(group_concat(rowid), '') FROM (
-			SELECT rowid FROM search_terms WHERE search_terms MATCH $1 AND rowid >= $2 AND rowid < $3 ORDER BY rowid DESC LIMIT $4 + 0)`,
-		s.match(terms), int64(within.from), int64(within.to), most)
+	// With a bare rowid, PostgreSQL might walk through every chat's messages in order of time.
+	return readPlaces(tx, tx.Either(
+		ftsJoined+`(SELECT rowid FROM `+ftsMatches+`AND rowid >= $2 AND rowid < $3 ORDER BY rowid DESC LIMIT $4 + 0)`,
+		ginJoined+`(SELECT rowid FROM `+ginMatches+`AND rowid + 0 >= $2 AND rowid + 0 < $3 ORDER BY rowid + 0 DESC LIMIT $4) AS found`),
+		s.match(tx, terms), int64(within.from), int64(within.to), most)
 }
 
-// list reads places from one value, which costs far less than a row for each.
+// readPlaces reads them from one value, which costs far less than a row for each.
 func readPlaces(tx *store.Tx, query string, args ...any) (places, error) {
 	joined, _, err := store.One(tx, store.Value[string], query, args...)
 	if err != nil || joined == "" {
@@ -155,7 +186,7 @@ func readPlaces(tx *store.Tx, query string, args ...any) (places, error) {
 		list = append(list, place(p))
 	}
 	slices.Sort(list)
-	return list, nil
+	return slices.Compact(list), nil // several parts of a document may match
 }
 
 func (list places) has(p place) bool {

@@ -106,11 +106,11 @@ func step(tx *store.Tx, count, size int) (bool, error) {
 	var entries []entry
 	err := store.Each(tx, entryColumns, func(e entry) error {
 		entries = append(entries, e)
-		if size -= len(e.Text); size <= 0 || len(entries) >= count {
+		if size -= len(e.Text); size <= 0 {
 			return errEnough
 		}
 		return nil
-	}, selectEntries+`WHERE id > (SELECT last FROM search_mark) ORDER BY id`)
+	}, selectEntries+`WHERE id > (SELECT last FROM search_mark) ORDER BY id LIMIT $1 + 0`, count)
 	if err != nil && !errors.Is(err, errEnough) || len(entries) == 0 {
 		return false, err
 	}

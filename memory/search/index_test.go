@@ -30,7 +30,8 @@ func (f fixture) indexHolds(text string) (holds bool) {
 		return store.Each(tx, store.Value[[]byte], func(block []byte) error {
 			holds = holds || bytes.Contains(block, []byte(text))
 			return nil
-		}, `SELECT block FROM search_terms_data UNION ALL SELECT term FROM search_terms_idx UNION ALL SELECT name FROM search_speakers`)
+		}, tx.Either(`SELECT block FROM search_terms_data UNION ALL SELECT term FROM search_terms_idx`, `SELECT CAST(terms AS TEXT) FROM search_terms`)+
+			` UNION ALL SELECT name FROM search_speakers`)
 	}))
 	return holds
 }
@@ -47,6 +48,7 @@ func (f fixture) compact(step func(*store.Tx) (bool, error), between func()) (st
 }
 
 func TestCompactionGoesInStepsBesideOtherWrites(t *testing.T) {
+	standin.NeedSQLite(t, "the segments are FTS5's")
 	f := open(t)
 	var talk []string
 	for i := range 3000 {
@@ -177,6 +179,25 @@ func TestTheIndexFollowsTheRows(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAHugeMessageFromAHugeNameIsFoundOnceByAnyOfItsWords(t *testing.T) {
+	f := open(t)
+	var text strings.Builder
+	for i := range 60_000 { // more terms than one tsvector holds
+		fmt.Fprint(&text, 1_000_000+i, " ")
+	}
+	id := f.store(here, Hit{Sender: "ann", SenderName: standin.Incompressible(9000), Text: "kiwi " + text.String() + "kiwi plum"})
+	for _, word := range []string{"kiwi", "1000000", "1030000", "plum", ""} {
+		if got := f.find(Query{Text: word}); len(got) != 1 {
+			t.Errorf("%q found %d messages", word, len(got))
+		}
+	}
+	f.erase(id)
+	f.compact(Compaction(), func() {})
+	if f.indexHolds("plum") {
+		t.Error("the index kept its end")
+	}
 }
 
 func TestAnotherChatCannotChangeTheOrder(t *testing.T) {

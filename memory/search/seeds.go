@@ -47,7 +47,7 @@ func (s *search) lookUpQuery() (err error) {
 
 // ifAtMost lists the messages that hold a term, or none if they are too many.
 func (s *search) ifAtMost(most int, text string) (places, error) {
-	in, err := s.scope.newest(s.tx, span{0, lastPlace}, most+1, text)
+	in, err := s.scope.some(s.tx, most+1, text)
 	if len(in) > most {
 		return nil, err
 	}

@@ -6,8 +6,12 @@ import (
 	"unicode/utf8"
 
 	"reins/internal/chat"
+	"reins/internal/clip"
 	"reins/internal/store"
 )
+
+// longestName keeps a row within what PostgreSQL can index. One that failed would stop all indexing.
+const longestName = 200
 
 type speaker struct {
 	id       chat.UserID
@@ -23,7 +27,7 @@ func countSpeakers(tx *store.Tx, entries []entry, each int) error {
 	}
 	counts := map[key]int{}
 	for _, e := range entries {
-		counts[key{e.chat, e.Sender, e.SenderName}] += each
+		counts[key{e.chat, e.Sender, clip.First(e.SenderName, longestName)}] += each
 	}
 	for k, count := range counts {
 		err := tx.Exec(`
@@ -41,7 +45,7 @@ func countSpeakers(tx *store.Tx, entries []entry, each int) error {
 
 func speakersOf(tx *store.Tx, in chat.ID) ([]speaker, error) {
 	return store.All(tx, func(s *speaker) []any { return []any{&s.id, &s.name, &s.messages} },
-		`SELECT sender, name, messages FROM search_speakers WHERE chat = $1`, in)
+		`SELECT sender, name, messages FROM search_speakers WHERE chat = $1 ORDER BY sender, name`, in)
 }
 
 // Voice is an account that has spoken in a chat under a name.

@@ -85,8 +85,12 @@ func TestEveryTableIsKnownToErasing(t *testing.T) {
 	const cleaned = " messages notes instructions digests texts bot_tasks task_steps coding_attempts tool_use_log approvals outbox search_terms search_speakers" +
 		" schedules watched swaps lessons bot_rules proposals reflections channel_state "
 	const withoutText = " webhook_deliveries oldest_reader numbers goose_db_version sqlite_sequence search_mark readings listening forgotten troubles approval_notices" +
-		" flags group_chats console_logins pairing_codes tallies spending first_drafts marks channel_health exchanges "
-	for _, table := range newEraser(t).column(t, `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE '%_schema'`) {
+		" flags group_chats console_logins pairing_codes tallies spending first_drafts marks channel_health exchanges seats duties writers "
+	tables := `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE '%_schema'`
+	if standin.OnPostgres() {
+		tables = `SELECT tablename FROM pg_tables WHERE schemaname = current_schema()`
+	}
+	for _, table := range newEraser(t).column(t, tables) {
 		if !slices.Contains(strings.Fields(cleaned+withoutText), table) {
 			t.Errorf("if %s can hold what was said, have erasing and expiry clean it; then list it here", table)
 		}
@@ -114,7 +118,7 @@ func TestExpiryTakesOldMessagesAndEndedTasksButNoNotes(t *testing.T) {
 				err = cmp.Or(err, failed)
 			}
 		}
-		return cmp.Or(err, fill(tx, 2, 3000), tx.Exec(`UPDATE bot_tasks SET created_at = 1, ended_at = 2 * (ended_at > 0) WHERE id < 100`), search.Advance(tx))
+		return cmp.Or(err, fill(tx, 2, 3000), tx.Exec(`UPDATE bot_tasks SET created_at = 1, ended_at = CASE WHEN ended_at > 0 THEN 2 ELSE 0 END WHERE id < 100`), search.Advance(tx))
 	})
 	var hundredAgo store.Time
 	e.must(t, func(tx *store.Tx) (err error) {

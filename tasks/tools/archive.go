@@ -3,7 +3,9 @@ package tools
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -21,7 +23,8 @@ func archiveKey(address *url.URL) string {
 	if values := address.Query(); values.Has("__biz") && values.Has("sn") {
 		query = strings.Join([]string{values.Get("__biz"), values.Get("mid"), values.Get("idx"), values.Get("sn")}, "&")
 	}
-	return strings.ToLower(address.Host) + strings.TrimSuffix(address.Path, "/") + "?" + query
+	// A digest, since a link may be too long for an index, and its path need not be UTF-8.
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.ToLower(address.Host)+strings.TrimSuffix(address.Path, "/")+"?"+query)))
 }
 
 // archive keeps a page that is being studied, or whose link is of a kind that expires.

@@ -10,3 +10,6 @@
 
 -- Each process's last commit, for it to look up when the connection ends before the answer comes.
 -- PostgreSQL: CREATE TABLE writers (id TEXT PRIMARY KEY, serial BIGINT NOT NULL, wrote_at TIMESTAMPTZ NOT NULL);
+
+-- SQLite's name for it, so that one query serves both.
+-- PostgreSQL: CREATE FUNCTION instr(whole text, part text) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT strpos(whole, part)';

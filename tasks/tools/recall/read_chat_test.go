@@ -97,7 +97,7 @@ func TestAWithdrawnMessageLeavesTheDigestsEvenWhileTheyAreMade(t *testing.T) {
 	w.today().has("1399 messages", numbered(1))
 	withdraw("1")
 	w.write(func(tx *store.Tx) error {
-		kept, err := store.Exists(tx, `SELECT 1 FROM digests WHERE instr(text, $1) OR instr(text, $2)`, numbered(0), numbered(1))
+		kept, err := store.Exists(tx, `SELECT 1 FROM digests WHERE instr(text, $1) > 0 OR instr(text, $2) > 0`, numbered(0), numbered(1))
 		if kept {
 			t.Error("a digest still holds a withdrawn message")
 		}
