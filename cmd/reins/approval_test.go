@@ -59,10 +59,15 @@ func (s *site) postsIn(channel string, n int) string {
 	return strings.Join(texts, " | ")
 }
 
-func (s *site) exec(statement string) {
+func (s *site) exec(statement string, args ...any) {
+	s.Helper()
+	s.write(func(tx *store.Tx) error { return tx.Exec(statement, args...) })
+}
+
+func (s *site) write(change func(*store.Tx) error) {
 	s.Helper()
 	db := standin.OpenDB(s, s.dir)
-	s.must(db.Write(s.Context(), func(tx *store.Tx) error { return tx.Exec(statement) }))
+	s.must(db.Write(s.Context(), change))
 	s.must(db.Close())
 }
 

@@ -184,7 +184,7 @@ func (s *site) postReports(n int) {
 
 func (s *site) awaitHeld(n int) {
 	s.Helper()
-	s.await(fmt.Sprintf(`SELECT count(*) FROM outbox WHERE channel = 'ilink' AND ended_at = 0 HAVING count(*) = %d AND sum(status = 'held') = %[1]d`, n))
+	s.await(fmt.Sprintf(`SELECT count(*) FROM outbox WHERE channel = 'ilink' AND ended_at = 0 HAVING count(*) = %d AND count(*) FILTER (WHERE status = 'held') = %[1]d`, n))
 }
 
 func TestILinkHoldsLettersForAClosedWindowAndSpendsTheNextWell(t *testing.T) {

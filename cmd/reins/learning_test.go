@@ -222,7 +222,7 @@ func TestReconciliationClosesOnlyWhatCodeAgreesWith(t *testing.T) {
 	}
 	s.exec(`UPDATE notes SET learned_at = 1583000000000, held_from = 1583000000000`)
 	s.contains("the report", s.reflect(), "Notes merged or closed: 3.")
-	s.await(`SELECT 1 WHERE (SELECT group_concat(text, '|') FROM (SELECT text FROM messages WHERE role = 'note' AND text <> '' ORDER BY id)) =
+	s.await(`SELECT 1 WHERE (SELECT string_agg(text, '|' ORDER BY id) FROM messages WHERE role = 'note' AND text <> '') =
 		'The club meets in room 5 on Fridays|The club meets in room 6 on Fridays|The club meets in room 5|Left out'`)
 }
 
@@ -240,11 +240,11 @@ func TestAKillAtAnyStepOfReflectionLeavesNoDuplicate(t *testing.T) {
 			for _, room := range []string{"one", "two"} {
 				s.chat("@reins the tests?\n@reins Too long! the tests?\n@reins Too long!", "--room", room)
 			}
-			s.exec(`CREATE TRIGGER broken BEFORE ` + step + ` BEGIN SELECT RAISE(ABORT, 'broken'); END`)
+			s.write(standin.Break(step))
 			killed := s.start("", "reflect")
 			killed.log.Await("broken")
 			killed.kill()
-			s.exec(`DROP TRIGGER broken`)
+			s.write(standin.Mend)
 			s.contains("the report", s.reflect(), "4 for you to decide")
 			s.await(`SELECT 1 WHERE (SELECT count(*) FROM proposals) = 4 AND (SELECT count(*) FROM reflections) = 2
 				AND (SELECT count(*) FROM lessons) = 8 AND (SELECT count(*) FROM outbox WHERE chat = 'terminal:dm/owner') = 1`)
@@ -279,7 +279,7 @@ func BenchmarkReflect(b *testing.B) {
 		s.chat("hello")
 		s.exec(`WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 10009)
 			INSERT INTO bot_tasks (id, kind, lane, chat, direct, thread, sender, sender_name, message_id, request, language, status, at_head, created_at, ready_at, ended_at)
-			SELECT i, kind, lane, 't:' || (i % 500), 0, '', sender, sender_name, message_id, request, language, status, 0, created_at, ready_at, ended_at FROM n, bot_tasks`)
+			SELECT i, kind, lane, 't:' || (i % 500), FALSE, '', sender, sender_name, message_id, request, language, status, FALSE, created_at, ready_at, ended_at FROM n, bot_tasks`)
 		s.exec(`INSERT INTO lessons (id, chat, task_id, about, message_id, source, topic, text, language, created_at)
 			SELECT id + 20000, chat, id, id, 0, 'verifier', 'no_call', 'text', 'en', ended_at FROM bot_tasks WHERE id BETWEEN 10 AND 1009`)
 		s.exec(`UPDATE numbers SET last = 40000`)

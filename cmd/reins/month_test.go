@@ -34,7 +34,7 @@ func (c calendar) execute(ctx context.Context, input string, out, log *standin.O
 	root.SetIn(strings.NewReader(input))
 	root.SetOut(out)
 	root.SetErr(log)
-	return root.ExecuteContext(ctx)
+	return root.ExecuteContext(context.WithValue(ctx, onFakeClock{}, standin.Server(c.t, c.dir).FakeClock))
 }
 
 func (c calendar) chat(input string, args ...string) string {

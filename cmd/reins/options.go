@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +42,9 @@ func addOptions(root *cobra.Command) *options {
 const onlyLooks configs.Need = 0
 
 var errNoData = errors.New("there is no reins data")
+
+// onFakeClock marks the context of a command that a test runs on one. Its value is store.Server's FakeClock.
+type onFakeClock struct{}
 
 // app is what every command starts from.
 type app struct {
@@ -84,6 +88,7 @@ func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level,
 
 func (a *app) open(ctx context.Context, needs configs.Need, use func(*app) error) (err error) {
 	server := store.Server{URL: a.settings.Database.URL}
+	server.FakeClock, _ = ctx.Value(onFakeClock{}).(*atomic.Int64)
 	if needs == onlyLooks && server.URL == "" && !store.ExistsIn(a.dir) {
 		return fmt.Errorf("%w in %s", errNoData, a.dir)
 	}

@@ -15,11 +15,11 @@ import (
 // crowdedBot runs with 100,000 schedules of all kinds in 5,000 chats, none due for a day.
 func crowdedBot(b *testing.B) (*site, *process) {
 	s := startSite(b, echoes, standin.Passes)
-	s.execSQL(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
+	s.exec(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
 		INSERT INTO schedules SELECT i, CASE i % 10 WHEN 0 THEN 'job' WHEN 5 THEN 'watch' ELSE 'reminder' END, 'active', 'slack:C0' || (i % 5000), FALSE, '',
 			'U' || (i % 20000), 'name', 'en', 0, '0 9 * * *', 'Asia/Shanghai', $1 + i * 1000, '', 'reminder number ' || i, '', '{}', '{}' FROM n`,
 		store.Time{Time: time.Now().Add(24 * time.Hour)})
-	s.execSQL(`UPDATE numbers SET last = 100000`)
+	s.exec(`UPDATE numbers SET last = 100000`)
 	bot := s.run()
 	s.mention("warm up")
 	s.settled()
@@ -56,7 +56,7 @@ func BenchmarkSchedulesDue(b *testing.B) {
 	var total, worst time.Duration
 	for i := 0; b.Loop(); i++ {
 		due := time.Now().Add(400*time.Millisecond + time.Duration(i*37%200)*time.Millisecond)
-		s.execSQL(`UPDATE schedules SET due_at = $1 WHERE id = $2`, store.Time{Time: due}, 10*i+1)
+		s.exec(`UPDATE schedules SET due_at = $1 WHERE id = $2`, store.Time{Time: due}, 10*i+1)
 		s.slack.Posts(i + 2)
 		total, worst = total+time.Since(due), max(worst, time.Since(due))
 	}

@@ -17,15 +17,8 @@ import (
 	"reins/internal/store"
 )
 
-func (s *site) execSQL(query string, args ...any) {
-	s.Helper()
-	db := standin.OpenDB(s, s.dir)
-	s.must(db.Write(s.Context(), func(tx *store.Tx) error { return tx.Exec(query, args...) }))
-	s.must(db.Close())
-}
-
 // makeDue brings every schedule's time forward to now.
-func (s *site) makeDue() { s.execSQL(`UPDATE schedules SET due_at = $1`, store.Now()) }
+func (s *site) makeDue() { s.exec(`UPDATE schedules SET due_at = $1`, store.Now()) }
 
 func (s *site) schedules() string {
 	s.Helper()
@@ -164,7 +157,7 @@ func TestAJobWrittenAfterOthersTalkMayFetchOnlyTheLinksThatPeopleGave(t *testing
 	s.chat("see "+address, "--room", "study", "--as", "b")
 	s.as("a", "read that in an hour")
 	s.lacks("the list, which has had no verdict", s.as("a", "reminders"), "the-talk")
-	s.execSQL(`DELETE FROM messages`)
+	s.exec(`DELETE FROM messages`)
 	fetch := func(link string) use { return use{Tool: "web_fetch", Args: fmt.Sprintf(`{"url":%q}`, link)} }
 	s.model.Rescript(standin.InTurn(say{Uses: []use{fetch(address), fetch(address + "?about=the-talk")}}, say{Text: "All is well."}), standin.Passes)
 	s.makeDue()
@@ -176,7 +169,7 @@ func TestErasingAMemberOrAChatTakesTheirSchedules(t *testing.T) {
 	s := newSite(t, planner(echoes), standin.Passes).withoutSlack()
 	s.as("a", "remind me "+reminder("in 1h", "feed the quokka"))
 	s.as("a", "later "+job("in 1h", "count the walruses"))
-	s.execSQL(`UPDATE schedules SET task_id = -1, text = 'feed the ibex' WHERE id = 2`) // as if its task had expired
+	s.exec(`UPDATE schedules SET task_id = -1, text = 'feed the ibex' WHERE id = 2`) // as if its task had expired
 	s.makeDue()
 	s.as("a", "remind me "+reminder("in 1h", "wash the axolotl"))
 	s.as("b", "remind me "+reminder("in 1h", "call the pangolin"))

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"reins/internal/standin"
-	"reins/internal/store"
 )
 
 func TestOneMentionGetsOneReplyHoweverOftenItArrives(t *testing.T) {
@@ -28,17 +27,13 @@ func TestOneMentionGetsOneReplyHoweverOftenItArrives(t *testing.T) {
 
 func TestWhatCannotBeStoredIsNotAcknowledged(t *testing.T) {
 	s := newSite(t, echoes, standin.Passes)
-	db := standin.OpenDB(t, s.dir)
-	exec := func(statement string) {
-		s.must(db.Write(t.Context(), func(tx *store.Tx) error { return tx.Exec(statement) }))
-	}
-	exec(`CREATE TRIGGER broken BEFORE INSERT ON bot_tasks BEGIN SELECT RAISE(ABORT, 'disk trouble'); END`)
+	s.write(standin.Break("INSERT ON bot_tasks"))
 	bot := s.run()
 	lost := s.slack.Say(said{Channel: "C1", User: "UA", Text: standin.Mention + " hello"})
 	bot.log.Await("not acknowledging")
 	s.slack.Acked(s.slack.Say(said{Channel: "C1", User: "UB", Extra: map[string]any{"subtype": "channel_join"}})) // acknowledgements keep their order
 	s.equal("acknowledged", s.slack.IsAcked(lost), false)
-	exec(`DROP TRIGGER broken`)
+	s.write(standin.Mend)
 	s.slack.Acked(s.slack.Redeliver(lost))
 	s.wantPosts("re: hello")
 }

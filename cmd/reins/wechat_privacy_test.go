@@ -39,7 +39,7 @@ func TestForgettingAndExpiryReachHeldMessages(t *testing.T) {
 	s.equal("messages held", s.number(heldMessages), 2)
 
 	s.bot.kill()
-	s.execSQL(`UPDATE channel_state SET kept_at = kept_at - 7 * 86400000 WHERE words = 'old'`)
+	s.exec(`UPDATE channel_state SET kept_at = kept_at - 7 * 86400000 WHERE words = 'old'`)
 	s.run()
 	s.await(`SELECT 1 WHERE (` + heldMessages + `) = 1`)
 	s.onSlack("attach")

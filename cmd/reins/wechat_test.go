@@ -147,7 +147,7 @@ func TestWeChatStoresNothingFromStrangers(t *testing.T) {
 	s.do(wxSaid{Group: "family", From: "bo", Text: "private"}, asking("family", "bo", "private"), wxSaid{From: "impostor", Text: "private"})
 	s.sentTo("owner", "family")
 	s.equal("what is stored", s.number(`SELECT (SELECT count(*) FROM messages WHERE text LIKE '%private%')
-		+ (SELECT count(*) FROM channel_state WHERE CAST(value AS TEXT) LIKE '%private%')`), 0)
+		+ (SELECT count(*) FROM channel_state WHERE `+standin.AsText("value")+` LIKE '%private%')`), 0)
 	s.do(asking(study, "impostor", "pause"))
 	s.sentTo(study, "Only the owner")
 	s.lacks("the chats that were written to", fmt.Sprint(s.wx.Sent(0)), "{family", "{impostor")

@@ -87,10 +87,15 @@ func administer(t testing.TB, statement string) error {
 // PointSettings adds this run's database to the settings in a data folder, unless they name one.
 func PointSettings(t testing.TB, dir string) {
 	t.Helper()
+	PointFile(t, filepath.Join(dir, "reins.toml"), dir)
+}
+
+// PointFile is PointSettings for settings that are kept elsewhere.
+func PointFile(t testing.TB, path, dir string) {
+	t.Helper()
 	if !OnPostgres() {
 		return
 	}
-	path := filepath.Join(dir, "reins.toml")
 	settings, err := os.ReadFile(path) //nolint:gosec // a test's own folder
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		t.Fatal(err)
