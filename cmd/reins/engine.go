@@ -21,6 +21,7 @@ import (
 	"reins/gates/verify"
 	"reins/internal/chat"
 	"reins/internal/goal"
+	"reins/internal/idle"
 	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -184,6 +185,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 	start(e.runner().Run)
 	if e.only == "" {
 		start(e.serveWeb)
+		start(idle.Release)
 	}
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	for _, channel := range channels {

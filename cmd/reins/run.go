@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +22,9 @@ func newRun(opts *options) *cobra.Command {
 		Short: "Serve every configured channel, in the foreground",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if os.Getenv("GOGC") == "" { // the heap is small, so Go's default would collect every few replies
+				debug.SetGCPercent(300)
+			}
 			run := (*app).run
 			if opts.probation.on {
 				run = (*app).runOnProbation
