@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 )
@@ -19,7 +18,7 @@ const (
 // keeps from the response what that library drops.
 type exchange struct {
 	model    *model
-	messages []Message   // of a chat completion
+	body     []byte      // if set, it is sent in place of the library's
 	watchdog *time.Timer // ends the call as stalled when it fires
 	abandon  func()      // ends the call
 
@@ -56,19 +55,18 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-func (x *exchange) rewrite(req *http.Request) error {
+func (x *exchange) rewrite(req *http.Request) (err error) {
 	var needed string
 	if !x.model.Stream {
 		needed = x.model.provider.unstreamedBody
 	}
-	if needed+x.model.ExtraBody == "" && !slices.ContainsFunc(x.messages, Message.hasVendorFields) {
-		return nil
+	body := x.body
+	if body == nil {
+		if body, err = io.ReadAll(req.Body); err != nil {
+			return err
+		}
 	}
-	body, err := io.ReadAll(req.Body)
-	if err != nil {
-		return err
-	}
-	if body, err = patched(body, x.messages, needed, x.model.ExtraBody); err != nil {
+	if body, err = patched(body, needed, x.model.ExtraBody); err != nil {
 		return err
 	}
 	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }

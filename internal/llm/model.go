@@ -3,6 +3,7 @@ package llm
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
@@ -183,16 +184,21 @@ func receive(x *exchange, b builder, next func() ([]byte, error)) (Reply, error)
 	return b.finish()
 }
 
-func (m *model) chatCompletion(ctx context.Context, x *exchange, req Request) (Reply, error) {
-	wire := wireRequest(m.Name, req)
-	if x.messages = req.Messages; !m.Stream {
-		if _, err := m.api(x).CreateChatCompletion(ctx, wire); x.whole == nil {
+func (m *model) chatCompletion(ctx context.Context, x *exchange, req Request) (_ Reply, err error) {
+	head := openai.ChatCompletionRequest{Model: m.Name, Stream: m.Stream}
+	if m.Stream {
+		head.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
+	}
+	if x.body, err = json.Marshal(wireRequest(head, req)); err != nil {
+		return Reply{}, err
+	}
+	if !m.Stream {
+		if _, err := m.api(x).CreateChatCompletion(ctx, head); x.whole == nil {
 			return Reply{}, err
 		}
 		return receive(x, &assembly{}, nil)
 	}
-	wire.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
-	stream, err := m.api(x).CreateChatCompletionStream(ctx, wire)
+	stream, err := m.api(x).CreateChatCompletionStream(ctx, head)
 	if err != nil {
 		return Reply{}, err
 	}
