@@ -44,6 +44,7 @@ type listener struct {
 	socket  *socketmode.Client
 	members members
 	threads threads
+	twins   twins
 	errands sync.WaitGroup
 
 	toVet, toStore chan arrival
@@ -57,7 +58,8 @@ type listener struct {
 func newListener(c *Channel, socket *socketmode.Client) *listener {
 	return &listener{
 		Channel: c, socket: socket, members: members{api: c.api, team: c.identity().TeamID, names: &c.names},
-		threads: threads{waiting: map[thread][]arrival{}}, clicks: make(chan socketmode.Event, waitingClicks), reconnected: make(chan struct{}, 1),
+		threads: threads{waiting: map[thread][]arrival{}}, twins: twins{},
+		clicks: make(chan socketmode.Event, waitingClicks), reconnected: make(chan struct{}, 1),
 		toVet: make(chan arrival, waitingDMs), toStore: make(chan arrival, largestBatch),
 	}
 }
@@ -184,9 +186,17 @@ func (l *listener) store(ctx context.Context, first arrival) {
 	}
 	var messages []chat.Message
 	for _, a := range arrivals {
-		messages = append(append(messages, a.earlier...), a.message)
+		if messages = append(messages, a.earlier...); !l.twins.isSecond(a.message) {
+			messages = append(messages, a.message)
+		}
 	}
-	err := l.host.Commit(ctx, bot.Batch{Messages: messages})
+	var err error
+	if len(messages) > 0 {
+		err = l.host.Commit(ctx, bot.Batch{Messages: messages})
+	}
+	if err != nil {
+		clear(l.twins)
+	}
 	if err != nil && ctx.Err() == nil {
 		l.log.Error("not acknowledging; Slack will send these again", "messages", len(messages), "err", err)
 	}

@@ -41,7 +41,10 @@ func TestAMentionWithNoTeamInASharedChannelWaitsForItsSendersCompany(t *testing.
 
 	for user, want := range map[string]chat.Audience{"UA": chat.ToBot, "UX": chat.Unserved, "UY": chat.Unserved} {
 		workspace.Acked(workspace.Say(standin.Said{Channel: "C1", User: user, Text: standin.Mention + " read this", Extra: map[string]any{"subtype": "file_share"}}))
-		for range 2 { // a mention comes twice
+		if len(host.messages) == 0 {
+			t.Errorf("nothing of %s was stored", user)
+		}
+		for len(host.messages) > 0 { // of its two events
 			if m := <-host.messages; m.Audience != want {
 				t.Errorf("the audience of %s is %v; want %v", m.Sender, m.Audience, want)
 			}
