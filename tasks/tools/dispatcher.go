@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -28,6 +29,8 @@ type Dispatcher struct {
 	names    []string
 	always   []llm.ToolSpec
 	onDemand []Tool
+	hints    []Entry // of those, as load lists them
+	listing  atomic.Pointer[listing]
 	shelves  []Shelf
 	servers  []Server
 	gates    []gates.Gate
@@ -44,6 +47,11 @@ func NewDispatcher(db *store.DB, tools []Tool, gates []gates.Gate, log *slog.Log
 			d.onDemand = append(d.onDemand, tool)
 		} else {
 			d.always = append(d.always, tool.spec())
+		}
+	}
+	for _, tool := range d.onDemand {
+		if tool.Name != ReadLogTool { // the worker brings that in
+			d.hints = append(d.hints, tool.entry())
 		}
 	}
 	d.tools[LoadTool] = d.loadTool()

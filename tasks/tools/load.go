@@ -47,19 +47,31 @@ func (d *Dispatcher) Specs(ctx context.Context, calls []toolcall.Record, also ..
 	return append(specs, d.outsideSpecs(ctx, calls)...)
 }
 
+// listing is load's spec, with the entries that it was made of.
+type listing struct {
+	tools, skills []Entry
+	spec          llm.ToolSpec
+}
+
 // loadSpec has the list in its schema, because some providers refuse a long description.
 func (d *Dispatcher) loadSpec() llm.ToolSpec {
-	spec, list := d.tools[LoadTool].spec(), must(json.Marshal("Tools:\n"+catalogue(d.toolEntries())+"\nSkills:\n"+catalogue(d.shelfEntries())))
+	tools, skills := d.toolEntries(), d.shelfEntries()
+	if last := d.listing.Load(); last != nil && slices.Equal(last.tools, tools) && slices.Equal(last.skills, skills) {
+		return last.spec
+	}
+	spec, list := d.tools[LoadTool].spec(), must(json.Marshal("Tools:\n"+catalogue(tools)+"\nSkills:\n"+catalogue(skills)))
 	spec.Schema = fmt.Appendf(nil, `{"type":"object","properties":{"name":{"type":"string","description":%s},"offset":{"type":"integer"}},"required":["name"]}`, list)
+	d.listing.Store(&listing{tools, skills, spec})
 	return spec
 }
 
-func (d *Dispatcher) toolEntries() (entries []Entry) {
-	for _, tool := range d.onDemand {
-		if hint, _, _ := strings.Cut(tool.Description, ". "); tool.Name != ReadLogTool { // the worker brings that in
-			entries = append(entries, Entry{Name: tool.Name, About: clip.Line(strings.TrimSuffix(hint, "."), longestHint)})
-		}
-	}
+func (t Tool) entry() Entry {
+	hint, _, _ := strings.Cut(t.Description, ". ")
+	return Entry{Name: t.Name, About: clip.Line(strings.TrimSuffix(hint, "."), longestHint)}
+}
+
+func (d *Dispatcher) toolEntries() []Entry {
+	entries := slices.Clip(d.hints)
 	for _, server := range d.servers {
 		entries = append(entries, Entry{allOf(server), server.Entry().About})
 	}

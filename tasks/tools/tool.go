@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -98,7 +99,7 @@ func NewPlanned[Args any](name, description string, effect toolcall.Effect,
 ) Tool {
 	schema := must(jsonschema.For[Args](nil))
 	schema.AdditionalProperties = nil // a stray argument is not worth a round trip to the model
-	resolved := must(schema.Resolve(nil))
+	resolved := sync.OnceValue(func() *jsonschema.Resolved { return must(schema.Resolve(nil)) })
 	return Tool{
 		Name: name, Description: description, Effect: effect, Schema: must(json.Marshal(schema)),
 		run: withArgs(resolved, run),
@@ -110,9 +111,9 @@ func NewPlanned[Args any](name, description string, effect toolcall.Effect,
 	}
 }
 
-func withArgs[Args, Out any](schema *jsonschema.Resolved, use func(context.Context, Scope, Args) (Out, error)) func(context.Context, Scope, string) (Out, error) {
+func withArgs[Args, Out any](schema func() *jsonschema.Resolved, use func(context.Context, Scope, Args) (Out, error)) func(context.Context, Scope, string) (Out, error) {
 	return func(ctx context.Context, scope Scope, raw string) (none Out, _ error) {
-		args, err := decodeArgs[Args](schema, []byte(raw))
+		args, err := decodeArgs[Args](schema(), []byte(raw))
 		if err != nil {
 			return none, Fail(toolcall.BadArguments, "bad arguments: %w", err)
 		}
