@@ -11,7 +11,9 @@ import (
 type Port struct{ *net.TCPListener }
 
 // Lend returns the listener for one server, whose Close only ends that server's accepting.
-func (p Port) Lend() (net.Listener, error) { return &loan{TCPListener: p.TCPListener}, p.SetDeadline(time.Time{}) }
+func (p Port) Lend() (net.Listener, error) {
+	return &loan{TCPListener: p.TCPListener}, p.SetDeadline(time.Time{})
+}
 
 type loan struct {
 	*net.TCPListener
