@@ -21,6 +21,7 @@ const tasksOffered = 20
 // addCompletions tells a shell what each flag and argument takes. The rest get nothing, rather than the names of files.
 func addCompletions(root *cobra.Command, opts *options) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	channels := namesOf(adapters, func(a adapter) string { return a.name })
 	flags := map[string]cobra.CompletionFunc{
 		"data":       cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		"config":     cobra.FixedCompletions([]string{"toml"}, cobra.ShellCompDirectiveFilterFileExt),
@@ -29,12 +30,13 @@ func addCompletions(root *cobra.Command, opts *options) {
 		"lang":       oneOf("en", "zh"),
 		"status":     oneOf(taskStatuses()...),
 		"provider":   namesOf(llm.Providers, func(p llm.Provider) string { return p.Name }),
+		"search":     oneOf("tavily", "brave", "bocha", "zhipu", "searxng", "none"),
+		"channel":    channels,
 		"task":       opts.latestTasks,
 	}
 	files := cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	arguments := map[string]cobra.CompletionFunc{ // by their names in a command's usage
-		"FILE": files, "PATH": files, "BINARY": files, "ID": opts.latestTasks, "DATE": oneOf("today", "yesterday"),
-		"CHANNEL": namesOf(adapters, func(a adapter) string { return a.name }),
+		"FILE": files, "PATH": files, "BINARY": files, "ID": opts.latestTasks, "DATE": oneOf("today", "yesterday"), "CHANNEL": channels,
 	}
 	var walk func(*cobra.Command)
 	walk = func(cmd *cobra.Command) {

@@ -37,8 +37,8 @@ func newDemo(opts *options) *cobra.Command {
 			func(settings string, use func(demo.Engine) error) error {
 				return opts.withDemoEngine(cmd, settings, use)
 			})
-		if cmd.Context().Err() != nil { // Ctrl-C is no failure
-			return nil
+		if cmd.Context().Err() != nil {
+			return nil //nolint:nilerr // Ctrl-C is no failure
 		}
 		return err
 	}
