@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -31,29 +29,6 @@ const (
 	connectTime = 15 * time.Second // for a channel that was up to be up again
 )
 
-func newReload(opts *options) *cobra.Command {
-	return &cobra.Command{
-		Use:   "reload",
-		Short: "Have the running bot read its settings again",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			dir, err := opts.dataDir()
-			if err != nil {
-				return err
-			}
-			if err := reloadBell(dir).Ring(cmd.Context()); errors.Is(err, bell.ErrNobody) {
-				return fmt.Errorf("no `reins run` is using %s; the next one reads the settings when it starts", dir)
-			} else if err != nil {
-				return fmt.Errorf("the settings were not reloaded: %w", err)
-			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), "The new settings are in force.")
-			return err
-		},
-	}
-}
-
-func reloadBell(dir string) bell.Bell { return bell.Bell(filepath.Join(dir, "locks", "reload")) }
-
 // reloader outlives the engines of a `reins run`. A reload stops the engine as
 // a shutdown does, closes the database, and opens both with the new settings.
 type reloader struct {
@@ -64,48 +39,6 @@ type reloader struct {
 	listening      chan struct{} // has a value once a listener is open
 	asked, granted string        // the last listener's address, as in the settings and as it came out
 	port           web.Port      // still open while a reload is under way
-}
-
-// open returns the port that the last engine left, unless the settings now name another.
-func (r *reloader) open(listen string, anew func(address string) (net.Listener, error)) (net.Listener, error) {
-	if r == nil {
-		return anew(listen)
-	}
-	if r.asked != listen || r.port.TCPListener == nil {
-		r.closePort()
-		listener, err := anew(r.addressFor(listen))
-		if err != nil {
-			return nil, err
-		}
-		r.port.TCPListener, _ = listener.(*net.TCPListener)
-	}
-	return r.port.Lend()
-}
-
-func (r *reloader) closePort() {
-	if r.port.TCPListener != nil {
-		_ = r.port.Close() // nothing is lost
-		r.port = web.Port{}
-	}
-}
-
-// addressFor keeps a port that was picked freely, so that an open console survives a reload.
-func (r *reloader) addressFor(listen string) string {
-	if r.asked != listen {
-		return listen
-	}
-	return r.granted
-}
-
-func (r *reloader) listensAt(listen string, address net.Addr) {
-	if r == nil {
-		return
-	}
-	r.asked, r.granted = listen, address.String()
-	select {
-	case r.listening <- struct{}{}:
-	default:
-	}
 }
 
 // reload is one attempt. As an error, it ends the old engine.

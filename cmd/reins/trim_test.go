@@ -25,8 +25,8 @@ func TestOldTrailsLoseTheirBulkAndNothingThatIsNeeded(t *testing.T) {
 	s.model.Rescript(standin.InTurn(append([]say{{Text: "I saved it to a.md."}}, works...)...), standin.Passes)
 	s.chat("save it\n", "--as", "caught")
 	const ago = " - 8640000000" // 100 days
-	s.exec(`UPDATE bot_tasks SET created_at = created_at`+ago+`, ended_at = ended_at`+ago)
-	s.exec(`UPDATE outbox SET created_at = created_at`+ago+`, ended_at = ended_at`+ago)
+	s.exec(`UPDATE bot_tasks SET created_at = created_at` + ago + `, ended_at = ended_at` + ago)
+	s.exec(`UPDATE outbox SET created_at = created_at` + ago + `, ended_at = ended_at` + ago)
 	s.exec(`INSERT INTO tallies (name, count, ends_at) VALUES ('over', 1, 1)`)
 	s.model.Rescript(standin.InTurn(works...), standin.Passes)
 	s.chat("save it\n", "--as", "recent")
