@@ -38,7 +38,7 @@ type Courier struct {
 	Channel Channel
 	Log     *slog.Logger
 	// ReadFile reads from a chat's workspace. A Sharer needs it.
-	ReadFile func(in chat.ID, path string) ([]byte, error)
+	ReadFile func(ctx context.Context, in chat.ID, path string) ([]byte, error)
 
 	pacer *pacer
 }

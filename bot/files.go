@@ -22,10 +22,12 @@ const (
 
 // Inbox keeps the files that people share, in each chat's workspace.
 type Inbox interface {
+	// Announce comes before Expect, in the write that stores the message, so that other nodes wait too.
+	Announce(tx *store.Tx, in chat.ID, path string) error
 	// Expect makes readers of a file wait until save has returned. It does not block.
 	Expect(in chat.ID, path string, largest int64) (save func(context.Context, func(context.Context) (io.ReadCloser, error)) error)
 	// Discard removes the files whose paths begin with prefix, and any still on their way.
-	Discard(in chat.ID, prefix string) error
+	Discard(ctx context.Context, in chat.ID, prefix string) error
 }
 
 type download struct {
@@ -34,13 +36,17 @@ type download struct {
 }
 
 // fetch saves a message's files once it has committed.
-func (h *Hub) fetch(tx *store.Tx, in chat.ID, files []download) {
+func (h *Hub) fetch(tx *store.Tx, in chat.ID, files []download) error {
 	for _, file := range files {
+		if err := h.Inbox.Announce(tx, in, file.path); err != nil {
+			return err
+		}
 		tx.AfterCommit(func() {
 			save := h.Inbox.Expect(in, file.path, LargestFile)
 			h.later("a shared file was not saved", in, downloadTime, func(ctx context.Context) error { return save(ctx, file.open) })
 		})
 	}
+	return nil
 }
 
 // inboxPath is safe on every system, and in a shell without quotes.

@@ -80,8 +80,8 @@ func (l *link) take(tx *store.Tx, m chat.Message) error {
 	if err != nil || !fresh {
 		return err
 	}
-	if l.fetch(tx, m.Chat, files); role == memory.Talk {
-		return nil
+	if err := l.fetch(tx, m.Chat, files); err != nil || role == memory.Talk {
+		return err
 	}
 	return l.unlessBot(tx, m, standing, func() error { return l.enqueue(tx, m, kept.Text, id, standing) })
 }
@@ -119,8 +119,8 @@ func (l *link) withdraw(tx *store.Tx, m chat.Message) error {
 	}
 	if l.Inbox != nil {
 		tx.AfterCommit(func() {
-			l.later("a recalled file was not removed", m.Chat, downloadTime, func(context.Context) error {
-				return l.Inbox.Discard(m.Chat, chat.InboxPrefix(m.Key))
+			l.later("a recalled file was not removed", m.Chat, downloadTime, func(ctx context.Context) error {
+				return l.Inbox.Discard(context.WithoutCancel(ctx), m.Chat, chat.InboxPrefix(m.Key))
 			})
 		})
 	}

@@ -42,7 +42,7 @@ func (c Courier) deliverFile(ctx context.Context, letter tasks.Letter, part Part
 		landed bool
 		err    error
 	)
-	if part.File, err = c.fileOf(letter); err == nil {
+	if part.File, err = c.fileOf(ctx, letter); err == nil {
 		landed, err = attempt(ctx, &letter, part)
 	}
 	_, refused := errors.AsType[*RefusedError](err)
@@ -58,12 +58,14 @@ func (c Courier) deliverFile(ctx context.Context, letter tasks.Letter, part Part
 	return letter
 }
 
-func (c Courier) fileOf(letter tasks.Letter) (*File, error) {
+func (c Courier) fileOf(ctx context.Context, letter tasks.Letter) (*File, error) {
 	if letter.File == "" {
 		return &File{Name: fmt.Sprintf("answer-%d.md", letter.ID), Content: []byte(textOf(letter))}, nil
 	}
-	content, err := c.ReadFile(letter.Chat, letter.File)
-	if err != nil {
+	content, err := c.ReadFile(ctx, letter.Chat, letter.File)
+	if err != nil && (ctx.Err() != nil || errors.Is(err, store.ErrUnavailable)) { // the file is not at fault
+		return nil, err
+	} else if err != nil {
 		return nil, &RefusedError{err}
 	}
 	return &File{Name: path.Base(letter.File), Content: content}, nil

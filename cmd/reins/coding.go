@@ -24,7 +24,7 @@ func (e *engine) repositories() (repos []coding.Repo) {
 
 // codingTools sets the coder up. With no repository it offers nothing, and only ends the tasks of one that was removed.
 func (e *engine) codingTools() ([]tools.Tool, error) {
-	e.coder = &coding.Coder{DB: e.db, Repos: e.repositories(), Sandbox: e.sandbox, Workspaces: e.workspaces(), MemoryMB: e.settings.Limits.CommandMemoryMB}
+	e.coder = &coding.Coder{DB: e.db, Repos: e.repositories(), Sandbox: e.sandbox, Workspaces: e.workspaces().Local(), MemoryMB: e.settings.Limits.CommandMemoryMB}
 	if len(e.coder.Repos) == 0 {
 		return nil, nil
 	}
@@ -44,6 +44,7 @@ func (e *engine) codingTools() ([]tools.Tool, error) {
 func (e *engine) maker(toolset []tools.Tool, r configs.Repository) tasks.Handler {
 	rules := append(slices.Clip(e.rules), gates.NewRule(configs.Permission{Tool: "run_command", Verdict: "allow"}, ""))
 	w := *e.worker
+	w.FileExists = e.coder.Workspaces.Exists
 	w.Tools = tools.NewDispatcher(e.db, toolset, []gates.Gate{gates.Permissions(rules), gates.NotForbidden, gates.WithinBounds}, e.log)
 	w.MaxSteps, w.MaxTime, w.JudgeOff = r.MakerSteps, r.MakerTime, true // the reviewer reads the diff instead
 	return w.Handle

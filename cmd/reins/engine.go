@@ -188,6 +188,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		start(idle.Release)
 	}
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
+	start(func(ctx context.Context) error { return e.workspaces().Keep(ctx, e.log) })
 	for _, channel := range channels {
 		lead, listen := e.hub.Serve(channel, bot.Courier{Process: e.process, Channel: channel, Log: e.log, ReadFile: e.fileToShare}.Run)
 		start(lead)

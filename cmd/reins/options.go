@@ -95,7 +95,9 @@ func (a *app) open(ctx context.Context, needs configs.Need, use func(*app) error
 	if a.db, err = server.Open(ctx, a.dir, a.mask, a.log); err != nil {
 		return err
 	}
-	a.spaces = tools.NewWorkspaces(filepath.Join(a.db.Dir(), "workspaces"))
+	if a.spaces = tools.NewWorkspaces(filepath.Join(a.db.Dir(), workspacesFolder)); a.db.Shared() {
+		a.spaces = a.spaces.Shared(a.db, filepath.Join(a.db.Dir(), cacheFolder))
+	}
 	return errors.Join(use(a), a.db.Close())
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"reins/internal/mirror"
 	"reins/internal/standin"
 )
 
@@ -17,6 +18,11 @@ func (s *site) putFile(name, content string) {
 	folder := filepath.Join(s.dir, "workspaces", "terminal", "dm+owner")
 	s.must(os.MkdirAll(folder, 0o700))
 	s.must(os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
+	if standin.OnPostgres() {
+		db := standin.OpenDB(s, s.dir)
+		s.must(mirror.Mirror{DB: db}.Put(standin.Context(s), "terminal/dm+owner", name, strings.NewReader(content), nil))
+		s.must(db.Close())
+	}
 }
 
 func TestImagesAndVoiceAreReadOnlyWhereSomethingCan(t *testing.T) {

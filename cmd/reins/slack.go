@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -31,7 +32,7 @@ func newSlack() *cobra.Command {
 }
 
 // fileToShare masks a file as all that is stored is masked: a command may have written a key into it.
-func (e *engine) fileToShare(in chat.ID, path string) ([]byte, error) {
-	content, err := e.workspaces().Bytes(in, path)
+func (e *engine) fileToShare(ctx context.Context, in chat.ID, path string) ([]byte, error) {
+	content, err := e.workspaces().Bytes(ctx, in, path)
 	return []byte(secrets.New(e.settings.Secrets()).Mask(string(content))), err
 }

@@ -15,6 +15,9 @@ import (
 	"reins/tasks/tools/loops"
 )
 
+// In the data folder. With a shared database the first holds only worktrees, and the second copies of the chats' files.
+const workspacesFolder, cacheFolder = "workspaces", "workspace-cache"
+
 func (a *app) workspaces() tools.Workspaces { return a.spaces }
 
 // newDispatcher puts every tool that can work here behind the gates.

@@ -87,7 +87,7 @@ func (c *Coder) shell(ctx context.Context, r Repo, in chat.ID, user, step string
 
 // checkOut leaves nothing in the worktree but a commit.
 func (j *job) checkOut(ctx context.Context, commit string) error {
-	if err := j.Workspaces.Remove(j.lease.Workspace()); err != nil {
+	if err := j.Workspaces.Remove(ctx, j.lease.Workspace()); err != nil {
 		return err
 	}
 	return j.git.Worktree(ctx, j.worktree, commit)

@@ -91,7 +91,7 @@ func (c *Coder) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Result, e
 		_ = c.Workspaces.SweepScratch(context.WithoutCancel(ctx), c.DB) // ours stays unless the task was stopped
 		return tasks.Result{}, err
 	}
-	if _ = c.Workspaces.Remove(lease.Workspace()); err == nil {
+	if _ = c.Workspaces.Remove(ctx, lease.Workspace()); err == nil {
 		return j.landed(), nil
 	}
 	return j.giveUp(ctx, err), nil

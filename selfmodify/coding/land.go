@@ -36,7 +36,7 @@ func (j *job) publish(ctx context.Context, a *Attempt) error {
 
 // propose logs the call that the owner will be asked about.
 func (j *job) propose(ctx context.Context, first func(*store.Tx) error) error {
-	if err := cmp.Or(j.publish(ctx, j.last()), j.Workspaces.Remove(j.lease.Workspace())); err != nil {
+	if err := cmp.Or(j.publish(ctx, j.last()), j.Workspaces.Remove(ctx, j.lease.Workspace())); err != nil {
 		return j.cannotGoOn(err)
 	}
 	return j.enter(ctx, Asking, first, j.heading, j.showLongDiff, func(tx *store.Tx) error {

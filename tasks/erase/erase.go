@@ -154,12 +154,12 @@ func (e Eraser) cleanFiles(ctx context.Context, s *sweep) error {
 		shared, err = sharers(tx, s.refs)
 		return cmp.Or(err, s.findFiles(tx))
 	})
-	err = cmp.Or(err, e.discardFilesOf(shared))
+	err = cmp.Or(err, e.discardFilesOf(ctx, shared))
 	for f := range s.files {
-		err = cmp.Or(err, e.Workspaces.Rewrite(f.chat, f.path, s.passages.redact))
+		err = cmp.Or(err, e.Workspaces.Rewrite(ctx, f.chat, f.path, s.passages.redact))
 	}
 	for _, id := range s.chats {
-		err = cmp.Or(err, e.Workspaces.Remove(id))
+		err = cmp.Or(err, e.Workspaces.Remove(ctx, id))
 	}
 	return cmp.Or(err, e.Workspaces.SweepScratch(ctx, e.DB))
 }

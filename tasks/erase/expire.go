@@ -31,7 +31,7 @@ func (e Eraser) Expire(ctx context.Context, before time.Time) (report Report, er
 		})
 	}
 	err = cmp.Or(err, e.DB.Write(ctx, func(tx *store.Tx) error { return tasks.ExpireKeptBack(tx, before) }))
-	if err = cmp.Or(err, e.discardFilesOf(shared)); err != nil {
+	if err = cmp.Or(err, e.discardFilesOf(ctx, shared)); err != nil {
 		return report, err
 	}
 	report.Tasks, err = e.expireRows(ctx, before, `

@@ -2,6 +2,7 @@ package erase
 
 import (
 	"cmp"
+	"context"
 
 	"reins/internal/chat"
 	"reins/internal/store"
@@ -23,9 +24,9 @@ func sharers(tx *store.Tx, refs []memory.Ref) (all []chat.Message, _ error) {
 	return all, nil
 }
 
-func (e Eraser) discardFilesOf(messages []chat.Message) (err error) {
+func (e Eraser) discardFilesOf(ctx context.Context, messages []chat.Message) (err error) {
 	for _, m := range messages {
-		err = cmp.Or(err, e.Workspaces.Discard(m.Chat, chat.InboxPrefix(m.Key)))
+		err = cmp.Or(err, e.Workspaces.Discard(ctx, m.Chat, chat.InboxPrefix(m.Key)))
 	}
 	return err
 }

@@ -67,6 +67,10 @@ func (s Shell) Run(ctx context.Context, scope Scope, line string) (string, error
 }
 
 func (s Shell) run(ctx context.Context, scope Scope, args runArgs) (string, error) {
+	return s.Workspaces.changing(ctx, scope, "", func() (string, error) { return s.runHere(ctx, scope, args) })
+}
+
+func (s Shell) runHere(ctx context.Context, scope Scope, args runArgs) (string, error) {
 	workspace := s.Workspaces.folder(scope.files())
 	if err := os.MkdirAll(workspace, 0o700); err != nil {
 		return "", fileFailure(".", err)

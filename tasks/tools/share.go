@@ -28,7 +28,7 @@ func (m Messenger) ShareFile(w Workspaces, takesFiles func(chat.ID) bool) Tool {
 			err = w.AwaitFile(ctx, scope.Chat, action.Subject)
 		}
 		if err == nil {
-			_, err = w.Bytes(scope.Chat, action.Subject)
+			_, err = w.Bytes(ctx, scope.Chat, action.Subject)
 		}
 		if err != nil {
 			return "", err
@@ -42,8 +42,8 @@ func (m Messenger) ShareFile(w Workspaces, takesFiles func(chat.ID) bool) Tool {
 }
 
 // Bytes returns a file of a chat's workspace that has something in it, within read_file's limits.
-func (w Workspaces) Bytes(in chat.ID, name string) (content []byte, err error) {
-	err = w.within(in, name, func(root *os.Root) (err error) {
+func (w Workspaces) Bytes(ctx context.Context, in chat.ID, name string) (content []byte, err error) {
+	err = w.lookWithin(ctx, in, name, func(root *os.Root) (err error) {
 		if content, _, err = readEntry(root, name); err == nil && len(content) == 0 {
 			return Fail(toolcall.BadArguments, "%s is empty, or a folder", name)
 		}

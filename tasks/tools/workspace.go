@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"unicode"
 
 	"reins/internal/chat"
+	"reins/internal/mirror"
 	"reins/internal/toolcall"
 )
 
@@ -22,6 +24,7 @@ const maxPathBytes = 1024
 type Workspaces struct {
 	dir      string
 	arrivals *arrivals
+	mirror   *mirror.Mirror // nil if the folders under dir are all that there is
 }
 
 // NewWorkspaces keeps the folders under dir. Nothing is created before a write.
@@ -33,7 +36,9 @@ func (w Workspaces) Exists(chat chat.ID, path string) bool {
 	if err != nil || name == "." {
 		return false
 	}
-	return w.within(chat, name, func(root *os.Root) error {
+	ctx, cancel := context.WithTimeout(context.Background(), lookPatience)
+	defer cancel()
+	return w.lookWithin(ctx, chat, name, func(root *os.Root) error {
 		_, err := root.Stat(name)
 		return err
 	}) == nil
@@ -43,7 +48,16 @@ func (w Workspaces) Exists(chat chat.ID, path string) bool {
 func (w Workspaces) Folder(id chat.ID) string { return w.folder(id) }
 
 func (w Workspaces) folder(id chat.ID) string {
-	return filepath.Join(w.dir, folderName(id.Channel()), folderName(id.Address()))
+	if w.mirror != nil {
+		return w.mirror.Path(folderOf(id))
+	}
+	return filepath.Join(w.dir, filepath.FromSlash(folderOf(id)))
+}
+
+func folderOf(id chat.ID) string { return folderName(id.Channel()) + "/" + folderName(id.Address()) }
+
+func (w Workspaces) lookWithin(ctx context.Context, id chat.ID, name string, look func(*os.Root) error) error {
+	return w.looking(ctx, id, func() error { return w.within(id, name, look) })
 }
 
 // within runs use on the chat's folder, and makes any error a Failure about name.

@@ -23,7 +23,11 @@ func (w Workspaces) EditFile() Tool {
 	return New("edit_file", "Replace a passage in a file. It must occur once, unless all is set.", toolcall.Write, w.edit)
 }
 
-func (w Workspaces) edit(_ context.Context, scope Scope, args editFileArgs) (string, error) {
+func (w Workspaces) edit(ctx context.Context, scope Scope, args editFileArgs) (string, error) {
+	return w.changing(ctx, scope, "", func() (string, error) { return w.editHere(scope, args) })
+}
+
+func (w Workspaces) editHere(scope Scope, args editFileArgs) (string, error) {
 	name, err := workspacePath(args.Path)
 	if err != nil {
 		return "", err

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,11 +9,15 @@ import (
 	"strings"
 
 	"reins/internal/chat"
+	"reins/internal/mirror"
 	"reins/internal/toolcall"
 )
 
 // Remove deletes a chat's workspace.
-func (w Workspaces) Remove(id chat.ID) error {
+func (w Workspaces) Remove(ctx context.Context, id chat.ID) error {
+	if w.mirror != nil {
+		return errors.Join(w.eraseShared(ctx, id, "", nil), w.Local().Remove(ctx, id))
+	}
 	err := w.within(id, ".", func(root *os.Root) error {
 		return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || !entry.IsDir() {
@@ -28,7 +33,22 @@ func (w Workspaces) Remove(id chat.ID) error {
 }
 
 // Rewrite passes a file through change, if it is still one that write_file could have made.
-func (w Workspaces) Rewrite(id chat.ID, path string, change func(string) string) error {
+func (w Workspaces) Rewrite(ctx context.Context, id chat.ID, path string, change func(string) string) (own error) {
+	if w.mirror == nil {
+		return w.rewriteHere(id, path, change)
+	}
+	for {
+		err := w.mirror.Change(ctx, folderOf(id), w.mirror.DB.Write, "", func() { own = w.rewriteHere(id, path, change) })
+		// If a task has just written the file, it is that text which must be changed.
+		if conflict, ok := errors.AsType[*mirror.ConflictError](err); !ok {
+			return errors.Join(own, err, w.mirror.Purge(ctx, folderOf(id)))
+		} else if err := w.mirror.Purge(ctx, folderOf(id)); err != nil {
+			return errors.Join(conflict, err)
+		}
+	}
+}
+
+func (w Workspaces) rewriteHere(id chat.ID, path string, change func(string) string) error {
 	name, err := workspacePath(path)
 	if err == nil {
 		err = w.within(id, name, func(root *os.Root) error {

@@ -45,6 +45,11 @@ type arrivals struct {
 
 // Expect makes readers of a file wait until save has returned.
 func (w Workspaces) Expect(in chat.ID, name string, largest int64) (save func(context.Context, func(context.Context) (io.ReadCloser, error)) error) {
+	if file := (inboxFile{in, name}); w.mirror != nil {
+		return func(ctx context.Context, open func(context.Context) (io.ReadCloser, error)) error {
+			return w.noteFailure(ctx, file, w.receive(ctx, file, largest, open))
+		}
+	}
 	key, a := inboxFile{in, name}, &arrival{done: make(chan struct{}), err: errors.New("the download broke")}
 	w.arrivals.files.Store(key, a)
 	return func(ctx context.Context, open func(context.Context) (io.ReadCloser, error)) error {
@@ -55,7 +60,7 @@ func (w Workspaces) Expect(in chat.ID, name string, largest int64) (save func(co
 			return a.err
 		}
 		if forget(); a.discarded.Load() {
-			return w.Discard(in, name)
+			return w.Discard(ctx, in, name)
 		}
 		return nil
 	}
@@ -75,6 +80,9 @@ func (w Workspaces) receive(ctx context.Context, file inboxFile, largest int64, 
 		return err
 	}
 	defer func() { _ = content.Close() }() // only read from
+	if content = http.MaxBytesReader(nil, content, largest); w.mirror != nil {
+		return w.receiveShared(ctx, file, content)
+	}
 	if err := os.MkdirAll(w.folder(file.chat), 0o700); err != nil {
 		return err
 	}
@@ -83,7 +91,7 @@ func (w Workspaces) receive(ctx context.Context, file inboxFile, largest int64, 
 		return err
 	}
 	defer func() { _ = root.Close() }() // only a handle on the folder
-	if err := replaceFile(root, file.path, http.MaxBytesReader(nil, content, largest)); err != nil {
+	if err := replaceFile(root, file.path, content); err != nil {
 		return err
 	}
 	return trimFolder(root, path.Dir(file.path))
@@ -92,25 +100,42 @@ func (w Workspaces) receive(ctx context.Context, file inboxFile, largest int64, 
 // trimFolder removes the oldest files of an inbox that has grown too large.
 func trimFolder(root *os.Root, folder string) error {
 	entries, err := fs.ReadDir(root.FS(), folder)
-	var files []fs.FileInfo
+	var files []inboxEntry
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() { // another download may have removed it
-			files = append(files, info)
+			files = append(files, inboxEntry{path.Join(folder, info.Name()), info.Size(), info.ModTime()})
 		}
 	}
-	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	sizes := map[bool]int64{} // a stream of pictures must not push the documents out
-	for _, file := range files {
-		isMedia := slices.Contains([]string{"", ".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(file.Name())))
-		if sizes[isMedia] += file.Size(); sizes[isMedia] > inboxBytes {
-			err = errors.Join(err, root.RemoveAll(path.Join(folder, file.Name())))
-		}
+	for _, name := range overflow(files) {
+		err = errors.Join(err, root.RemoveAll(name))
 	}
 	return err
 }
 
+type inboxEntry struct {
+	path string
+	size int64
+	made time.Time
+}
+
+// overflow lists the files for which an inbox has no room.
+func overflow(files []inboxEntry) (paths []string) {
+	slices.SortFunc(files, func(a, b inboxEntry) int { return b.made.Compare(a.made) })
+	sizes := map[bool]int64{} // a stream of pictures must not push the documents out
+	for _, file := range files {
+		isMedia := slices.Contains([]string{"", ".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(file.path)))
+		if sizes[isMedia] += file.size; sizes[isMedia] > inboxBytes {
+			paths = append(paths, file.path)
+		}
+	}
+	return paths
+}
+
 // Discard removes the shared files whose paths begin with prefix, and any still on their way.
-func (w Workspaces) Discard(in chat.ID, prefix string) error {
+func (w Workspaces) Discard(ctx context.Context, in chat.ID, prefix string) error {
+	if w.mirror != nil {
+		return w.eraseShared(ctx, in, prefix, func(name string) bool { return strings.HasPrefix(name, prefix) })
+	}
 	for key, a := range w.arrivals.files.Range {
 		if file := key.(inboxFile); file.chat == in && strings.HasPrefix(file.path, prefix) {
 			a.(*arrival).discarded.Store(true)
@@ -131,6 +156,9 @@ func (w Workspaces) Discard(in chat.ID, prefix string) error {
 
 // AwaitFile returns once a shared file has come, or says why it has not. For any other path it returns at once.
 func (w Workspaces) AwaitFile(ctx context.Context, in chat.ID, name string) error {
+	if w.mirror != nil {
+		return w.awaitShared(ctx, inboxFile{in, name})
+	}
 	found, ok := w.arrivals.files.Load(inboxFile{in, name})
 	if !ok {
 		return nil
@@ -141,11 +169,15 @@ func (w Workspaces) AwaitFile(ctx context.Context, in chat.ID, name string) erro
 	case <-ctx.Done():
 		return contextFailure(ctx)
 	}
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](a.err); ok {
+	return arrivalFailure(name, a.err)
+}
+
+func arrivalFailure(name string, err error) error {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return Fail(toolcall.TooLarge, "%s was not saved: it is over %d MB", name, tooLarge.Limit>>20)
 	}
-	if a.err != nil {
-		return failConcealing(toolcall.NotFound, a.err, fmt.Sprintf("%s could not be downloaded; ask for it to be sent again", name))
+	if err != nil {
+		return failConcealing(toolcall.NotFound, err, fmt.Sprintf("%s could not be downloaded; ask for it to be sent again", name))
 	}
 	return nil
 }

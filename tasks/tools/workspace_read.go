@@ -51,7 +51,7 @@ func (w fileReader) read(ctx context.Context, scope Scope, args readFileArgs) (s
 	}
 	var data []byte
 	var listing string
-	err = w.within(scope.files(), name, func(root *os.Root) (err error) {
+	err = w.lookWithin(ctx, scope.files(), name, func(root *os.Root) (err error) {
 		data, listing, err = readEntry(root, name)
 		return err
 	})

@@ -38,7 +38,7 @@ func (w Workspaces) searchFiles(ctx context.Context, scope Scope, args searchFil
 		return "", Fail(toolcall.BadArguments, "%v", err)
 	}
 	var found strings.Builder
-	err = w.within(scope.files(), top, func(root *os.Root) error {
+	err = w.lookWithin(ctx, scope.files(), top, func(root *os.Root) error {
 		return fs.WalkDir(root.FS(), top, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil || ctx.Err() != nil:

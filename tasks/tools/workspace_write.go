@@ -12,13 +12,13 @@ import (
 	"runtime"
 	"strings"
 
+	"reins/internal/mirror"
 	"reins/internal/toolcall"
 )
 
 const (
-	maxWriteBytes = 1 << 20
-	// partialFilePrefix marks a file that is being written, or that a crash left.
-	partialFilePrefix = ".reins-partial-"
+	maxWriteBytes     = 1 << 20
+	partialFilePrefix = mirror.PartialPrefix
 )
 
 type writeFileArgs struct {
@@ -44,11 +44,16 @@ func (w Workspaces) write(ctx context.Context, scope Scope, args writeFileArgs) 
 	if len(args.Content) > maxWriteBytes {
 		return "", Fail(toolcall.TooLarge, "the content has %d bytes; the limit is %d MB", len(args.Content), maxWriteBytes>>20)
 	}
-	if err := os.MkdirAll(w.folder(scope.files()), 0o700); err != nil {
-		return "", fileFailure(name, err)
+	if strings.HasPrefix(path.Base(name), partialFilePrefix) {
+		return "", Fail(toolcall.BadArguments, "a name may not begin with %s", partialFilePrefix)
 	}
-	err = w.within(scope.files(), name, func(root *os.Root) error {
-		return replaceFile(root, name, strings.NewReader(args.Content))
+	_, err = w.changing(ctx, scope, name, func() (string, error) {
+		if err := os.MkdirAll(w.folder(scope.files()), 0o700); err != nil {
+			return "", fileFailure(name, err)
+		}
+		return "", w.within(scope.files(), name, func(root *os.Root) error {
+			return replaceFile(root, name, strings.NewReader(args.Content))
+		})
 	})
 	if err != nil {
 		return "", err
