@@ -67,6 +67,11 @@ func IsGroup(tx *store.Tx, id chat.ID) (bool, error) {
 	return store.Exists(tx, `SELECT 1 FROM group_chats WHERE id = $1`, id)
 }
 
+// GroupIDs lists the groups, even those of which nothing is stored.
+func GroupIDs(tx *store.Tx) ([]chat.ID, error) {
+	return store.All(tx, store.Value[chat.ID], `SELECT id FROM group_chats`)
+}
+
 // GroupByNumber reports false if the number is not a group's.
 func GroupByNumber(tx *store.Tx, number int64) (chat.ID, bool, error) {
 	return store.One(tx, store.Value[chat.ID], `SELECT id FROM group_chats WHERE number = $1 AND number > 0`, number)

@@ -57,8 +57,11 @@ func unlessGranted(rules []Rule, gate Gate) Gate {
 	}
 }
 
+// HoldsIn reports whether the rule is for a chat.
+func (r Rule) HoldsIn(in chat.ID) bool { return cmp.Or(r.chat, in) == in }
+
 func (r Rule) matches(req Request) bool {
-	return r.tool.MatchString(req.Tool) && cmp.Or(r.chat, req.Chat) == req.Chat && cmp.Or(r.role, req.Role.String()) == req.Role.String() &&
+	return r.tool.MatchString(req.Tool) && r.HoldsIn(req.Chat) && cmp.Or(r.role, req.Role.String()) == req.Role.String() &&
 		(r.argument == nil || r.argument.MatchString(req.Subject))
 }
 

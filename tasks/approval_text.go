@@ -66,7 +66,10 @@ func (a Approval) Line(tx *store.Tx, p *configs.Phrases) (string, error) {
 	return fmt.Sprintf("%d %s %s %s", a.ID, where, headline(p, a.Action, to), literal.Span(clip.Line(shown(a.Action), 40))), cmp.Or(err, failed)
 }
 
-func (o *Office) requestText(p *configs.Phrases, a Approval, t Task, where, to string) string {
+// Case is all that the owner is told of a task's request, but how to answer.
+func (a Approval) Case(tx *store.Tx, p *configs.Phrases, t Task) (string, error) {
+	where, err := ChatLabel(tx, t.Chat)
+	to, failed := ChatLabel(tx, a.Action.To)
 	lead := fmt.Sprintf(p.Request, a.ID, PersonLabel(t.Sender, t.SenderName), where)
 	if a.ByOwner && t.Direct {
 		lead = fmt.Sprintf(p.OwnRequest, a.ID)
@@ -84,11 +87,16 @@ func (o *Office) requestText(p *configs.Phrases, a Approval, t Task, where, to s
 	if !a.ByOwner && !t.Brief.Tainted {
 		lines = append(lines, fmt.Sprintf(p.AskedFor, literal.Span(clip.Line(t.Request, 100))))
 	}
+	return strings.Join(lines, "\n"), cmp.Or(err, failed)
+}
+
+func (o *Office) requestText(tx *store.Tx, p *configs.Phrases, a Approval, t Task) (string, error) {
+	text, err := a.Case(tx, p, t)
 	life := fmt.Sprintf(p.Minutes, o.Approvals.Life/time.Minute)
 	if o.Approvals.Life%time.Hour == 0 {
 		life = fmt.Sprintf(p.Hours, o.Approvals.Life/time.Hour)
 	}
-	return strings.Join(append(lines, fmt.Sprintf(p.HowToDecide, a.ID, life)), "\n")
+	return text + "\n" + fmt.Sprintf(p.HowToDecide, a.ID, life), err
 }
 
 func grantsText(p *configs.Phrases, g toolcall.Grants) string {

@@ -96,12 +96,9 @@ func (o *Office) announce(tx *store.Tx, letter Letter, batch []Approval) error {
 		if err != nil {
 			return err
 		}
-		where, err := ChatLabel(tx, t.Chat)
-		to, failed := ChatLabel(tx, a.Action.To)
-		if err := cmp.Or(err, failed); err != nil {
+		if texts[i], err = o.requestText(tx, configs.PhrasesIn(language), a, t); err != nil {
 			return err
 		}
-		texts[i] = o.requestText(configs.PhrasesIn(language), a, t, where, to)
 	}
 	letter.Text, letter.Asks = strings.Join(texts, "\n\n"), true
 	id, err := Post(tx, letter)

@@ -36,8 +36,8 @@ type ChannelHealth struct {
 // Healths lists the channels of `reins run`.
 func Healths(tx *store.Tx) ([]ChannelHealth, error) {
 	return store.All(tx, func(h *ChannelHealth) []any {
-		return []any{&h.Channel, &h.State, &h.Cause, &h.Link, &h.Since, &h.holder, &h.toldIn, &h.toldQR}
-	}, `SELECT channel, state, cause, link, since, holder, told_in, told_qr FROM channel_health ORDER BY channel`)
+		return []any{&h.Channel, &h.State, &h.Cause, &h.QR, &h.Link, &h.Since, &h.holder, &h.toldIn, &h.toldQR}
+	}, `SELECT channel, state, cause, qr, link, since, holder, told_in, told_qr FROM channel_health ORDER BY channel`)
 }
 
 // ChannelsUp names the channels that are up.
@@ -64,10 +64,10 @@ func (p *Process) LiveHealths(tx *store.Tx) (live []ChannelHealth, _ error) {
 func SetHealth(tx *store.Tx, channel string, h chat.Health) error {
 	tx.Wake(healthTopic)
 	err := tx.Exec(`
-		INSERT INTO channel_health (channel, holder, state, cause, link, since) VALUES ($1, '', $2, $3, $4, $5)
-		ON CONFLICT (channel) DO UPDATE SET state = $2, cause = $3, link = $4,
+		INSERT INTO channel_health (channel, holder, state, cause, link, since, qr) VALUES ($1, '', $2, $3, $4, $5, $6)
+		ON CONFLICT (channel) DO UPDATE SET state = $2, cause = $3, link = $4, qr = $6,
 			since = CASE WHEN (channel_health.state = 'up') = ($2 = 'up') THEN channel_health.since ELSE $5 END`,
-		channel, h.State, h.Cause, h.Link, store.Now())
+		channel, h.State, h.Cause, h.Link, store.Now(), h.QR)
 	if err != nil || h.State != chat.Up {
 		return err
 	}

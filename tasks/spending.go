@@ -144,7 +144,7 @@ func (o *Office) warnOfChat(tx *store.Tx, t Task, a gates.Allowance) error {
 func (o *Office) howToRaise(p *configs.Phrases, a gates.Allowance, ofChat string) string {
 	amount := strconv.FormatInt(2*a.Cap.Tokens, 10)
 	if a.Cap.Cost > 0 && float64(a.Spent.Cost)/float64(a.Cap.Cost) > float64(a.Spent.Tokens)/float64(a.Cap.Tokens) {
-		amount = o.money(2 * a.Cap.Cost)
+		amount = o.Money(2 * a.Cap.Cost)
 	}
 	return fmt.Sprintf(p.HowToRaise, strings.TrimSpace(ofChat+" "+amount))
 }
@@ -153,14 +153,15 @@ func (o *Office) howToRaise(p *configs.Phrases, a gates.Allowance, ofChat string
 func (o *Office) Spent(p *configs.Phrases, a gates.Allowance) string {
 	text := fmt.Sprintf(p.Tokens, humanize.Comma(a.Spent.Tokens), humanize.Comma(a.Cap.Tokens))
 	if a.Cap.Cost > 0 {
-		return text + p.Comma + fmt.Sprintf(p.Cost, o.money(a.Spent.Cost), o.money(a.Cap.Cost))
+		return text + p.Comma + fmt.Sprintf(p.Cost, o.Money(a.Spent.Cost), o.Money(a.Cap.Cost))
 	}
 	if a.Spent.Cost > 0 {
-		return text + p.Comma + o.money(a.Spent.Cost)
+		return text + p.Comma + o.Money(a.Spent.Cost)
 	}
 	return text
 }
 
-func (o *Office) money(millionths int64) string {
+// Money is an amount in the currency of the settings.
+func (o *Office) Money(millionths int64) string {
 	return fmt.Sprintf("%s%.2f", o.Budget.Limits.Currency, float64(millionths)/1e6)
 }

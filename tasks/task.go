@@ -106,20 +106,6 @@ func LastEnded(tx *store.Tx, in chat.ID, sender chat.UserID) (Task, bool, error)
 		AND chat = $1 AND sender = $2 AND kind = $3 AND ended_at > 0 ORDER BY id DESC LIMIT 1`, in, sender, Answer)
 }
 
-// List yields the tasks that have a status, oldest first; an empty status
-// matches all. If last is not 0, it yields only that many of the newest.
-func List(tx *store.Tx, status Status, last int64, yield func(Task) error) (err error) {
-	const matching = `WHERE ($1 = '' OR status = $1) `
-	var after int64
-	if last > 0 {
-		after, _, err = store.One(tx, store.Value[int64], `SELECT id FROM bot_tasks `+matching+`ORDER BY id DESC LIMIT 1 OFFSET $2`, status, last)
-		if err != nil {
-			return err
-		}
-	}
-	return store.Each(tx, taskColumns, yield, selectTasks+matching+`AND id > $2 ORDER BY id`, status, after)
-}
-
 // Trail is all that is on record of a task.
 type Trail struct {
 	Task

@@ -66,6 +66,7 @@ type call struct {
 	p          *configs.Phrases
 	chosenName string // by which person found someone
 	changed    bool   // it ended or began a task, so it is answered whatever the limits
+	began      int64  // the task that it queued
 	trail      int64  // the task whose words the answer holds, so that they are erased with it
 }
 
@@ -90,25 +91,31 @@ func (s *Set) Match(tx *store.Tx, m chat.Message, standing gates.Standing) (func
 }
 
 func (s *Set) matchAmong(commands []command, tx *store.Tx, m chat.Message, standing gates.Standing) (func() error, error) {
-	if len(m.Text) > longestCommand {
-		return nil, nil
+	c := &call{Set: s, tx: tx, m: m, standing: standing}
+	cmd, do, err := c.readAmong(commands, m.Text)
+	if do == nil || err != nil {
+		return nil, err
 	}
-	text, c := tidy(m.Text), &call{Set: s, tx: tx, m: m, standing: standing}
+	c.language, _ = chat.LanguageOf(c.name)
+	c.p = configs.PhrasesIn(c.language)
+	return func() error { return c.obey(cmd, do) }, nil
+}
+
+// readAmong finds the first command that a text reads as, if any.
+func (c *call) readAmong(commands []command, typed string) (command, action, error) {
+	if len(typed) > longestCommand {
+		return command{}, nil, nil
+	}
+	text := tidy(typed)
 	for _, cmd := range commands {
 		for name, rest := range cmd.readings(text) {
 			c.name, c.chosenName = name, ""
-			do, err := cmd.read(c, rest)
-			if err != nil {
-				return nil, err
-			}
-			if do != nil {
-				c.language, _ = chat.LanguageOf(name)
-				c.p = configs.PhrasesIn(c.language)
-				return func() error { return c.obey(cmd, do) }, nil
+			if do, err := cmd.read(c, rest); do != nil || err != nil {
+				return cmd, do, err
 			}
 		}
 	}
-	return nil, nil
+	return command{}, nil, nil
 }
 
 func (c *call) obey(cmd command, do action) error {

@@ -19,11 +19,15 @@ func flagging(flag gates.Flag, raised bool) func(*call, string) (action, error) 
 			if !found {
 				return c.whichPerson(typed, c.p.WhichPerson)
 			}
-			line, err := c.setFlag(account, flag, raised)
-			who, failed := c.label(account)
-			return fmt.Sprintf(line, who), cmp.Or(err, failed)
+			return c.flag(account, flag, raised)
 		}, nil
 	}
+}
+
+func (c *call) flag(account chat.Account, flag gates.Flag, raised bool) (string, error) {
+	line, err := c.setFlag(account, flag, raised)
+	who, failed := c.label(account)
+	return fmt.Sprintf(line, who), cmp.Or(err, failed)
 }
 
 func (c *call) setFlag(account chat.Account, flag gates.Flag, raised bool) (line string, err error) {

@@ -121,16 +121,19 @@ func readReword(c *call, typed string) (action, error) {
 	if err != nil || !c.byOwner() || !whole && p.Status != tasks.Undecided {
 		return nil, err
 	}
-	return func() (string, error) {
-		if p.Status != tasks.Undecided || !p.Kind.Enacts() {
-			return fmt.Sprintf(c.p.NoWording, n), nil
-		}
-		line, refusal := c.oneLine(text, fmt.Sprintf(c.p.HowToRule, n))
-		if refusal != "" {
-			return refusal, nil
-		}
-		return proposal.Decide(c.tx, p.Reworded(line, c.Tools), c.ruling(true))
-	}, nil
+	return func() (string, error) { return c.reword(n, text) }, nil
+}
+
+func (c *call) reword(n int64, text string) (string, error) {
+	p, _, err := proposal.ByID(c.tx, n)
+	if err != nil || p.Status != tasks.Undecided || !p.Kind.Enacts() {
+		return fmt.Sprintf(c.p.NoWording, n), err
+	}
+	line, refusal := c.oneLine(text, fmt.Sprintf(c.p.HowToRule, n))
+	if refusal != "" {
+		return refusal, nil
+	}
+	return proposal.Decide(c.tx, p.Reworded(line, c.Tools), c.ruling(true))
 }
 
 // readRules takes a group only from the owner, in a DM.

@@ -95,11 +95,7 @@ func (c *call) requestsLeft() ([]string, error) {
 }
 
 func (c *call) load() ([]string, error) {
-	open, err := tasks.AllOpen(c.tx)
-	count := map[tasks.Status]int{}
-	for _, t := range open {
-		count[t.Status]++
-	}
+	count, err := tasks.Load(c.tx)
 	return []string{fmt.Sprintf(c.p.Load, count[tasks.Running], count[tasks.Queued], count[tasks.Waiting])}, err
 }
 

@@ -120,13 +120,15 @@ func readRetry(c *call, typed string) (action, error) {
 	if !ok {
 		return nil, nil
 	}
-	return func() (string, error) {
-		t, found, err := c.task(n)
-		if !found {
-			return fmt.Sprintf(c.p.NotYours, n), err
-		}
-		return c.retry(t)
-	}, nil
+	return func() (string, error) { return c.retryNumber(n) }, nil
+}
+
+func (c *call) retryNumber(n int64) (string, error) {
+	t, found, err := c.task(n)
+	if !found {
+		return fmt.Sprintf(c.p.NotYours, n), err
+	}
+	return c.retry(t)
 }
 
 // retry makes a new task, with the permissions and budget of whoever first asked.
@@ -149,6 +151,6 @@ func (c *call) retry(old tasks.Task) (string, error) {
 	if refusal != nil {
 		return refusal.Reply, err
 	}
-	c.changed = true
+	c.changed, c.began = true, id
 	return fmt.Sprintf(c.p.Retrying, old.ID, id), err
 }

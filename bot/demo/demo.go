@@ -188,7 +188,7 @@ func (s *story) night(ctx context.Context) error {
 	var pending []proposal.Proposal
 	err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		pending, err = proposal.Pending(tx)
-		return cmp.Or(err, learned.EachLesson(tx, func(l learned.Lesson) error {
+		return cmp.Or(err, learned.EachLesson(tx, 0, func(l learned.Lesson) error {
 			lessons = append(lessons, l)
 			return nil
 		}))

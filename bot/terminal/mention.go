@@ -11,9 +11,9 @@ import (
 
 const mention = "@reins"
 
-// withoutMention finds @reins in any case or width, and drops it from the
+// WithoutMention finds @reins in any case or width, and drops it from the
 // start of the line. It is no mention inside an address or a longer name.
-func withoutMention(line string) (string, chat.Audience) {
+func WithoutMention(line string) (string, chat.Audience) {
 	runes := []rune(line)
 	for start := 0; start+len(mention) <= len(runes); start++ {
 		end := start + len(mention)

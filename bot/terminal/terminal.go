@@ -84,7 +84,7 @@ func (c *Channel) say(ctx context.Context, line string) error {
 	if line == "" {
 		return nil
 	}
-	text, audience := withoutMention(line)
+	text, audience := WithoutMention(line)
 	err := c.Host.Commit(ctx, bot.Batch{Messages: []chat.Message{{
 		Chat: c.Place.Chat, Direct: c.Place.direct, Key: rand.Text(),
 		Sender: c.Place.Sender, SenderName: c.Place.name, Audience: audience, Text: text, Time: time.Now(),

@@ -66,10 +66,10 @@ func TestAMentionIsFoundAmongAnyWords(t *testing.T) {
 		before, after := words.Draw(r, "before"), words.Draw(r, "after")
 		typed := rapid.SampledFrom([]string{"@reins", "@REINS", "＠ｒｅｉｎｓ"}).Draw(r, "mention")
 		gap := rapid.SampledFrom([]string{" ", "\u2005", "吗"}).Draw(r, "gap")
-		if _, audience := withoutMention(before + gap + typed + gap + after); audience != chat.ToBot {
+		if _, audience := WithoutMention(before + gap + typed + gap + after); audience != chat.ToBot {
 			r.Error("a mention was missed")
 		}
-		if _, audience := withoutMention(before + "x" + typed + gap + typed + "x" + after); audience == chat.ToBot {
+		if _, audience := WithoutMention(before + "x" + typed + gap + typed + "x" + after); audience == chat.ToBot {
 			r.Error("part of a longer name was taken for a mention")
 		}
 	})

@@ -19,13 +19,17 @@ const (
 )
 
 // Live serves a part of a page that keeps itself up to date; see LivePart. The
-// browser says what it has, and is answered when that has changed.
-func (c *Console) Live(path string, build func(*Visit, *store.Tx) (g.Node, error)) {
+// browser says what it has, and is answered when that has changed. Before each
+// drawing, outside its transaction, prepare is called unless it is nil.
+func (c *Console) Live(path string, prepare func(context.Context), build func(*Visit, *store.Tx) (g.Node, error)) {
 	c.private("GET "+path, func(v *Visit) error {
 		ctx, cancel := context.WithTimeout(v.Context(), longestPoll)
 		defer cancel()
 		defer context.AfterFunc(c.Life, cancel)()
 		for {
+			if prepare != nil {
+				prepare(ctx)
+			}
 			html, err := c.nextDrawing(ctx, v, build)
 			if ctx.Err() != nil {
 				v.w.WriteHeader(http.StatusNoContent)

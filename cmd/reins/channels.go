@@ -8,6 +8,7 @@ import (
 	"github.com/mdp/qrterminal/v3"
 
 	"reins/bot"
+	"reins/bot/room"
 	"reins/bot/slack"
 	"reins/bot/terminal"
 	"reins/bot/webhook"
@@ -51,7 +52,7 @@ func adapters() []adapter {
 }
 
 func newDirectory() chat.Directory {
-	directory := chat.Directory{terminal.Name: terminal.Naming()}
+	directory := chat.Directory{terminal.Name: terminal.Naming(), room.Name: room.Naming()}
 	for _, a := range adapters() {
 		directory[a.name] = a.naming
 	}
@@ -68,7 +69,10 @@ func configuredChannels(s configs.Settings) (names []string) {
 }
 
 func configuredOwners(s configs.Settings) map[string]gates.OwnerAccount {
-	owners := map[string]gates.OwnerAccount{terminal.Name: {Account: terminal.OwnerAccount, DM: terminal.OwnerChat}}
+	owners := map[string]gates.OwnerAccount{
+		terminal.Name: {Account: terminal.OwnerAccount, DM: terminal.OwnerChat},
+		room.Name:     {Account: chat.AccountOf(room.DM, room.Owner), DM: room.DM},
+	}
 	for _, a := range adapters() {
 		if a.owner != nil && a.owner(s) != "" {
 			dm := chat.NewID(a.name, a.owner(s))

@@ -14,6 +14,7 @@ import (
 
 	"reins/bot"
 	"reins/bot/command"
+	"reins/bot/room"
 	"reins/bot/terminal"
 	"reins/configs"
 	"reins/gates"
@@ -58,6 +59,8 @@ type engine struct {
 
 	toolNames []string // of the bot's own tools, offered here or not
 	hub       *bot.Hub
+	commands  *command.Set
+	room      *room.Channel
 	out       io.Writer // of `reins run`
 }
 
@@ -129,14 +132,15 @@ func (e *engine) skillOf(call toolcall.Record) (string, goal.Harness, bool) {
 
 // delivers reports whether this process sends a chat's letters.
 func (e *engine) delivers(to chat.ID) bool {
-	return to == e.only || e.only == "" && slices.Contains(e.office.Channels, to.Channel())
+	return to == e.only || e.only == "" && (slices.Contains(e.office.Channels, to.Channel()) || to.Channel() == room.Name)
 }
 
 func (e *engine) newIntake() bot.Intake {
-	return bot.Intake{DB: e.db, Office: e.office, Commands: command.New(command.Set{
+	e.commands = command.New(command.Set{
 		Office: e.office, Schedules: e.keeper, Directory: newDirectory(), Tools: e.worker.Tools.Names(), Log: e.log,
 		JudgeOff: e.settings.JudgeOff, HasSandbox: e.sandbox != nil, Priced: e.settings.Model.Prices != llm.Prices{},
-	})}
+	})
+	return bot.Intake{DB: e.db, Office: e.office, Commands: e.commands}
 }
 
 func (e *engine) runner() *tasks.Runner {
@@ -157,6 +161,9 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		if (e.only == "" || atOwnersTerminal) && channel.Name() != e.office.Webhook.Channel() {
 			e.office.Channels = append(e.office.Channels, channel.Name())
 		}
+	}
+	if e.only == "" {
+		e.openRoom()
 	}
 	defer e.hub.Close()
 	for _, open := range []tasks.Opener{
@@ -186,6 +193,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 	if e.only == "" {
 		start(e.serveWeb)
 		start(idle.Release)
+		start(e.serveRoom)
 	}
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	start(func(ctx context.Context) error { return e.workspaces().Keep(ctx, e.log) })

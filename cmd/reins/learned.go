@@ -16,21 +16,21 @@ import (
 
 func newLessons(opts *options) *cobra.Command {
 	cmd, asJSON := newListings("lessons", "Look at the mistakes that were noted")
-	cmd.AddCommand(&cobra.Command{
-		Use: "list", Short: "List lessons, oldest first", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return opts.list(cmd, func(tx *store.Tx, out io.Writer, zone *time.Location) error {
-				return learned.EachLesson(tx, func(l learned.Lesson) error {
-					if *asJSON {
-						return writeJSON(out, l)
-					}
-					_, err := fmt.Fprintf(out, "%-6d %s  %-22s %-10s task %-6d %s\n",
-						l.ID, l.CreatedAt.In(zone).Format(time.DateOnly), l.Chat, l.Source, l.Task, terminal.Printable(l.Text))
-					return err
-				})
+	list := &cobra.Command{Use: "list", Short: "List lessons, oldest first", Args: cobra.NoArgs}
+	window := addWindow(list, "lessons", asJSON)
+	list.RunE = func(*cobra.Command, []string) error {
+		return window.list(opts, func(tx *store.Tx, out io.Writer, zone *time.Location) error {
+			return learned.EachLesson(tx, window.last, func(l learned.Lesson) error {
+				if window.shown++; *asJSON {
+					return writeJSON(out, l)
+				}
+				_, err := fmt.Fprintf(out, "%-6d %s  %-22s %-10s task %-6d %s\n",
+					l.ID, l.CreatedAt.In(zone).Format(time.DateOnly), l.Chat, l.Source, l.Task, terminal.Printable(l.Text))
+				return err
 			})
-		},
-	})
+		})
+	}
+	cmd.AddCommand(list)
 	return cmd
 }
 

@@ -41,18 +41,15 @@ func newTasksList(opts *options, asJSON *bool) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List tasks, oldest first", Args: cobra.NoArgs}
 	const statuses = "queued, running, waiting, done, failed or cancelled"
 	typedStatus := cmd.Flags().String("status", "", "only those that are "+statuses)
-	last := cmd.Flags().Int64("last", 0, "only the newest `N`")
+	window := addWindow(cmd, "tasks", asJSON)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		status := tasks.Status(strings.ToLower(*typedStatus))
 		if status != "" && !slices.Contains(taskStatuses(), status) {
 			return fmt.Errorf("--status is %q; use %s", *typedStatus, statuses)
 		}
-		if *last < 0 {
-			return errors.New("--last needs a count of tasks, such as 20")
-		}
-		return opts.list(cmd, func(tx *store.Tx, out io.Writer, zone *time.Location) error {
-			return tasks.List(tx, status, *last, func(t tasks.Task) error {
-				if *asJSON {
+		return window.list(opts, func(tx *store.Tx, out io.Writer, zone *time.Location) error {
+			return tasks.List(tx, status, window.last, func(t tasks.Task) error {
+				if window.shown++; *asJSON {
 					return writeJSON(out, t)
 				}
 				_, err := fmt.Fprintf(out, "%-6d %-9s  %s  %-22s %s\n", t.ID, t.Status,

@@ -39,12 +39,6 @@ func (e *engine) serveWeb(ctx context.Context) error {
 	return e.listen(ctx, e.out, mux)
 }
 
-// mountPages adds what is behind the login.
-func (e *engine) mountPages(console *web.Console) {
-	console.Section("/", "Overview", "总览")
-	console.Page("/{$}", func(v *web.Visit) (web.Page, error) { return web.Page{Title: v.T("Overview", "总览")}, nil })
-}
-
 func (a *app) newConsole(ctx context.Context, mount func(*web.Console)) *web.Console {
 	return &web.Console{DB: a.db, Settings: a.settings.Web, Zone: a.settings.Zone, Log: a.log, Life: ctx, Mount: mount}
 }

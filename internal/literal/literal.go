@@ -10,7 +10,7 @@ import (
 
 // Span is text as inline code, on one line.
 func Span[T ~string](text T) string {
-	line := visible(strings.Join(strings.Fields(string(text)), " "))
+	line := Visible(strings.Join(strings.Fields(string(text)), " "))
 	fence := fenceFor(line, 1)
 	if line == "" || strings.Contains(line, "`") {
 		line = " " + line + " "
@@ -21,7 +21,7 @@ func Span[T ~string](text T) string {
 // Block is text as a block of code.
 func Block(text string) string {
 	fence := fenceFor(text, 3)
-	return fence + "\n" + visible(text) + "\n" + fence
+	return fence + "\n" + Visible(text) + "\n" + fence
 }
 
 func fenceFor(text string, least int) string {
@@ -35,8 +35,8 @@ func fenceFor(text string, least int) string {
 	return strings.Repeat("`", least)
 }
 
-// visible spells out the characters that hide or reorder text.
-func visible(text string) string {
+// Visible spells out the characters that hide or reorder text.
+func Visible(text string) string {
 	var out strings.Builder
 	for _, r := range text {
 		if r == '\n' || r == '\t' || !unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) {

@@ -91,8 +91,11 @@ func AddLesson(tx *store.Tx, l Lesson) (int64, error) {
 		id, clip.Line(l.Text, longestLesson), l.Chat, l.Source, l.Topic, l.Task, cmp.Or(l.About, id), l.Message, l.Language, store.Now())
 }
 
-// EachLesson yields every lesson, oldest first.
-func EachLesson(tx *store.Tx, yield func(Lesson) error) error {
+// EachLesson yields every lesson, oldest first. If last is not 0, it yields only that many of the newest.
+func EachLesson(tx *store.Tx, last int64, yield func(Lesson) error) error {
+	if last > 0 {
+		return store.Each(tx, lessonColumns, yield, `SELECT * FROM (`+selectLessons+`AND source <> 'gate' ORDER BY id DESC LIMIT $1) AS newest ORDER BY id`, last)
+	}
 	return store.Each(tx, lessonColumns, yield, selectLessons+`AND source <> 'gate' ORDER BY id`)
 }
 
@@ -124,6 +127,14 @@ func Group(tx *store.Tx, id int64, topic Topic) error {
 // OnTopic lists the mistakes of one kind in a chat, or in all if in is empty, oldest first.
 func OnTopic(tx *store.Tx, topic Topic, in chat.ID) ([]Lesson, error) {
 	return store.All(tx, lessonColumns, selectLessons+`AND topic = $1 AND chat = $2 UNION ALL `+selectLessons+`AND topic = $1 AND $2 = '' ORDER BY 1`, topic, in)
+}
+
+// LatestOnTopic is the end of OnTopic, newest first.
+func LatestOnTopic(tx *store.Tx, topic Topic, in chat.ID, count int) ([]Lesson, error) {
+	if in == "" {
+		return store.All(tx, lessonColumns, selectLessons+`AND topic = $1 ORDER BY id DESC LIMIT $2`, topic, count)
+	}
+	return store.All(tx, lessonColumns, selectLessons+`AND topic = $1 AND chat = $3 ORDER BY id DESC LIMIT $2`, topic, count, in)
 }
 
 // Pattern is a topic on which one chat has had several mistakes.

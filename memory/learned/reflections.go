@@ -16,6 +16,12 @@ type Reflection struct {
 	Thoughts       string     // by the model; empty if it gave none, or a message that it drew on has gone
 }
 
+const selectReflections = `SELECT chat, day, since, through, counts, thoughts FROM reflections `
+
+func reflectionColumns(r *Reflection) []any {
+	return []any{&r.Chat, &r.Day, &r.Since, &r.Through, &r.Counts, &r.Thoughts}
+}
+
 // SaveReflection replaces an earlier look at the same day.
 func SaveReflection(tx *store.Tx, r Reflection) error {
 	return tx.Exec(`INSERT INTO reflections (chat, day, since, through, counts, thoughts) VALUES ($1, $2, $3, $4, $5, $6)
@@ -25,8 +31,12 @@ func SaveReflection(tx *store.Tx, r Reflection) error {
 
 // ReflectionOn reports false if there is none for that chat and day.
 func ReflectionOn(tx *store.Tx, in chat.ID, day string) (Reflection, bool, error) {
-	return store.One(tx, func(r *Reflection) []any { return []any{&r.Chat, &r.Day, &r.Since, &r.Through, &r.Counts, &r.Thoughts} },
-		`SELECT chat, day, since, through, counts, thoughts FROM reflections WHERE chat = $1 AND day = $2`, in, day)
+	return store.One(tx, reflectionColumns, selectReflections+`WHERE chat = $1 AND day = $2`, in, day)
+}
+
+// ThoughtsOn lists a day's reflections to which the model added something.
+func ThoughtsOn(tx *store.Tx, day string, count int) ([]Reflection, error) {
+	return store.All(tx, reflectionColumns, selectReflections+`WHERE day = $1 AND thoughts <> '' ORDER BY chat LIMIT $2`, day, count)
 }
 
 // ReflectedDays lists a chat's latest days that have a reflection, newest first.

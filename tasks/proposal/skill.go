@@ -36,7 +36,7 @@ func (p Proposal) skillWords(words *configs.Phrases) string {
 	cited := strings.ReplaceAll(strings.Trim(fmt.Sprint(b.Tasks), "[]"), " ", words.Comma)
 	return strings.Join([]string{
 		fmt.Sprintf(words.ProposesSkill[string(p.Kind)], p.ID, literal.Span(b.Name), literal.Span(p.Chat), cited),
-		literal.Block(p.Text), words.SkillIsShared, fmt.Sprintf(words.HowToAnswer, p.ID),
+		literal.Block(p.Text), words.SkillIsShared,
 	}, "\n")
 }
 

@@ -73,24 +73,31 @@ func Listing(tx *store.Tx, words *configs.Phrases, zone *time.Location, all []Pr
 
 // Words puts a proposal to the owner.
 func (p Proposal) Words(tx *store.Tx, words *configs.Phrases, zone *time.Location) (string, error) {
-	howTo := fmt.Sprintf(words.HowToAnswer, p.ID)
+	howTo := words.HowToAnswer
+	if p.Kind.Enacts() {
+		howTo = words.HowToRule
+	}
+	text, err := p.Case(tx, words, zone)
+	return text + "\n" + fmt.Sprintf(howTo, p.ID), err
+}
+
+// Case is what is proposed and why, without how to answer.
+func (p Proposal) Case(tx *store.Tx, words *configs.Phrases, zone *time.Location) (string, error) {
 	switch t := p.Basis.Target; {
 	case p.Kind == Erase && t.OwnWish:
-		return fmt.Sprintf(words.AsksErasure, p.ID, literal.Span(t.Member)) + "\n" + howTo, nil
+		return fmt.Sprintf(words.AsksErasure, p.ID, literal.Span(t.Member)), nil
 	case p.Kind == Erase && t.Chat != "":
 		where, err := tasks.ChatLabel(tx, t.Chat)
-		return fmt.Sprintf(words.ConfirmErasure, p.ID, fmt.Sprintf(words.OfChat, where)) + "\n" + howTo, err
+		return fmt.Sprintf(words.ConfirmErasure, p.ID, fmt.Sprintf(words.OfChat, where)), err
 	case p.Kind == Erase:
-		return fmt.Sprintf(words.ConfirmErasure, p.ID, t.name(words)) + "\n" + howTo, nil
+		return fmt.Sprintf(words.ConfirmErasure, p.ID, t.name(words)), nil
 	case p.Topic == SkillTopic:
 		return p.skillWords(words), nil
 	case p.Kind == Note:
 		asked, _, err := memory.ProposalByID(tx, p.ID)
 		where, failed := tasks.ChatLabel(tx, p.Chat)
 		n := asked.Note
-		return fmt.Sprintf(words.NoteProposal, p.ID, literal.Span(clip.Line(n.AuthorName, 40)), where, quoted(n.Text)) + "\n" + howTo, cmp.Or(err, failed)
-	case p.Kind.Enacts():
-		howTo = fmt.Sprintf(words.HowToRule, p.ID)
+		return fmt.Sprintf(words.NoteProposal, p.ID, literal.Span(clip.Line(n.AuthorName, 40)), where, quoted(n.Text)), cmp.Or(err, failed)
 	}
 	reasons, err := p.reasons(tx, words, zone)
 	scope, failed := Scope(tx, words, p.Chat)
@@ -98,7 +105,7 @@ func (p Proposal) Words(tx *store.Tx, words *configs.Phrases, zone *time.Locatio
 	if gate := GateText(words, p.Gate); gate != "" {
 		lines = append(lines, fmt.Sprintf(words.Gate, gate)+words.Space+p.Basis.Backtest.words(words))
 	}
-	return strings.Join(append(lines, howTo), "\n"), cmp.Or(err, failed)
+	return strings.Join(lines, "\n"), cmp.Or(err, failed)
 }
 
 func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Location) (lines []string, err error) {

@@ -17,8 +17,6 @@ import (
 const (
 	tasksShown   = 40
 	chatsInWrite = 200
-
-	askedFor = `kind NOT IN ('reflect', 'erase', 'child')` // the rest is housekeeping
 )
 
 // tally counts how tasks ended.
@@ -61,7 +59,7 @@ func activityOn(tx *store.Tx, day time.Time) (byChat map[chat.ID]*activity, tota
 		total.add(t)
 		return nil
 	}, `SELECT id, chat, status, achieved, language, ended_at FROM bot_tasks
-		WHERE ended_at > 0 AND ended_at >= $1 AND ended_at < $2 AND `+askedFor+` ORDER BY ended_at`, from, to)
+		WHERE ended_at > 0 AND ended_at >= $1 AND ended_at < $2 AND `+tasks.AskedFor+` ORDER BY ended_at`, from, to)
 	return byChat, total, err
 }
 

@@ -58,7 +58,7 @@ func ReportOn(tx *store.Tx, office *tasks.Office, day time.Time, language chat.L
 func (n *night) dayToReport(tx *store.Tx, last time.Time, reported string) (time.Time, error) {
 	end := store.Time{Time: last.AddDate(0, 0, 1)}
 	ended, found, err := store.One(tx, store.Value[store.Time],
-		`SELECT ended_at FROM bot_tasks WHERE ended_at > 0 AND ended_at < $1 AND `+askedFor+` ORDER BY ended_at DESC LIMIT 1`, end)
+		`SELECT ended_at FROM bot_tasks WHERE ended_at > 0 AND ended_at < $1 AND `+tasks.AskedFor+` ORDER BY ended_at DESC LIMIT 1`, end)
 	day := at(ended.In(n.zone()), 0)
 	if err != nil || found && (day.Equal(last) || day.Format(time.DateOnly) > reported) {
 		return day, err
@@ -188,7 +188,7 @@ func latestTasks(tx *store.Tx, since time.Time) (map[chat.ID]int64, error) {
 	return latest, store.Each(tx, func(t *tasks.Task) []any { return []any{&t.Chat, &t.ID} }, func(t tasks.Task) error {
 		latest[t.Chat], latest[""] = t.ID, max(latest[""], t.ID)
 		return nil
-	}, `SELECT chat, max(id) FROM bot_tasks WHERE ended_at > 0 AND ended_at >= $1 AND `+askedFor+` GROUP BY chat`, store.Time{Time: since})
+	}, `SELECT chat, max(id) FROM bot_tasks WHERE ended_at > 0 AND ended_at >= $1 AND `+tasks.AskedFor+` GROUP BY chat`, store.Time{Time: since})
 }
 
 // effectWords says whether a rule works.

@@ -63,5 +63,5 @@ func (k *Keeper) Resume(tx *store.Tx, p *configs.Phrases, s Schedule, by Actor) 
 	if err != nil { // it has no run left
 		return k.Cancel(tx, p, s, by)
 	}
-	return fmt.Sprintf(p.ResumedSchedule, s.ID, k.times(p, s)), save(tx, s)
+	return fmt.Sprintf(p.ResumedSchedule, s.ID, k.Times(p, s)), save(tx, s)
 }

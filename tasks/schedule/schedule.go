@@ -10,6 +10,7 @@ package schedule
 import (
 	"cmp"
 	"database/sql/driver"
+	"math"
 	"time"
 
 	"reins/internal/chat"
@@ -122,6 +123,11 @@ func ByID(tx *store.Tx, id int64) (Schedule, bool, error) {
 // Each yields every schedule, oldest first.
 func Each(tx *store.Tx, yield func(Schedule) error) error {
 	return store.Each(tx, columns, yield, selectSchedules+`ORDER BY id`)
+}
+
+// Newest lists up to a count of schedules. If before is not 0, all have a lower number.
+func Newest(tx *store.Tx, before int64, count int) ([]Schedule, error) {
+	return store.All(tx, columns, selectSchedules+`WHERE id < $1 ORDER BY id DESC LIMIT $2`, cmp.Or(before, math.MaxInt64), count)
 }
 
 // Soonest lists up to a count of a maker's schedules in a chat. With no maker

@@ -114,7 +114,8 @@ func (s Schedule) label() string {
 	return cmp.Or(request, s.Text)
 }
 
-func (k *Keeper) times(p *configs.Phrases, s Schedule) string {
+// Times says when a schedule runs, as Markdown.
+func (k *Keeper) Times(p *configs.Phrases, s Schedule) string {
 	switch {
 	case s.Kind == Webhook:
 		return literal.Span("/hooks/" + s.Source)
@@ -128,7 +129,7 @@ func (k *Keeper) times(p *configs.Phrases, s Schedule) string {
 
 // Line is a schedule in brief, for a list in a chat.
 func (k *Keeper) Line(tx *store.Tx, p *configs.Phrases, s Schedule) (string, error) {
-	parts := []string{fmt.Sprint(s.ID, " ", p.ScheduleKinds[string(s.Kind)], p.Colon, literal.Span(clip.Line(s.label(), longestLabel)), "\n  ", k.times(p, s))}
+	parts := []string{fmt.Sprint(s.ID, " ", p.ScheduleKinds[string(s.Kind)], p.Colon, literal.Span(clip.Line(s.label(), longestLabel)), "\n  ", k.Times(p, s))}
 	if s.State != Active {
 		parts = append(parts, p.SchedulePaused)
 	}

@@ -55,6 +55,8 @@ CREATE INDEX bot_tasks_lanes ON bot_tasks (lane, id) WHERE ended_at = 0;
 CREATE INDEX bot_tasks_offspring ON bot_tasks (parent) WHERE parent <> 0;
 CREATE INDEX bot_tasks_asking ON bot_tasks (chat, sender) WHERE waits_for = 'answer';
 CREATE INDEX bot_tasks_ended ON bot_tasks (ended_at) WHERE ended_at > 0;
+CREATE INDEX bot_tasks_cut_short ON bot_tasks (status, id) WHERE status IN ('failed', 'cancelled');
+CREATE INDEX bot_tasks_changes ON bot_tasks (id) WHERE kind IN ('coding', 'settings');
 
 -- What the model and the verifier said, in order. A task resumes from here.
 CREATE TABLE task_steps (
@@ -79,6 +81,7 @@ CREATE TABLE first_drafts (
     model      TEXT NOT NULL,
     PRIMARY KEY (created_at, task_id, fault)
 ) WITHOUT ROWID;
+CREATE INDEX first_drafts_false ON first_drafts (task_id) WHERE fault <> '';
 
 CREATE TABLE tool_use_log (
     task_id    BIGINT NOT NULL,

@@ -56,6 +56,7 @@ CREATE TABLE reflections (
     thoughts TEXT NOT NULL,    -- by the model
     PRIMARY KEY (chat, day)
 );
+CREATE INDEX reflections_days ON reflections (day, chat);
 
 -- What nightly work was last done for, so that none is done twice.
 CREATE TABLE marks (

@@ -18,7 +18,8 @@ CREATE TABLE channel_health (
     holder  TEXT NOT NULL,            -- the process that serves it
     state   TEXT NOT NULL,
     cause   TEXT NOT NULL,
-    link    TEXT NOT NULL DEFAULT '', -- to the QR code that waits for a scan
+    qr      TEXT NOT NULL DEFAULT '', -- the code that waits for a scan
+    link    TEXT NOT NULL DEFAULT '', -- to a picture of it
     since   BIGINT NOT NULL,          -- when it last came up, or ceased to be
     told_in TEXT NOT NULL DEFAULT '', -- where the owner heard of this outage
     told_qr BOOLEAN NOT NULL DEFAULT FALSE
