@@ -96,7 +96,7 @@ func PointFile(t testing.TB, path, dir string) {
 	if !OnPostgres() {
 		return
 	}
-	settings, err := os.ReadFile(path) //nolint:gosec // a test's own folder
+	settings, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		t.Fatal(err)
 	}
@@ -104,7 +104,7 @@ func PointFile(t testing.TB, path, dir string) {
 		return
 	}
 	settings = fmt.Appendf(settings, "\n[database]\nurl = %q\n", Server(t, dir).URL)
-	if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(path, settings, 0o600)); err != nil { //nolint:gosec // as above
+	if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(path, settings, 0o600)); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -38,7 +38,7 @@ func StartPostgres(t testing.TB) *Postgres {
 	initdb, err = filepath.EvalSymlinks(initdb)
 	p.must(err)
 	p.programs = filepath.Dir(initdb)
-	p.dir, err = os.MkdirTemp("", "postgres") //nolint:usetesting // another user must be able to reach it
+	p.dir, err = os.MkdirTemp("", "postgres") // not t.TempDir, which another user cannot reach
 	p.must(err)
 	t.Cleanup(func() {
 		_, _ = p.run("pg_ctl", "stop", "--mode=immediate") // it may not be running
@@ -75,7 +75,7 @@ func (p *Postgres) Crash() {
 }
 
 func (p *Postgres) run(program string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(context.WithoutCancel(p.t.Context()), filepath.Join(p.programs, program), append(args, "-D", filepath.Join(p.dir, "data"))...) //nolint:gosec // the server's own programs
+	cmd := exec.CommandContext(context.WithoutCancel(p.t.Context()), filepath.Join(p.programs, program), append(args, "-D", filepath.Join(p.dir, "data"))...)
 	cmd.Dir, cmd.SysProcAttr = p.dir, &syscall.SysProcAttr{Credential: p.as}
 	return cmd.CombinedOutput()
 }

@@ -62,7 +62,7 @@ func migrate(ctx context.Context, pool *sql.DB, dialect Dialect, exclude func() 
 func isCurrent(ctx context.Context, pool *sql.DB) bool {
 	known, applied := knownVersions(), 0
 	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(known), "[]"), " ", ", ")
-	err := pool.QueryRowContext(ctx, `SELECT count(DISTINCT version_id) FROM goose_db_version WHERE version_id IN (`+list+`)`).Scan(&applied) //nolint:gosec // our own numbers
+	err := pool.QueryRowContext(ctx, `SELECT count(DISTINCT version_id) FROM goose_db_version WHERE version_id IN (`+list+`)`).Scan(&applied)
 	return err == nil && applied == len(known)
 }
 

@@ -79,7 +79,7 @@ func (w *pgWriter) takeTurn() error {
 	return mayRead(now.oldestReader)
 }
 
-func (w *pgWriter) channel() string { return fmt.Sprintf("reins_%x", uint32(w.turn)) } //nolint:gosec // a name, not a number
+func (w *pgWriter) channel() string { return fmt.Sprintf("reins_%x", uint32(w.turn)) }
 
 func (w *pgWriter) commit(woken []Topic) error {
 	news := w.id

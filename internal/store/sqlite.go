@@ -120,7 +120,7 @@ func (s *sqliteSession) query(query string, args ...any) (rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	return stmt.Query(args...) //nolint:rowserrcheck,sqlclosecheck // Each does both
+	return stmt.Query(args...) //nolint:rowserrcheck // Each does both
 }
 
 func (s *sqliteSession) settle() error { return nil }
