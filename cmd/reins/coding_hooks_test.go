@@ -66,3 +66,37 @@ func TestGatesAndApplyRunInOrderOnCleanWorktrees(t *testing.T) {
 		r.Before = []coding.Gate{{Name: "paths", Check: func(context.Context, *coding.Trial) (string, error) { return "", errors.New("it is protected") }}}
 	}, "code: change it"), "The step `paths` failed", "it is protected")
 }
+
+func TestApplyIsToldWhatAGateBuiltBeforeTheRestart(t *testing.T) {
+	s, told := newShop(t, literally, testsPass), ""
+	add := func(r *coding.Repo) {
+		r.After = []coding.Gate{{Name: "score", Check: func(_ context.Context, trial *coding.Trial) (string, error) {
+			trial.Built = "digest"
+			return "", nil
+		}}}
+		r.Apply = func(_ context.Context, trial *coding.Trial) (string, error) {
+			told = trial.Built
+			return "", nil
+		}
+	}
+	s.chatWith(add, "code: echo seven >> app.txt")
+	s.chatWith(add, "approve 4")
+	s.equal("what Apply was told", told, "digest")
+}
+
+func TestNoChangeIsCheckedWhileAnotherIsOnProbation(t *testing.T) {
+	s, scored := newShop(t, literally, testsPass), 0
+	add := func(r *coding.Repo) {
+		r.Apply = func(context.Context, *coding.Trial) (string, error) {
+			scored++
+			return "", nil
+		}
+		r.After = []coding.Gate{{Name: "score", Check: r.Apply}}
+	}
+	s.chatWith(add, "code: echo seven >> app.txt")
+	s.exec(`UPDATE coding_attempts SET stage = 'applying', has_turn = true`)
+	s.chatWith(add, "code: echo eight >> app.txt")
+	s.equal("changes scored during the probation", scored, 1)
+	s.contains("after it", s.chatWith(add, "stop 2"), "+eight")
+	s.equal("changes scored", scored, 2)
+}

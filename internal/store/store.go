@@ -107,6 +107,15 @@ func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 	}
 }
 
+// Get is Read for a function that returns one value.
+func Get[T any](ctx context.Context, db *DB, fn func(*Tx) (T, error)) (value T, _ error) {
+	err := db.Read(ctx, func(tx *Tx) (err error) {
+		value, err = fn(tx)
+		return err
+	})
+	return value, err
+}
+
 // Write runs fn in a transaction and returns once that is on disk. If it
 // returns an error, nothing that fn did is kept. The context only ends the
 // wait for a turn, so the result is never in doubt.

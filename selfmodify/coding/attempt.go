@@ -57,6 +57,7 @@ type Record struct {
 	Litter   []string   `json:"litter,omitempty"`   // files that the set-up changed
 	Checkout repo.State `json:"checkout,omitzero"`  // the main one, before the maker began
 	AskedAt  int        `json:"asked_at,omitempty"` // the step that the owner's yes is bound to
+	Built    string     `json:"built,omitempty"`    // the digest of a file that a Gate made for Apply
 }
 
 // Result is how a required step ended.

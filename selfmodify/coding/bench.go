@@ -110,7 +110,7 @@ func (j *job) command(ctx context.Context, user, step, line string) (Result, err
 
 // hook runs a Gate or Apply as a logged step.
 func (j *job) hook(ctx context.Context, name string, step Step) (Result, error) {
-	trial := &Trial{Attempt: *j.last(), Lease: j.lease, Worktree: j.worktree, Run: func(ctx context.Context, line string) (string, error) {
+	trial := &Trial{Attempt: j.last(), Lease: j.lease, Worktree: j.worktree, Run: func(ctx context.Context, line string) (string, error) {
 		return j.run(ctx, checker, "", line)
 	}}
 	return j.logged(ctx, name, toolcall.Record{Tool: name, Effect: toolcall.Other, Args: "{}"}, func() (string, error) { return step(ctx, trial) })

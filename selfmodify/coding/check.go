@@ -49,6 +49,9 @@ func (j *job) describe(ctx context.Context) (err error) {
 // check runs every required step on the last attempt's commit.
 func (j *job) check(ctx context.Context) error {
 	a := j.last()
+	if err := j.awaitOthersApply(ctx); err != nil {
+		return err
+	}
 	if err := j.describe(ctx); err != nil {
 		return err
 	}
@@ -70,6 +73,17 @@ func (j *job) check(ctx context.Context) error {
 		return err
 	}
 	return j.review(ctx)
+}
+
+// awaitOthersApply keeps a binary that is still on probation from judging the next change.
+func (j *job) awaitOthersApply(ctx context.Context) error {
+	if j.repo.Apply == nil {
+		return nil
+	}
+	return j.waitWhile(ctx, func(tx *store.Tx) (bool, error) {
+		return store.Exists(tx, `SELECT 1 FROM coding_attempts JOIN bot_tasks ON id = task_id
+			WHERE has_turn AND stage = $1 AND repo = $2 AND task_id <> $3 AND ended_at = 0`, Applying, j.repo.Name, j.lease.ID)
+	})
 }
 
 func (j *job) runSteps(ctx context.Context) error {

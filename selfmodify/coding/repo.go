@@ -24,8 +24,8 @@ type Repo struct {
 	Before, After []Gate
 
 	// Apply, if set, takes the place of the deploy and smoke commands. It runs
-	// after the owner's yes, on a clean worktree, while no other change can land,
-	// and the branch moves once it has succeeded. When it fails it must have
+	// after the owner's yes, on a clean worktree, while no other change can land
+	// or be checked, and the branch moves once it has succeeded. When it fails it must have
 	// rolled back, and its error goes to the next round. If the process ends
 	// during it, the next one calls it again with the same commit.
 	Apply Step
@@ -43,9 +43,9 @@ type Gate struct {
 // Step passes by returning no error. Its log, or else its error's text, goes on record.
 type Step func(context.Context, *Trial) (log string, err error)
 
-// Trial is an attempt as a Step sees it.
+// Trial is an attempt as a Step sees it. A Step may set Built, and nothing else.
 type Trial struct {
-	Attempt
+	*Attempt
 	Lease    *tasks.Lease
 	Worktree string // holds Commit. Commands can write all of it, so run no git there outside the sandbox
 

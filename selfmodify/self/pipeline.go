@@ -36,7 +36,7 @@ func (p Pipeline) Extend(r coding.Repo) coding.Repo {
 }
 
 func swapOf(t *coding.Trial) swap.Swap {
-	return swap.Swap{Task: t.Task, Attempt: t.Number, Part: swap.Binary}
+	return swap.Swap{Task: t.Task, Attempt: t.Number, Part: swap.Binary, Digest: t.Built}
 }
 
 func format(ctx context.Context, t *coding.Trial) (string, error) {
@@ -68,6 +68,7 @@ func (p Pipeline) score(ctx context.Context, t *coding.Trial) (string, error) {
 	if err := errors.Join(p.Stage(swapOf(t), built), built.Close()); err != nil {
 		return "", err
 	}
+	t.Built = p.StagedDigest(swapOf(t))
 	return t.Run(ctx, fmt.Sprintf("%[1]s/reins eval %[1]s/candidate", bench))
 }
 
@@ -109,7 +110,7 @@ func (p Pipeline) rehearse(ctx context.Context, t *coding.Trial) (string, error)
 }
 
 func (p Pipeline) apply(ctx context.Context, t *coding.Trial) (string, error) {
-	s, err := p.Apply(ctx, t.Lease, p.Prepared(swapOf(t)))
+	s, err := p.Apply(ctx, t.Lease, swapOf(t))
 	switch {
 	case err != nil:
 		return "", err

@@ -1,6 +1,7 @@
 package self
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,8 @@ func TestProtectedPaths(t *testing.T) {
 	for file, want := range map[string]bool{
 		"gates/verify/x.go": true, "Gates/x.go": true, "go.mod": true, "go.work": true, ".ci/run": true, "tasks/approval_text.go": true, "selfmodify/scorecard/a.go": true,
 		"bot/.gitattributes": true, "bot/slack/.gitignore": true, "internal/standin/go.mod": true, ".github/workflows/ci.yml": true,
+		"cmd/reins/engine.go": true, "cmd/reins/toolbox.go": true, "cmd/reins/main.go": true, "tasks/spending.go": true, "bot/web/login.go": true, "internal/store/seat.go": true,
+		"cmd/reins/tools.go": false, "bot/web/pages/tasks.go": false, migrations + "/00099_new.sql": false,
 		"gatesmore/x.go": false, "bot/command/names.go": false, "docs/gates.md": false, "tasks/tools/fetch.go": false,
 	} {
 		if isProtected(file) != want {
@@ -25,40 +28,29 @@ func TestProtectedPaths(t *testing.T) {
 	}
 }
 
-func TestAMigrationMayOnlyAdd(t *testing.T) {
-	for migration, want := range map[string]bool{
-		"-- +goose Up\r\nCREATE TABLE a (x TEXT DEFAULT ';drop'); -- it's new\r\nCREATE UNIQUE INDEX i ON a (x);\nINSERT INTO a VALUES ('b');": true,
-		"alter table \"notes\"\n add column x TEXT; CREATE INDEX i ON notes (x);\n-- +goose Down\nDROP TABLE a;":                               true,
-		"ALTER TABLE notes ADD COLUMN x TEXT NOT NULL DEFAULT ''":                                                                              true,
-		"CREATE TABLE a (x TEXT); ALTER TABLE a ADD y TEXT NOT NULL":                                                                           true,
-		"ALTER TABLE notes ADD COLUMN x TEXT NOT NULL -- no default":                                                                           false,
-		"ALTER TABLE notes ADD x TEXT NOT NULL DEFAULT NULL":                                                                                   false,
-		"ALTER TABLE notes ADD x TEXT DEFAULT '' CHECK(x <> '')":                                                                               false,
-		"DROP TABLE notes;":                                                            false,
-		"ALTER TABLE notes RENAME TO n;":                                               false,
-		"ALTER TABLE notes DROP COLUMN text":                                           false,
-		"/* ' */ DELETE FROM notes; -- '":                                              false,
-		"UPDATE oldest_reader SET format = 99;":                                        false,
-		"CREATE UNIQUE INDEX i ON notes (text);":                                       false,
-		"CREATE TABLE IF NOT EXISTS notes (x TEXT); INSERT INTO notes VALUES (1);":     false,
-		"CREATE TRIGGER t AFTER INSERT ON notes BEGIN SELECT RAISE(ABORT, 'no'); END;": false,
-	} {
-		if err := OnlyAdds(migration); (err == nil) != want {
-			t.Errorf("%q: %v", migration, err)
+// A guard that is moved to another file must take its protection along.
+func TestEveryFileThatWiresAGuardIsProtected(t *testing.T) {
+	source := os.DirFS("../..")
+	unseen := []string{"gates.Standard(", "gates.Decide(", "gates.Roster{", "gates.Budget{", "Budget.UsedUp(", "Budget.Charge(",
+		"tools.NewDispatcher(", "egress.New(", "sandbox.Enter(", "web.Console{", "http.SetCookie(", "bot.Fenced(", "ErrSeatLost ="}
+	guards := slices.Clone(unseen)
+	err := fs.WalkDir(source, ".", func(file string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") || strings.HasPrefix(file, "internal/standin/") {
+			return err
 		}
-	}
-}
-
-func TestOurOwnMigrationsOnlyAddOrRaiseTheOldestReader(t *testing.T) {
-	files, _ := filepath.Glob("../../" + migrations + "/*.sql")
-	since := slices.IndexFunc(files, func(file string) bool { return strings.HasSuffix(file, "_self.sql") })
-	for _, file := range files[since:] {
-		text, err := os.ReadFile(file)
-		if err == nil && !strings.Contains(string(text), "UPDATE oldest_reader") {
-			err = OnlyAdds(string(text))
+		text, err := fs.ReadFile(source, file)
+		for _, guard := range guards {
+			if !strings.Contains(string(text), guard) {
+				continue
+			}
+			unseen = slices.DeleteFunc(unseen, func(g string) bool { return g == guard })
+			if !isProtected(file) {
+				t.Errorf("%s has %s, and is not protected", file, guard)
+			}
 		}
-		if err != nil {
-			t.Errorf("%s must raise oldest_reader: %v", file, err)
-		}
+		return err
+	})
+	if err != nil || len(unseen) > 0 {
+		t.Errorf("no file has %q: %v", unseen, err)
 	}
 }

@@ -30,11 +30,8 @@ func (k Keeper) Stage(s Swap, content io.Reader) error {
 	return cmp.Or(os.MkdirAll(filepath.Dir(k.Staged(s)), 0o700), replace(k.Staged(s), content, s.Part.mode()))
 }
 
-// Prepared is a staged swap, bound to its file as that now is.
-func (k Keeper) Prepared(s Swap) Swap {
-	s.Digest = digestOf(k.Staged(s))
-	return s
-}
+// StagedDigest is that of a swap's new file, as it now is.
+func (k Keeper) StagedDigest(s Swap) string { return digestOf(k.Staged(s)) }
 
 // Replaced is where the settings that a swap replaced are kept.
 func (k Keeper) Replaced(s Swap) string { return k.Staged(s) + ".before" }
@@ -74,7 +71,7 @@ func (k Keeper) MayReplace(part Part) error {
 
 func (k Keeper) mayInstall(s Swap) error {
 	switch {
-	case digestOf(k.Staged(s)) != s.Digest:
+	case k.StagedDigest(s) != s.Digest:
 		return errors.New("the staged file is not the one that was approved")
 	case s.Replaces != "" && digestOf(k.target(s)) != s.Replaces:
 		return fmt.Errorf("%s was changed meanwhile", k.target(s))
