@@ -49,6 +49,19 @@ func (h *Hub) fetch(tx *store.Tx, in chat.ID, files []download) error {
 	return nil
 }
 
+// replaceFiles removes all of a message's files once it has committed, and fetches
+// again those that are left, since a file's path depends on those before it.
+func (h *Hub) replaceFiles(tx *store.Tx, m chat.Message, left []download) {
+	tx.AfterCommit(func() {
+		h.later("a message's files were not brought up to date", m.Chat, downloadTime, func(ctx context.Context) error {
+			if err := h.Inbox.Discard(context.WithoutCancel(ctx), m.Chat, chat.InboxPrefix(m.Key)); err != nil || len(left) == 0 {
+				return err
+			}
+			return h.DB.Write(ctx, func(tx *store.Tx) error { return h.fetch(tx, m.Chat, left) })
+		})
+	})
+}
+
 // inboxPath is safe on every system, and in a shell without quotes.
 func inboxPath(key string, index int, given string) string {
 	name := []rune(strings.Trim(strings.Map(func(r rune) rune {

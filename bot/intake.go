@@ -63,18 +63,20 @@ func (l *link) take(tx *store.Tx, m chat.Message) error {
 		}
 	}
 	if m.Change == chat.Edited {
-		text, _ := l.worded(m)
-		return memory.Edit(tx, m.Chat, m.Key, text)
+		return l.edit(tx, m)
 	}
 	role, obey, err := l.read(tx, m, standing)
 	if err != nil {
 		return err
 	}
+	kept := m
+	if role == memory.Request && !m.Direct { // a follow-up too, which a reading of its thread may have stored as talk
+		kept.Audience = chat.ToBot
+	}
 	if obey != nil {
-		return obeyOnce(tx, m, func() error { return l.unlessBot(tx, m, standing, obey) })
+		return obeyOnce(tx, kept, func() error { return l.unlessBot(tx, m, standing, obey) })
 	}
 	text, files := l.worded(m)
-	kept := m
 	kept.Text = text
 	id, fresh, err := memory.Record(tx, kept, role)
 	if err != nil || !fresh {
@@ -111,6 +113,18 @@ func obeyOnce(tx *store.Tx, m chat.Message, obey func() error) error {
 	return obey()
 }
 
+func (l *link) edit(tx *store.Tx, m chat.Message) error {
+	before, err := memory.TextOf(tx, m.Chat, m.Key)
+	if err != nil {
+		return err
+	}
+	text, files := l.worded(m)
+	if saved := chat.InboxPrefix(m.Key); l.Inbox != nil && strings.Count(text, saved) < strings.Count(before, saved) {
+		l.replaceFiles(tx, m, files)
+	}
+	return memory.Edit(tx, m.Chat, m.Key, text)
+}
+
 func (l *link) withdraw(tx *store.Tx, m chat.Message) error {
 	if l.traits.OptIn { // or a chat that was never enabled would leave a trace
 		if heard, err := store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1`, m.Chat); !heard {
@@ -118,11 +132,7 @@ func (l *link) withdraw(tx *store.Tx, m chat.Message) error {
 		}
 	}
 	if l.Inbox != nil {
-		tx.AfterCommit(func() {
-			l.later("a recalled file was not removed", m.Chat, downloadTime, func(ctx context.Context) error {
-				return l.Inbox.Discard(context.WithoutCancel(ctx), m.Chat, chat.InboxPrefix(m.Key))
-			})
-		})
+		l.replaceFiles(tx, m, nil)
 	}
 	return memory.Withdraw(tx, m.Chat, m.Key)
 }

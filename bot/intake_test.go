@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -223,5 +225,38 @@ func TestASharedFileGoesWithItsMessage(t *testing.T) {
 		_, err = eraser.Expire(w.Context(), time.Now().Add(time.Second))
 		w.must(err)
 		kept("[]")
+	})
+}
+
+func TestAFileThatAnEditTakesOutLeavesTheInbox(t *testing.T) {
+	inWorld(t, bot.Traits{}, func(w *world) {
+		file := func(content string) chat.Item {
+			return chat.Item{Kind: chat.File, Title: "notes", Open: func(context.Context) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil }}
+		}
+		m := w.say(chat.Message{Sender: "ann", Items: []chat.Item{file("secret"), file("agenda")}})
+		m.Change, m.Items = chat.Edited, m.Items[1:]
+		w.commit(bot.Batch{Messages: []chat.Message{m}})
+		first, second := chat.InboxPrefix(m.Key)+"-notes", chat.InboxPrefix(m.Key)+"1-notes"
+		if !w.workspaces.Exists(m.Chat, first) || w.workspaces.Exists(m.Chat, second) {
+			w.Fatal("the inbox does not hold just the file that the text names")
+		}
+		if kept, err := os.ReadFile(filepath.Join(w.workspaces.Folder(m.Chat), first)); string(kept) != "agenda" {
+			w.Errorf("the file that is left holds %q: %v", kept, err)
+		}
+	})
+}
+
+func TestAFollowUpThatWasFirstReadAsBackgroundIsAnsweredOnce(t *testing.T) {
+	inWorld(t, bot.Traits{}, func(w *world) {
+		var missed []chat.Message
+		for _, m := range []chat.Message{{Text: "chatter"}, {Text: "question", Audience: chat.ToBot}, {Text: "follow-up"}} {
+			background := w.say(chat.Message{Thread: "root", Sender: "ann", Text: m.Text, Audience: chat.ToSomeoneElse})
+			background.Audience = m.Audience
+			missed = append(missed, background)
+		}
+		w.commit(bot.Batch{Messages: missed})
+		w.hears(w.a, "re: question", "re: follow-up")
+		w.commit(bot.Batch{Messages: missed})
+		w.hears(w.a)
 	})
 }

@@ -4,6 +4,7 @@ package memory
 
 import (
 	"cmp"
+	"math"
 
 	"reins/internal/chat"
 	"reins/internal/store"
@@ -45,7 +46,7 @@ func messageColumns(m *Message) []any {
 }
 
 // Record stores a person's message. It reports false for one already stored,
-// unless that was talk and an edit has since added a mention of the bot. Of a
+// unless that was talk and now turns out to be for the bot, as after an edit. Of a
 // forgotten account's talk it keeps nothing, and of a request only the key.
 func Record(tx *store.Tx, m chat.Message, role Role) (id int64, fresh bool, err error) {
 	forgotten, err := IsForgotten(tx, chat.AccountOf(m.Chat, m.Sender))
@@ -95,16 +96,21 @@ func AnswerFor(tx *store.Tx, m chat.Message, number int64) (int64, bool, error) 
 }
 
 // InConversation reports whether the last thing that m's sender said in m's
-// thread was said to the bot.
+// thread, before m, was said to the bot. m may be stored already.
 func InConversation(tx *store.Tx, m chat.Message) (bool, error) {
+	stored, _, err := byKey(tx, m.Chat, m.Key)
+	if err != nil {
+		return false, err
+	}
+	before := cmp.Or(stored.ID, math.MaxInt64)
 	asked, found, err := store.One(tx, store.Value[int64],
-		`SELECT id FROM messages WHERE chat = $1 AND thread = $2 AND sender = $3 AND role = 'request' ORDER BY id DESC LIMIT 1`,
-		m.Chat, m.Thread, m.Sender)
+		`SELECT id FROM messages WHERE chat = $1 AND thread = $2 AND sender = $3 AND role = 'request' AND id + 0 < $4 ORDER BY id DESC LIMIT 1`,
+		m.Chat, m.Thread, m.Sender, before)
 	if !found {
 		return false, err
 	}
-	movedOn, err := store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1 AND thread = $2 AND id > $3 AND sender = $4 AND role IN ('talk', 'request')`,
-		m.Chat, m.Thread, asked, m.Sender)
+	movedOn, err := store.Exists(tx, `SELECT 1 FROM messages WHERE chat = $1 AND thread = $2 AND id > $3 AND id + 0 < $5 AND sender = $4 AND role IN ('talk', 'request')`,
+		m.Chat, m.Thread, asked, m.Sender, before)
 	return !movedOn, err
 }
 

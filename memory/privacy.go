@@ -69,6 +69,15 @@ func Withdraw(tx *store.Tx, in chat.ID, key string) error {
 	return cmp.Or(err, takeBack(tx, append(answers, m.Ref)))
 }
 
+// TextOf is what a person's stored message now says. It is empty if that is hidden or gone.
+func TextOf(tx *store.Tx, in chat.ID, key string) (string, error) {
+	m, _, err := byKey(tx, in, key)
+	if m.role != Talk && m.role != Request {
+		return "", err
+	}
+	return m.text, err
+}
+
 // Edit gives a stored message the text that its sender changed it to. The
 // earlier text is kept, hidden.
 func Edit(tx *store.Tx, in chat.ID, key, text string) error {

@@ -139,7 +139,9 @@ func (l *listener) replay(ctx context.Context, missed []post) (err error) {
 		for range few {
 			select {
 			case failure := <-stored:
-				err = cmp.Or(err, failure)
+				if !isSettled(failure) { // such as a missing scope, of which the owner has been told
+					err = cmp.Or(err, failure)
+				}
 			case <-ctx.Done():
 				return ctx.Err()
 			}

@@ -61,7 +61,7 @@ func changeOf(e *slackevents.MessageEvent) (post, bool) {
 	case now.SubType == "tombstone": // what deleting leaves of a message that has replies
 		return post{channel: e.Channel, ts: now.Timestamp, direct: e.ChannelType == "im", change: chat.Deleted}, true
 	}
-	onlyUnfurled := before != nil && before.Text == now.Text && len(before.Files) == len(now.Files)
+	onlyUnfurled := before != nil && before.Text == now.Text && len(withoutDeleted(before.Files)) == len(withoutDeleted(now.Files))
 	p := postIn(e.Channel, now)
 	p.change = chat.Edited
 	return p, !onlyUnfurled
@@ -71,12 +71,17 @@ func changeOf(e *slackevents.MessageEvent) (post, bool) {
 func postIn(channel string, m *slack.Msg) post {
 	p := post{
 		channel: channel, user: m.User, team: m.Team, botID: m.BotID, botName: m.Username, ts: m.Timestamp, threadTS: m.ThreadTimestamp, text: m.Text,
-		direct: strings.HasPrefix(channel, "D"), shared: m.Attachments, files: m.Files,
+		direct: strings.HasPrefix(channel, "D"), shared: m.Attachments, files: withoutDeleted(m.Files),
 	}
 	if m.BotProfile != nil {
 		p.botName = cmp.Or(p.botName, m.BotProfile.Name)
 	}
 	return p
+}
+
+// withoutDeleted drops the stubs that Slack leaves in a message when a file is deleted.
+func withoutDeleted(files []slack.File) []slack.File {
+	return slices.DeleteFunc(slices.Clone(files), func(f slack.File) bool { return f.Mode == "tombstone" })
 }
 
 // isSaid tells what somebody wrote from Slack's own notes, such as who has joined.

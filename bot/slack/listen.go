@@ -29,11 +29,13 @@ type arrival struct {
 	message  chat.Message
 	earlier  []chat.Message // its thread, if that had to be read
 	unplaced *post          // set if its sender's company must be looked up first
-	stored   chan<- error   // if set, it hears how the message fared
+	stored   chan<- error   // set by a catch-up, which hears how the message fared
 }
 
+func (a arrival) isReplayed() bool { return a.stored != nil }
+
 func (a arrival) end(err error) {
-	if a.stored != nil {
+	if a.isReplayed() {
 		a.stored <- err
 	}
 }
@@ -58,7 +60,7 @@ type listener struct {
 func newListener(c *Channel, socket *socketmode.Client) *listener {
 	return &listener{
 		Channel: c, socket: socket, members: members{api: c.api, team: c.identity().TeamID, names: &c.names},
-		threads: threads{waiting: map[thread][]arrival{}}, twins: twins{},
+		threads: threads{readings: map[thread]*reading{}}, twins: twins{},
 		clicks: make(chan socketmode.Event, waitingClicks), reconnected: make(chan struct{}, 1),
 		toVet: make(chan arrival, waitingDMs), toStore: make(chan arrival, largestBatch),
 	}

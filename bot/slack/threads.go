@@ -24,10 +24,23 @@ type thread struct {
 	ts string
 }
 
-// threads holds what has come for each thread that is being read.
+// threads holds those that are being read.
 type threads struct {
-	mu      sync.Mutex
-	waiting map[thread][]arrival
+	mu       sync.Mutex
+	readings map[thread]*reading
+}
+
+// reading is a thread that is being read, and the messages that wait for it.
+type reading struct {
+	behind   []arrival
+	cutShort context.CancelFunc
+}
+
+// delays gives the reading its time limit once a live message waits. A replayed one is late already.
+func (r *reading) delays(a arrival) {
+	if !a.isReplayed() {
+		time.AfterFunc(threadTime, r.cutShort)
+	}
 }
 
 // afterItsThread stores the first request in a thread together with what was said
@@ -41,23 +54,28 @@ func (l *listener) afterItsThread(ctx context.Context, a arrival) {
 	}
 	l.threads.mu.Lock()
 	defer l.threads.mu.Unlock()
-	if behind, isRead := l.threads.waiting[key]; isRead {
-		l.threads.waiting[key] = append(behind, a)
+	if r, isRead := l.threads.readings[key]; isRead {
+		r.behind = append(r.behind, a)
+		r.delays(a)
 		return
 	}
 	if !l.isFirstRequest(ctx, m) {
 		l.queue(ctx, a)
 		return
 	}
-	l.threads.waiting[key] = nil
+	limited, cutShort := context.WithCancel(ctx)
+	r := &reading{cutShort: cutShort}
+	r.delays(a)
+	l.threads.readings[key] = r
 	l.errands.Go(func() {
-		l.readThread(ctx, &a)
+		defer cutShort()
+		l.readThread(limited, &a)
 		l.threads.mu.Lock()
 		defer l.threads.mu.Unlock()
-		for _, a := range append([]arrival{a}, l.threads.waiting[key]...) {
+		for _, a := range append([]arrival{a}, r.behind...) {
 			l.queue(ctx, a)
 		}
-		delete(l.threads.waiting, key)
+		delete(l.threads.readings, key)
 	})
 }
 
@@ -72,12 +90,8 @@ func (l *listener) isFirstRequest(ctx context.Context, m chat.Message) bool {
 // readThread says so in the request if it cannot read it all, so that the model does not guess.
 func (l *listener) readThread(ctx context.Context, a *arrival) {
 	m, try := &a.message, l.try
-	if a.stored != nil { // it is late already
+	if a.isReplayed() {
 		try = l.insist
-	} else {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, threadTime)
-		defer cancel()
 	}
 	said, err := l.pages(ctx, try, method{"conversations.replies", 50}, m.Chat.Address(), m.Thread, "")
 	if err != nil {
