@@ -46,6 +46,15 @@ func TestImagesAndVoiceAreReadOnlyWhereSomethingCan(t *testing.T) {
 	s.contains("the chat", s.chat(`read_file {"path":"voice"}`+"\n"+`read_file {"path":"picture"}`), "I heard 5 bytes", "no configured model takes images")
 }
 
+func TestATranscriptionCountsInTheBudgets(t *testing.T) {
+	s := newSite(t, obeys, standin.Passes)
+	s.putFile("voice", "ID3\x04\x00"+strings.Repeat("\x00", 3_000_000))
+	s.configure("[limits]\ndaily_tokens = 10_000\n" + startEars(t))
+	s.contains("the chat", s.chat(`read_file {"path":"voice"}`), "budget")
+	s.await(`SELECT 1 FROM spending WHERE tokens > 10000`)
+	s.equal("the model charged for", s.trail(1).Calls[0].Usage[0].Model, "ears")
+}
+
 // startEars serves transcriptions, and returns the settings for that.
 func startEars(t *testing.T) string {
 	ears := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -157,6 +157,16 @@ func (m *model) api(client openai.HTTPDoer) *openai.Client {
 	return openai.NewClientWithConfig(config)
 }
 
+// withHeaders is the HTTP client of a call that is no completion.
+type withHeaders struct{ *model }
+
+func (w withHeaders) Do(req *http.Request) (*http.Response, error) {
+	for name, value := range w.Headers {
+		req.Header.Set(name, value)
+	}
+	return w.http.Do(req)
+}
+
 // builder makes a reply of a stream's events, or of one whole body.
 type builder interface {
 	add(event []byte) error

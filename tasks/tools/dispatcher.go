@@ -93,6 +93,8 @@ type Turn struct {
 
 	// Ask calls the worker's model, if the task's budgets allow.
 	Ask func(context.Context, llm.Request) (llm.Reply, error)
+	// MaySpend fails if one of those budgets is used up.
+	MaySpend func(context.Context) error
 	// Vet has the verifier read text that would reach a chat. An empty objection is a pass.
 	Vet func(ctx context.Context, text string) (objection string, usage llm.Usage)
 
@@ -113,6 +115,16 @@ func (t *Turn) scope(call tasks.Call) Scope {
 				err = l.ChargeCall(ctx, call, reply.Usage)
 			}
 			return reply, err
+		},
+		Spend: func(ctx context.Context, use func() (llm.Usage, error)) error {
+			if err := t.MaySpend(ctx); err != nil {
+				return err
+			}
+			usage, err := use()
+			if err != nil {
+				return err
+			}
+			return l.ChargeCall(ctx, call, usage)
 		},
 	}
 }

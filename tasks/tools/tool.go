@@ -49,6 +49,8 @@ type Scope struct {
 	Write func(ctx context.Context, fn func(*store.Tx) error) error
 	// Ask calls the worker's model within the task's budget. It is safe for concurrent use.
 	Ask func(context.Context, llm.Request) (llm.Reply, error)
+	// Spend makes a call to any other model, if the task's budget allows, and charges it.
+	Spend func(ctx context.Context, call func() (llm.Usage, error)) error
 }
 
 func (s Scope) files() chat.ID { return cmp.Or(s.Workspace, s.Chat) }

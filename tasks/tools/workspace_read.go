@@ -68,7 +68,7 @@ func (w fileReader) read(ctx context.Context, scope Scope, args readFileArgs) (s
 	case isImage && !utf8.Valid(data):
 		return look(ctx, scope, mime, data)
 	case ending != "" && (!utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0): // a text may begin as these do
-		d.Text, err = w.ears.listen(ctx, ending, data)
+		d.Text, err = w.ears.listen(ctx, scope, ending, data)
 	case pdftext.Is(data):
 		d.Page, err = w.pages.ReadPDF(ctx, data)
 		err = unreadable(ctx, err)

@@ -33,7 +33,7 @@ func (a *attempt) runCalls(ctx context.Context) (*tasks.Result, error) {
 	step := a.steps[calls[0].Step-1]
 	asked, err := a.Tools.Dispatch(ctx, tools.Turn{
 		Lease: a.lease, Role: role, Seen: a.seen(ctx), CutOff: step.CutOff, IsCheck: step.Kind == tasks.CheckStep,
-		Bounds: a.plan().Bounds, Forbidden: a.scene.forbidden(), Ask: a.ask, Vet: a.vet,
+		Bounds: a.plan().Bounds, Forbidden: a.scene.forbidden(), Ask: a.ask, MaySpend: a.maySpend, Vet: a.vet,
 	}, calls)
 	if asked {
 		return &tasks.Result{Status: tasks.Waiting}, nil
@@ -57,14 +57,18 @@ func (a *attempt) seen(ctx context.Context) gates.Seen {
 
 // ask is a model call for a tool.
 func (a *attempt) ask(ctx context.Context, req llm.Request) (llm.Reply, error) {
-	_, refusal, err := a.standing(ctx)
-	if err != nil {
+	if err := a.maySpend(ctx); err != nil {
 		return llm.Reply{}, err
 	}
-	if refusal != nil {
-		return llm.Reply{}, errors.New(refusal.Cause)
-	}
 	return a.model().Complete(ctx, req)
+}
+
+func (a *attempt) maySpend(ctx context.Context) error {
+	_, refusal, err := a.standing(ctx)
+	if err == nil && refusal != nil {
+		return errors.New(refusal.Cause)
+	}
+	return err
 }
 
 // vet puts a message for another place through the checks of a reply, unless
