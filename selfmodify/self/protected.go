@@ -21,14 +21,14 @@ func protected() []string {
 		"tasks/spending*", "tasks/office*", "tasks/lease*",
 		// Where all of those are wired, and the owner's accounts are named.
 		"cmd/reins/main.go", "cmd/reins/options.go", "cmd/reins/engine.go", "cmd/reins/toolbox.go", "cmd/reins/channels.go", "cmd/reins/pair.go",
-		// The console's login and guards. Its pages are in a folder below.
-		"bot/web/*.go", "cmd/reins/web.go",
+		// The console's login and guards, and where it speaks for the owner.
+		"bot/web/*.go", "bot/web/pages/decisions*", "bot/room", "cmd/reins/web.go",
 		// The database, and what keeps two nodes from doing one thing twice.
 		"internal/store/*.go", "tasks/process*", "tasks/duty*", "bot/lead*", "bot/fence*", "cmd/reins/node.go",
 		// The dispatcher.
 		"tasks/tools/dispatcher*", "tasks/tools/admission*", "tasks/tools/tool.go", "internal/toolcall",
 		// Approvals, and who may give them.
-		"tasks/approval*", "tasks/desk*", "tasks/proposal", "bot/command/approve*", "bot/command/command.go", "bot/intake*", "bot/optin*", "configs/phrases_approval*",
+		"tasks/approval*", "tasks/desk*", "tasks/proposal", "bot/command/approve*", "bot/command/command.go", "bot/command/owner*", "bot/intake*", "bot/optin*", "configs/phrases_approval*",
 		// This pipeline and the scorecard.
 		"selfmodify", "tasks/change*", "configs/settings_self*", "configs/settings_repos*",
 		"cmd/reins/self*", "cmd/reins/eval*", "cmd/reins/coding*", "cmd/reins/run.go",
