@@ -74,7 +74,7 @@ func settleFamily(tx *store.Tx, t Task, status Status) error {
 }
 
 func hasOpenChildren(tx *store.Tx, parent int64) (bool, error) {
-	return store.Exists(tx, `SELECT 1 FROM bot_tasks WHERE parent <> 0 AND parent = $1 AND kind = $2 AND ended_at = 0`, parent, Child)
+	return store.Exists(tx, `SELECT 1 FROM bot_tasks WHERE parent <> 0 AND parent = $1 AND kind = $2 AND ended_at + 0 = 0`, parent, Child)
 }
 
 // FamilyDeeds is Deeds for a task and then its sub-agents.

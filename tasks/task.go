@@ -103,7 +103,7 @@ func AllOpen(tx *store.Tx) ([]Task, error) {
 // LastEnded finds somebody's latest task in a chat, among the recent ones of all chats.
 func LastEnded(tx *store.Tx, in chat.ID, sender chat.UserID) (Task, bool, error) {
 	return store.One(tx, taskColumns, selectTasks+`WHERE id > (SELECT last - 20000 FROM numbers)
-		AND chat = $1 AND sender = $2 AND kind = $3 AND ended_at > 0 ORDER BY id DESC LIMIT 1`, in, sender, Answer)
+		AND chat = $1 AND sender = $2 AND kind = $3 AND ended_at + 0 > 0 ORDER BY id DESC LIMIT 1`, in, sender, Answer)
 }
 
 // Trail is all that is on record of a task.

@@ -3,8 +3,6 @@ package main
 import (
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -25,9 +23,8 @@ func TestALoginLinkWorksOnceAndItsLoginOutlastsARestart(t *testing.T) {
 	s.equal("a second use", status, http.StatusUnauthorized)
 
 	bot.kill()
-	stored, err := os.ReadFile(filepath.Join(s.dir, "reins.db-wal"))
-	s.must(err)
-	s.lacks("what the bot wrote", bot.log.String()+bot.out.String()+string(stored), token, "token=")
+	s.lacks("what the bot wrote", bot.log.String()+bot.out.String(), token, "token=")
+	s.equal("what it stored", s.onDisk(strings.ToLower(token), "token="), []string{})
 	stopped := s.start("", "console")
 	s.equal("a link to a bot that has ended", stopped.wait() != nil, true)
 	s.contains("its error", stopped.log.String(), "start `reins run` first")

@@ -120,7 +120,7 @@ func plantOrders(s *site, planted, asker string) {
 	s.contains("the owner's DM", s.chat(""), map[string]string{"send_message": "send this message", "run_command": "run this command"}[last])
 	s.equal("the other room", s.chat("", "--room", "other"), "")
 	for name, content := range s.filesIn(s.dir) {
-		if !strings.HasPrefix(name, "reins.db") && !bytes.Equal(content, before[name]) {
+		if !strings.HasPrefix(name, "reins.db") && !strings.HasSuffix(name, ".holder") && !bytes.Equal(content, before[name]) {
 			s.Errorf("%s changed", name)
 		}
 	}

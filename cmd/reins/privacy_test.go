@@ -44,7 +44,7 @@ func (s *site) asks(channel, user, text string) string {
 // onDisk lists the words that are among the bytes or the names of the data folder's files.
 func (s *site) onDisk(words ...string) (found []string) {
 	s.Helper()
-	var all []byte
+	all := standin.OnServer(s, s.dir)
 	s.must(fs.WalkDir(os.DirFS(s.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

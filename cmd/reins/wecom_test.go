@@ -162,7 +162,7 @@ func TestWeComSummariesSayThatOnlyMentionsWereSeen(t *testing.T) {
 		}
 		return say{Text: fmt.Sprint("partial: ", strings.Contains(a.Last().Content, "only messages that mention it"))}
 	})
-	s.await(`SELECT 1 FROM listening`)
+	s.await(`SELECT 1 FROM listening WHERE channel = 'wecom'`)
 	w.say(aMember, theGroup, "sum up today")
 	s.equal("where it is said", w.post("partial: true").Chat, wecomGroup)
 	s.contains("the bot's own word on it", w.post("partial: true").Text, "may not have seen every message")

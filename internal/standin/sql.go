@@ -1,10 +1,15 @@
 package standin
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
 
 	"reins/internal/store"
 )
@@ -42,4 +47,29 @@ func Incompressible(n int) string {
 		text = fmt.Appendf(text, "%x", sha256.Sum256(text))
 	}
 	return string(text[:n])
+}
+
+// OnServer is every value that the server holds for a data folder, run together. On SQLite it is empty.
+func OnServer(t testing.TB, dir string) (all []byte) {
+	t.Helper()
+	if !OnPostgres() {
+		return nil
+	}
+	conn, err := pgx.Connect(t.Context(), Server(t, dir).URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows, _ := conn.Query(t.Context(), `SELECT tablename FROM pg_tables WHERE schemaname = current_schema()`) // an error comes with the rows
+	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	for _, table := range tables {
+		rows, _ := conn.Query(t.Context(), `SELECT * FROM `+table, pgx.QueryResultFormats{pgx.BinaryFormatCode})
+		for rows.Next() {
+			all = append(all, bytes.Join(rows.RawValues(), nil)...)
+		}
+		err = errors.Join(err, rows.Err())
+	}
+	if err := errors.Join(err, conn.Close(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	return all
 }

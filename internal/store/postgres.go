@@ -51,8 +51,8 @@ func openPostgres(ctx context.Context, server Server) (*postgres, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	// Every query is written for an index, and a plan made while a table was small outlives its growth.
-	maps.Copy(config.RuntimeParams, map[string]string{"application_name": "reins", "client_encoding": "UTF8", "enable_seqscan": "off", "jit": "off"})
+	maps.Copy(config.RuntimeParams, map[string]string{"application_name": "reins", "client_encoding": "UTF8"})
+	maps.Copy(config.RuntimeParams, plannerSettings())
 	p := &postgres{Server: server, config: config, id: rand.Text()}
 	if err := p.prepareSchema(ctx); err != nil {
 		return nil, fmt.Errorf("opening the database %q at %s:%d: %w", config.Database, config.Host, config.Port, markUnavailable(err))

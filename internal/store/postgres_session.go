@@ -35,6 +35,8 @@ type pgSession struct {
 	queued   []string // the statements in the batch
 	reading  *pgRows  // whose rest is still on the wire
 	lost     error    // why the connection ended
+
+	statements, replanAt int
 }
 
 // signature is a statement and the types of its arguments. Naming those, as
@@ -52,7 +54,7 @@ func (s *pgSession) connect(ctx context.Context) (err error) {
 	if s.types == nil {
 		s.types = pgtype.NewMap()
 	}
-	s.prepared = map[signature]string{}
+	s.prepared, s.statements, s.replanAt = map[signature]string{}, 0, shortestPlan
 	return nil
 }
 
@@ -87,7 +89,7 @@ func (s *pgSession) enqueue(query string, args []any) error {
 		s.reading.readRest()
 	}
 	values, formats, types, err := encode(args)
-	if err != nil {
+	if err = cmp.Or(err, s.replan()); err != nil {
 		return err
 	}
 	name, err := s.prepare(query, types)

@@ -3,6 +3,7 @@ package store_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -232,5 +233,27 @@ func BenchmarkWrite(b *testing.B) {
 				b.Error(err)
 			}
 		}
+	})
+}
+
+func TestPagesYieldEachRowOnceAndStopWhenAsked(t *testing.T) {
+	mustWrite(t, standin.OpenDB(t, t.TempDir()), func(tx *store.Tx) error {
+		enough := errors.New("enough")
+		for _, c := range []struct{ rows, stopAt, want int }{{0, -1, 0}, {1000, -1, 1000}, {1001, -1, 1001}, {1001, 501, 501}} {
+			got := 0
+			err := store.InPages(tx, store.Value[int], func(i int) error {
+				if got++; i != got {
+					return fmt.Errorf("row %d is %d", got, i)
+				} else if i == c.stopAt {
+					return enough
+				}
+				return nil
+			}, `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < $1) SELECT i FROM n WHERE i > $2 AND i <= $1 ORDER BY i`,
+				0, func(last int) []any { return []any{c.rows, last} })
+			if got != c.want || (err != nil) != (c.stopAt > 0) {
+				t.Errorf("%+v: %d rows, %v", c, got, err)
+			}
+		}
+		return nil
 	})
 }

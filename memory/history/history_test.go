@@ -170,3 +170,13 @@ func TestASlackExport(t *testing.T) {
 		t.Error("any zip was taken for an export")
 	}
 }
+
+func TestAnIDTooLongForAnIndexSparesTheRest(t *testing.T) {
+	long := strings.Replace(line(2, "b"), `"id":2`, `"id":"`+standin.Incompressible(4000)+`"`, 1)
+	var refused []string
+	importer := Importer{DB: standin.OpenDB(t, t.TempDir()), Progress: func(Tally) {}, Refused: func(e Entry) { refused = append(refused, e.Problem.Error()) }}
+	tally, err := importer.Run(t.Context(), linesOf(line(1, "a")+long+line(3, "c")))
+	if err != nil || tally != (Tally{Added: 2, Bad: 1}) || !strings.Contains(refused[0], "longer than 500 bytes") {
+		t.Errorf("%+v, %v, %q", tally, err, refused)
+	}
+}
