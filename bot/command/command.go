@@ -108,9 +108,9 @@ func (c *call) readAmong(commands []command, typed string) (command, action, err
 	}
 	text := tidy(typed)
 	for _, cmd := range commands {
-		for name, rest := range cmd.readings(text) {
-			c.name, c.chosenName = name, ""
-			if do, err := cmd.read(c, rest); do != nil || err != nil {
+		for _, r := range cmd.readings(text) {
+			c.name, c.chosenName = r.name, ""
+			if do, err := cmd.read(c, r.rest); do != nil || err != nil {
 				return cmd, do, err
 			}
 		}

@@ -101,8 +101,8 @@ func (o Owner) Command(text string) (answer string, known bool, err error) {
 // Has reports whether a channel has a command that begins as text does.
 func (s *Set) Has(text string) bool {
 	for _, cmd := range s.ofChannels() {
-		for _, rest := range cmd.readings(text) {
-			if do, _ := cmd.read(&call{Set: s}, rest); rest == "" || do != nil { // a channel's reading changes nothing, and cannot fail
+		for _, r := range cmd.readings(text) {
+			if do, _ := cmd.read(&call{Set: s}, r.rest); r.rest == "" || do != nil { // a channel's reading changes nothing, and cannot fail
 				return true
 			}
 		}

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -54,20 +53,21 @@ func cutSuffixFold(text, suffix string) (string, bool) {
 	return text[:cut], true
 }
 
-// readings yields each name that text begins with, and what follows it.
-func (cmd command) readings(text string) iter.Seq2[string, string] {
+// reading is a name that a text begins with, and what follows it.
+type reading struct{ name, rest string }
+
+func (cmd command) readings(text string) (all []reading) {
 	if cmd.asks {
 		text = strings.TrimRight(text, "? ")
 	}
-	return func(yield func(string, string) bool) {
-		for name := range strings.SplitSeq(cmd.names, "|") {
-			rest, ok := cutPrefixFold(text, name)
-			midWord := ok && rest != "" && isLatin(rune(name[0])) && isLatin(rune(rest[0]))
-			if ok && !midWord && !yield(name, strings.TrimLeft(rest, ",: ")) {
-				return
-			}
+	for name := range strings.SplitSeq(cmd.names, "|") {
+		rest, ok := cutPrefixFold(text, name)
+		midWord := ok && rest != "" && isLatin(rune(name[0])) && isLatin(rune(rest[0]))
+		if ok && !midWord {
+			all = append(all, reading{name, strings.TrimLeft(rest, ",: ")})
 		}
 	}
+	return all
 }
 
 func isLatin(r rune) bool { return r <= unicode.MaxASCII && unicode.IsLetter(r) }

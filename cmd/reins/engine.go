@@ -97,6 +97,7 @@ func newHTTPClient(workers int) *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, max(workers, 64)
 	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 30 * time.Second} // or a dead connection would take every retry
+	transport.WriteBufferSize = 16 << 10                                   // so that a usual request to a model goes in one write
 	return &http.Client{Transport: transport}
 }
 

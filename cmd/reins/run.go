@@ -23,7 +23,7 @@ func newRun(opts *options) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if os.Getenv("GOGC") == "" { // the heap is small, so Go's default would collect every few replies
-				debug.SetGCPercent(300)
+				debug.SetGCPercent(200)
 			}
 			run := (*app).run
 			if opts.probation.on {
