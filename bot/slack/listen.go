@@ -49,8 +49,9 @@ type listener struct {
 	twins   twins
 	errands sync.WaitGroup
 
-	toVet, toStore chan arrival
-	clicks         chan socketmode.Event
+	toVet   chan *arrival // pointers, or its room alone would be a tenth of an idle bot's heap
+	toStore chan arrival
+	clicks  chan socketmode.Event
 
 	connected   atomic.Bool
 	connections atomic.Int64
@@ -62,7 +63,7 @@ func newListener(c *Channel, socket *socketmode.Client) *listener {
 		Channel: c, socket: socket, members: members{api: c.api, team: c.identity().TeamID, names: &c.names},
 		threads: threads{readings: map[thread]*reading{}}, twins: twins{},
 		clicks: make(chan socketmode.Event, waitingClicks), reconnected: make(chan struct{}, 1),
-		toVet: make(chan arrival, waitingDMs), toStore: make(chan arrival, largestBatch),
+		toVet: make(chan *arrival, waitingDMs), toStore: make(chan arrival, largestBatch),
 	}
 }
 
@@ -147,14 +148,14 @@ func (l *listener) route(ctx context.Context, p post, a arrival) {
 		return
 	}
 	select {
-	case l.toVet <- a:
+	case l.toVet <- new(a):
 	default:
 		l.log.Warn("too many senders are being looked up; Slack will send this message again", "user", a.message.Sender)
 		a.end(errors.New("too many senders are being looked up"))
 	}
 }
 
-func (l *listener) vet(ctx context.Context, a arrival) {
+func (l *listener) vet(ctx context.Context, a *arrival) {
 	full, err := l.members.isFull(ctx, a.message.Sender)
 	switch {
 	case err != nil:
@@ -164,9 +165,9 @@ func (l *listener) vet(ctx context.Context, a arrival) {
 	case a.unplaced != nil:
 		a.unplaced.team = cmp.Or(l.names.get(a.unplaced.user).team, unknownTeam)
 		a.message = l.vetted(ctx, *a.unplaced)
-		l.afterItsThread(ctx, a)
+		l.afterItsThread(ctx, *a)
 	case full:
-		l.afterItsThread(ctx, a)
+		l.afterItsThread(ctx, *a)
 	default:
 		l.log.Info("ignoring a DM from a guest or an outsider", "user", a.message.Sender)
 		l.ack(ctx, a.envelope)

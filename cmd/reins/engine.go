@@ -193,7 +193,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 	start(e.runner().Run)
 	if e.only == "" {
 		start(e.serveWeb)
-		start(idle.Release)
+		start(func(ctx context.Context) error { return idle.Release(ctx, e.db.DropCaches) })
 		start(e.serveRoom)
 	}
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })

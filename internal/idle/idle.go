@@ -4,8 +4,8 @@ package idle
 
 import (
 	"context"
+	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -13,8 +13,8 @@ import (
 
 const (
 	// The process is quiet when it has allocated less than quietBytes in a quietTime.
-	quietTime  = 500 * time.Millisecond
-	quietBytes = 32 << 10
+	quietTime  = 250 * time.Millisecond
+	quietBytes = 8 << 10
 
 	// Work comes in spells, such as a reply and then its indexing. The cap
 	// keeps a long task from paying for a release at each wait for its model.
@@ -22,35 +22,41 @@ const (
 	releasesAtOnce = 4
 )
 
-// Release gives memory back after each spell of work, until ctx ends.
-func Release(ctx context.Context) error {
+// Release gives memory back after each spell of work and then once a minute, until ctx ends. It calls dropCaches first.
+func Release(ctx context.Context, dropCaches func()) error {
 	afterWork(ctx, allocated, func() {
+		dropCaches()
 		debug.FreeOSMemory()
-		unmapProgram() // last, since collecting touches the program's tables
+		select {
+		case <-time.After(quietTime): // meanwhile the pollers regrow their stacks, for which Go reads the program's tables
+			unmapProgram()
+		case <-ctx.Done():
+		}
 	})
 	return nil
 }
 
 func afterWork(ctx context.Context, allocated func() uint64, release func()) {
 	releases := rate.NewLimiter(rate.Every(releaseEvery), releasesAtOnce)
-	for worked, ticks := true, time.Tick(quietTime); ; {
+	for worked := true; ; {
 		before := allocated()
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticks:
+		case <-time.After(quietTime):
 		}
 		if allocated()-before >= quietBytes {
 			worked = true
-		} else if worked && releases.Allow() {
+		} else if (worked || releases.Tokens() == releasesAtOnce) && releases.Allow() {
 			release()
 			worked = false
 		}
 	}
 }
 
+// allocated is exact. The count in runtime/metrics lags by more than a small piece of work takes.
 func allocated() uint64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.TotalAlloc
 }

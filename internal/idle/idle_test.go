@@ -13,9 +13,9 @@ func TestReleasesAfterWork(t *testing.T) {
 		spells func(elapsed time.Duration) time.Duration // how many have been worked so far
 		want   []float64                                 // seconds
 	}{
-		"never while busy": {func(d time.Duration) time.Duration { return d / quietTime }, nil},
-		"once after work":  {func(d time.Duration) time.Duration { return min(d, 30*time.Second) / quietTime }, []float64{30.5}},
-		"within the cap":   {func(d time.Duration) time.Duration { return d / (2 * time.Second) }, []float64{0.5, 2.5, 4.5, 6.5, 60.5}},
+		"never while busy":             {func(d time.Duration) time.Duration { return d / quietTime }, nil},
+		"after work, then each minute": {func(d time.Duration) time.Duration { return min(d, 30*time.Second) / quietTime }, []float64{30.25, 90.25}},
+		"within the cap":               {func(d time.Duration) time.Duration { return d / (2 * time.Second) }, []float64{0.25, 2.25, 4.25, 6.25, 60.25}},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 100*time.Second)

@@ -10,7 +10,7 @@ import (
 
 type span struct{ start, end uintptr }
 
-// unmapProgram lets go of the program's code and constants. They stay in the
+// unmapProgram lets go of the code and constants of the program and of the C library. They stay in the
 // system's file cache, so using one again costs a page fault and no read.
 func unmapProgram() {
 	path, err := os.Readlink("/proc/self/exe")
@@ -18,7 +18,7 @@ func unmapProgram() {
 		return
 	}
 	smaps, _ := os.ReadFile("/proc/self/smaps") // what cannot be read stays mapped
-	for _, s := range unchanged(string(smaps), path) {
+	for _, s := range append(unchanged(string(smaps), "  "+path), unchanged(string(smaps), "/libc.so.6")...) {
 		// A new file is cached in blocks of up to 2 MB, each of which would come
 		// back whole. Linux splits a block if it hears that a part is cold.
 		for at := s.start; at < s.end; at += 128 << 10 {
@@ -34,14 +34,14 @@ func advise(s span, advice uintptr) {
 
 // unchanged lists the read-only mappings of a file that hold nothing but the file's own bytes.
 // One that a loader or a debugger has written to has anonymous pages, which would be lost.
-func unchanged(smaps, path string) (spans []span) {
+func unchanged(smaps, pathEnd string) (spans []span) {
 	var current span
 	var readOnly bool
 	for line := range strings.Lines(smaps) {
 		first, rest, _ := strings.Cut(line, " ")
 		if !strings.HasSuffix(first, ":") { // the heading of a mapping
 			_, err := fmt.Sscanf(first, "%x-%x", &current.start, &current.end)
-			readOnly = err == nil && strings.HasPrefix(rest, "r-") && strings.HasSuffix(rest, "  "+path+"\n")
+			readOnly = err == nil && strings.HasPrefix(rest, "r-") && strings.HasSuffix(rest, pathEnd+"\n")
 		} else if readOnly && first == "Anonymous:" && strings.TrimSpace(rest) == "0 kB" {
 			spans = append(spans, current)
 		}

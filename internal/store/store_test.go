@@ -48,6 +48,21 @@ func mustWrite(t *testing.T, db *store.DB, fn func(*store.Tx) error) {
 	}
 }
 
+func TestDroppingCachesLosesNothingAndWaitsForNobody(t *testing.T) {
+	db := standin.OpenDB(t, t.TempDir())
+	mustWrite(t, db, func(tx *store.Tx) error {
+		db.DropCaches() // while the writer is busy
+		return takeNumber(tx)
+	})
+	db.DropCaches()
+	mustWrite(t, db, takeNumber)
+	wantLast(t, db, 2)
+	if err := db.Close(); err != nil {
+		t.Fatal(err)
+	}
+	db.DropCaches()
+}
+
 func TestAFailedWriteTakesNoOtherInItsGroupWithIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		db := standin.OpenDB(t, t.TempDir())

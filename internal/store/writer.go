@@ -33,6 +33,7 @@ type writer struct {
 	jobs      chan *job
 	news      chan []Topic // that other processes have woken
 	leaving   chan *follower
+	resting   chan struct{}
 	quit      chan struct{}
 	stopped   chan struct{}
 	followers []*follower
@@ -49,7 +50,7 @@ type writer struct {
 func startWriter(b backend, mask func(string) string, log *slog.Logger) *writer {
 	w := &writer{
 		session: b.newWriter(), dialect: b.dialect(), mask: mask, log: log, news: make(chan []Topic, largestGroup),
-		jobs: make(chan *job), leaving: make(chan *follower), quit: make(chan struct{}), stopped: make(chan struct{}),
+		jobs: make(chan *job), leaving: make(chan *follower), resting: make(chan struct{}), quit: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	go w.run()
 	return w
@@ -76,6 +77,8 @@ func (w *writer) run() {
 			if w.anyDue() {
 				w.commit(nil)
 			}
+		case <-w.resting:
+			dropCache(w.session)
 		case gone := <-w.leaving:
 			w.followers = slices.DeleteFunc(w.followers, func(f *follower) bool { return f == gone })
 		case <-poll.C:
