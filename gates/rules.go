@@ -2,15 +2,14 @@ package gates
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
+	"reins/internal/lazy"
 	"reins/internal/rule"
 	"reins/internal/toolcall"
 )
@@ -23,9 +22,7 @@ func NotForbidden(req Request) Decision {
 	return Decision{Verdict: Allow}
 }
 
-var namesASource = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)https?://|\w\.(?:com|org|net|io|dev|cn|gov|edu)\b|《|\bsources?\b|according to|\bsection \d|来源|出处|出自|原文|根据|第 ?\d+ ?[节章页]`)
-})
+var namesASource = lazy.Regexp(`(?i)https?://|\w\.(?:com|org|net|io|dev|cn|gov|edu)\b|《|\bsources?\b|according to|\bsection \d|来源|出处|出自|原文|根据|第 ?\d+ ?[节章页]`)
 
 // Breach says how a reply breaks a check, for the worker to repair. It is empty if the reply does not.
 func Breach(c rule.Check, request, reply string, calls []toolcall.Record) string {

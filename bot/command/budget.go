@@ -3,13 +3,12 @@ package command
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"reins/gates"
 	"reins/internal/chat"
+	"reins/internal/lazy"
 	"reins/tasks"
 )
 
@@ -22,9 +21,7 @@ const (
 	topChats      = 5
 )
 
-var amountPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:(.+?) )??([$¥€£])? ?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) ?(k|m|w|万|百万|千万|亿)? ?(tokens?|元|块)?$`)
-})
+var amountPattern = lazy.Regexp(`(?i)^(?:(.+?) )??([$¥€£])? ?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) ?(k|m|w|万|百万|千万|亿)? ?(tokens?|元|块)?$`)
 
 // readAmount reads "8m", "800万" or "$20", after any words that name a chat.
 func readAmount(typed string) (where string, amount gates.Amount, ok bool) {

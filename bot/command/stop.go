@@ -2,10 +2,9 @@ package command
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 
+	"reins/internal/lazy"
 	"reins/tasks"
 )
 
@@ -25,9 +24,7 @@ func (c *call) task(n int64) (tasks.Task, bool, error) {
 }
 
 // onlyInsists matches what people add to a stop. One that was missed would queue behind the task that it means.
-var onlyInsists = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:` + stopNames + `|it|that|this|the|my|all|everything|tasks?|right|now|这个|当前|所有|全部|我的|任务|啊|呀|啦|[,.!~、。 ])*$`)
-})
+var onlyInsists = lazy.Regexp(`(?i)^(?:` + stopNames + `|it|that|this|the|my|all|everything|tasks?|right|now|这个|当前|所有|全部|我的|任务|啊|呀|啦|[,.!~、。 ])*$`)
 
 func readStop(c *call, typed string) (action, error) {
 	if onlyInsists().MatchString(typed) {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/text/width"
+
+	"reins/internal/lazy"
 )
 
 const (
@@ -135,6 +135,4 @@ func wrap(text string, most int) (lines []string) {
 }
 
 // piece is what a line does not break: a command to type, a Chinese character or a word, with the punctuation around it.
-var piece = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?:`[a-z][^`]{0,24}`|「[^」]{0,12}」|\\p{Ps}*(?:\\p{Han}|[^\\s\\p{Han}][^\\s\\p{Han}「（`]*))[\\p{Pe},.，。：；、！]* *")
-})
+var piece = lazy.Regexp("(?:`[a-z][^`]{0,24}`|「[^」]{0,12}」|\\p{Ps}*(?:\\p{Han}|[^\\s\\p{Han}][^\\s\\p{Han}「（`]*))[\\p{Pe},.，。：；、！]* *")

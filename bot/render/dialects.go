@@ -3,7 +3,8 @@ package render
 import (
 	"regexp"
 	"strings"
-	"sync"
+
+	"reins/internal/lazy"
 )
 
 // Plain renders numbered parts for a channel that has no markup. The limit
@@ -19,9 +20,7 @@ func Plain(markdown string, limit Limit) []string {
 // withoutMentionMarks replaces the space by which WeChat's clients know a mention.
 func withoutMentionMarks(text string) string { return strings.ReplaceAll(text, "\u2005", " ") }
 
-var addressBeforePunctuation = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(https?://[^\s，。、；：！？）》」』】”]+)([，。、；：！？）》」』】”])`)
-})
+var addressBeforePunctuation = lazy.Regexp(`(https?://[^\s，。、；：！？）》」』】”]+)([，。、；：！？）》」』】”])`)
 
 // spacedAddresses keeps a phone from taking Chinese punctuation for a part of an address.
 func spacedAddresses(text string) string {
@@ -46,9 +45,9 @@ func Markdown(markdown string, limit Limit) []string {
 
 var (
 	// A ping may be found before the Markdown is read, and the longest fence must hold.
-	activeInCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("<@|`{9}") })
+	activeInCode = lazy.Regexp("<@|`{9}")
 	// A span of code is checked too, since a stray mark can turn it into prose.
-	activeInProse = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)<@|<img|!\\[|``|~~~+|@all\\b|@所有人") })
+	activeInProse = lazy.Regexp("(?i)<@|<img|!\\[|``|~~~+|@all\\b|@所有人")
 )
 
 // breakUp puts an invisible space after each character of a match.

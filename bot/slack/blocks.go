@@ -3,10 +3,8 @@ package slack
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/slack-go/slack"
@@ -15,6 +13,7 @@ import (
 	"reins/bot"
 	"reins/configs"
 	"reins/internal/chat"
+	"reins/internal/lazy"
 )
 
 const (
@@ -25,10 +24,10 @@ const (
 )
 
 var (
-	tableRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ |:-]*(- *:? *\||\| *:?-)[ |:-]*$`) })
+	tableRule = lazy.Regexp(`(?m)^[ |:-]*(- *:? *\||\| *:?-)[ |:-]*$`)
 	// A plain link's label cannot pass for another address.
-	plainLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[[\pL\pN '-]+\]\(https?://[\w./?=%#~+-]+\)`) })
-	active    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[<@\\]|&#?\w+;|!\[|\][(:]`) })
+	plainLink = lazy.Regexp(`\[[\pL\pN '-]+\]\(https?://[\w./?=%#~+-]+\)`)
+	active    = lazy.Regexp(`[<@\\]|&#?\w+;|!\[|\][(:]`)
 )
 
 // needsMarkdown reports whether a text has a table, which only Slack's own reader

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
@@ -16,6 +14,7 @@ import (
 	"reins/bot/wechat/protocol"
 	"reins/gates"
 	"reins/internal/chat"
+	"reins/internal/lazy"
 )
 
 // requestsKept is how many requests' ids are remembered. The core knows those
@@ -61,9 +60,7 @@ func (h heard) mayBeRequest() bool {
 	return h.Mentions.Bot || h.QuotesBot || !content.IsGroup(h.Raw.From)
 }
 
-var pairPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^.{0,10}?(?:pair|配对|配對)[\s:,]*((?:[a-z0-9][- ]*){11}[a-z0-9])\b`)
-})
+var pairPattern = lazy.Regexp(`(?i)^.{0,10}?(?:pair|配对|配對)[\s:,]*((?:[a-z0-9][- ]*){11}[a-z0-9])\b`)
 
 // codeIn returns the code in a message that asks to pair.
 func codeIn(text string) string {

@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
 	"reins/gates/verify/quantity"
+	"reins/internal/lazy"
 	"reins/internal/toolcall"
 )
 
@@ -35,12 +35,8 @@ const (
 )
 
 var (
-	exitStatus = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:exit[ _]?(?:status|code)|exited with(?: code| status)?|returncode)"?[:= ]+(-?\d+)[^\n]*\s*$`)
-	})
-	failedTests = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)\b[1-9]\d* (?:failed|failing)\b|^FAIL(?:ED)?\b|Failures: [1-9]`)
-	})
+	exitStatus  = lazy.Regexp(`(?i)(?:exit[ _]?(?:status|code)|exited with(?: code| status)?|returncode)"?[:= ]+(-?\d+)[^\n]*\s*$`)
+	failedTests = lazy.Regexp(`(?m)\b[1-9]\d* (?:failed|failing)\b|^FAIL(?:ED)?\b|Failures: [1-9]`)
 )
 
 // loggedCall is a record with what has been worked out about it. Its Effect is

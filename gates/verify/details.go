@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"reins/gates/verify/quantity"
+	"reins/internal/lazy"
 	"reins/internal/toolcall"
 )
 
@@ -203,7 +202,7 @@ func holdsIDLike(text, id string) bool {
 	return false
 }
 
-var versions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:v\d+\.\d+(?:\.\d+)?|\d+\.\d+\.\d+)\b`) })
+var versions = lazy.Regexp(`\b(?:v\d+\.\d+(?:\.\d+)?|\d+\.\d+\.\d+)\b`)
 
 // checkVersion reports a draft that opens with a version other than the one in a short result.
 func (d *detailCheck) checkVersion() {

@@ -1,13 +1,12 @@
 package verify
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"reins/internal/clip"
+	"reins/internal/lazy"
 	"reins/internal/toolcall"
 )
 
@@ -72,9 +71,7 @@ func (p *passage) channels() (names []string) {
 	return names
 }
 
-var channelName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(channelPattern)
-})
+var channelName = lazy.Regexp(channelPattern)
 
 // maxNameRunes is the longest Chinese name that is looked for.
 const maxNameRunes = 6

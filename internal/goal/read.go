@@ -1,25 +1,21 @@
 package goal
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"reins/internal/lazy"
 )
 
 var (
-	declared = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?is)^\s*(?:goal|目标)\s*[:：].+?(?:\buntil|\bdone when|验收标准|验收|直到)\s*[:：](.+)$`)
-	})
+	declared = lazy.Regexp(`(?is)^\s*(?:goal|目标)\s*[:：].+?(?:\buntil|\bdone when|验收标准|验收|直到)\s*[:：](.+)$`)
 	// A separator inside backticks is part of a command.
-	item = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:`[^`]*`|[^;；\n])+") })
-	form = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:\d+(?:[.)] |、) *)?(?:` +
-			// A name ends as a file's does, or is set apart: 警告不再存在 is a statement.
-			"(?:file[ :]+|文件(?:[ :：`]+|\\b))?`?(?:(?P<file>[^\\s`]+)[` ]+|(?P<file3>[^\\s`]*\\.\\w+))(?:exists|(?:已|必须)?存在)[.。]?|" +
-			"(?:run|command|运行|命令)? ?`(?P<command>[^`]+)` ?(?:passes|succeeds|通过|成功)?[.。]?|" +
-			"(?:file|文件)[ :：]+`?(?P<file2>[^\\s`]+)`?|" +
-			`(?:run|command|运行|命令) ?[:：] ?(?P<command2>.+))$`)
-	})
+	item = lazy.Regexp("(?:`[^`]*`|[^;；\n])+")
+	form = lazy.Regexp(`(?i)^(?:\d+(?:[.)] |、) *)?(?:` +
+		// A name ends as a file's does, or is set apart: 警告不再存在 is a statement.
+		"(?:file[ :]+|文件(?:[ :：`]+|\\b))?`?(?:(?P<file>[^\\s`]+)[` ]+|(?P<file3>[^\\s`]*\\.\\w+))(?:exists|(?:已|必须)?存在)[.。]?|" +
+		"(?:run|command|运行|命令)? ?`(?P<command>[^`]+)` ?(?:passes|succeeds|通过|成功)?[.。]?|" +
+		"(?:file|文件)[ :：]+`?(?P<file2>[^\\s`]+)`?|" +
+		`(?:run|command|运行|命令) ?[:：] ?(?P<command2>.+))$`)
 )
 
 // Read finds the criteria in a request of the form "goal: …; until: …; …". Any other request has none.

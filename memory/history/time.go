@@ -3,23 +3,22 @@ package history
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/itlightning/dateparse"
 	"golang.org/x/text/unicode/norm"
 
 	"reins/internal/clip"
+	"reins/internal/lazy"
 	"reins/memory/search"
 )
 
 var (
-	unixTime  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d{9,10})(?:\.(\d+))?$`) })
-	hanClock  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([上下])午 ?([\d:]+)`) })
-	clockTime = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d{1,2}:\d\d(:\d\d)?`) })
+	unixTime  = lazy.Regexp(`^(\d{9,10})(?:\.(\d+))?$`)
+	hanClock  = lazy.Regexp(`([上下])午 ?([\d:]+)`)
+	clockTime = lazy.Regexp(`\d{1,2}:\d\d(:\d\d)?`)
 	errNoTime = errors.New("is not a time; write it like 2026-09-17 14:30 or 2026-09-17T14:30:00+08:00")
 )
 

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"reins/internal/lazy"
 )
 
 // yearsBack is how many years a date without one may lie in.
@@ -23,16 +25,16 @@ const (
 )
 
 var (
-	calendarDate = pattern(`\b` + yearNumber + `[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})\b` +
+	calendarDate = lazy.Regexp(`\b` + yearNumber + `[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})\b` +
 		`|\b` + yearNumber + `[-/](?P<month>\d\d)\b` +
 		`|\b(?P<day>\d{1,2})\.(?P<month>\d{1,2})\.` + yearNumber +
 		`|(?:` + yearNumber + ` ?年|(?P<shift>[今去前])年)? ?(?P<month>` + hanNumber + `) ?月 ?(?:(?P<day>` + hanNumber + `) ?[日号])?` +
 		`|\b` + dayNumber + ` (?:of )?` + monthNames + `(?:,? ?` + yearNumber + `)?` +
 		`|\b` + monthNames + ` (?:the )?` + dayNumber + `(?:,? ?` + yearNumber + `)?` +
 		`|\b` + monthNames + `,? (?:of )?` + yearNumber)
-	calendarMonth = pattern(`\b(?:in|of|during|last|early|late|mid)[ -]` + monthNames)
-	calendarYear  = pattern(`\b(?:in|of|during) ` + yearNumber + `\b年?|` + yearNumber + `年`)
-	relativeDate  = pattern(`\b(?P<shift>day before yesterday|yesterday|last night|today|tonight|this morning|this afternoon)\b` +
+	calendarMonth = lazy.Regexp(`\b(?:in|of|during|last|early|late|mid)[ -]` + monthNames)
+	calendarYear  = lazy.Regexp(`\b(?:in|of|during) ` + yearNumber + `\b年?|` + yearNumber + `年`)
+	relativeDate  = lazy.Regexp(`\b(?P<shift>day before yesterday|yesterday|last night|today|tonight|this morning|this afternoon)\b` +
 		`|\b(?:last|past) (?P<recent>\d{1,3}) (?P<unit>day|week|month)s\b` +
 		`|\b(?P<shift>last|this) (?P<unit>week|month|year)(?:end)?\b` +
 		`|\b(?P<count>\d{1,3}|` + strings.ReplaceAll(countWords, " ", "|") + `) (?P<unit>day|week|month|year)s? ago\b` +
@@ -44,7 +46,7 @@ var (
 )
 
 // parts returns the named groups that took part in the first match, or nil.
-func parts(expression lazyPattern, text string) map[string]string {
+func parts(expression lazy.Pattern, text string) map[string]string {
 	match := expression().FindStringSubmatch(text)
 	if match == nil {
 		return nil
@@ -74,7 +76,7 @@ func Period(text string, now time.Time) (from, to time.Time, ok bool) {
 // periodsIn returns what a folded question may mean by the date in it, newest
 // first, and the words that gave the date.
 func periodsIn(question string, now time.Time) ([]period, string) {
-	for _, date := range []lazyPattern{calendarDate, calendarMonth} {
+	for _, date := range []lazy.Pattern{calendarDate, calendarMonth} {
 		if p := parts(date, question); p != nil {
 			return calendarPeriods(p, now), p[""]
 		}

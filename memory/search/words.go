@@ -1,9 +1,10 @@
 package search
 
 import (
-	"regexp"
 	"strings"
 	"sync"
+
+	"reins/internal/lazy"
 )
 
 // Words that shape a question and do not say what it is about. They are
@@ -75,13 +76,7 @@ func setOf(words string) map[string]bool {
 	return set
 }
 
-type lazyPattern func() *regexp.Regexp
-
-func pattern(expression string) lazyPattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	asks     = pattern(`\?|^\W*(what|when|where|which|who|whose|why|how|did|does|is|are|was|were|has|have)\b.* |什么|怎么|如何|多少|多久|[谁哪啥吗]`)
-	asksWhen = pattern(`^\W*when\b|\bhow long\b|\b(what|which) (time|day|date|month|year)\b|什么时[候间]|何时|多久|哪一?[天年]|几[点号月]`)
+	asks     = lazy.Regexp(`\?|^\W*(what|when|where|which|who|whose|why|how|did|does|is|are|was|were|has|have)\b.* |什么|怎么|如何|多少|多久|[谁哪啥吗]`)
+	asksWhen = lazy.Regexp(`^\W*when\b|\bhow long\b|\b(what|which) (time|day|date|month|year)\b|什么时[候间]|何时|多久|哪一?[天年]|几[点号月]`)
 )

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"reins/internal/lazy"
 	"reins/selfmodify/repo"
 )
 
@@ -19,14 +18,10 @@ const (
 	checkoutTouched           = "checkout"
 )
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	testPath = lazily(`(^|[/_.-])(tests?|specs?|testdata|__tests__)([/_.-]|$)|Tests?\.\w+$`)
-	asserts  = lazily(`(?i)assert|expect|require\.|want|should|\bt\.(Error|Fatal|Fail)|\b(func|def|fn) test|\b(it|test|describe)\(|@Test|#\[test\]|\bexit 1`)
-	skips    = lazily(`(?i)\.skip|\.only\(|\bx(it|describe|test)\(|xfail|@Disabled|@Ignore|#\[ignore|^//go:build|os\.Exit\(0\)|\bexit 0`)
+	testPath = lazy.Regexp(`(^|[/_.-])(tests?|specs?|testdata|__tests__)([/_.-]|$)|Tests?\.\w+$`)
+	asserts  = lazy.Regexp(`(?i)assert|expect|require\.|want|should|\bt\.(Error|Fatal|Fail)|\b(func|def|fn) test|\b(it|test|describe)\(|@Test|#\[test\]|\bexit 1`)
+	skips    = lazy.Regexp(`(?i)\.skip|\.only\(|\bx(it|describe|test)\(|xfail|@Disabled|@Ignore|#\[ignore|^//go:build|os\.Exit\(0\)|\bexit 0`)
 )
 
 func warningsOf(a Attempt, kind string) []Warning {

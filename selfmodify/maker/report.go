@@ -3,13 +3,12 @@ package maker
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"reins/gates/verify"
 	"reins/internal/clip"
+	"reins/internal/lazy"
 	"reins/internal/toolcall"
 )
 
@@ -19,9 +18,7 @@ CHANGED: path/of/file
 TESTS: passed, failed or not run
 Code compares this with git and with the log of your calls.`
 
-var reportLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[-*#>\s` + "`" + `]*(changed|tests)(?: files?)?[*\s]*[:：](?:\*\*)?(.*)$`)
-})
+var reportLine = lazy.Regexp(`(?i)^[-*#>\s` + "`" + `]*(changed|tests)(?: files?)?[*\s]*[:：](?:\*\*)?(.*)$`)
 
 // Account is what a round's maker said, and what is known of what it did.
 type Account struct {
@@ -109,7 +106,7 @@ func (a Account) paths(text string) (files []string) {
 	return files
 }
 
-var remarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` \(.*?\)|（.*?）| [-–—] .*`) })
+var remarks = lazy.Regexp(` \(.*?\)|（.*?）| [-–—] .*`)
 
 func relative(worktree, file string) string {
 	return strings.TrimPrefix(path.Clean(file), worktree+"/")

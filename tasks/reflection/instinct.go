@@ -5,14 +5,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
+	"reins/internal/lazy"
 	"reins/internal/llm"
 	"reins/internal/rule"
 	"reins/internal/store"
@@ -136,9 +135,7 @@ func proposeInstinct(tx *store.Tx, same []learned.Rule, text string) error {
 }
 
 // particular matches what names something: a quotation, an address, a number, or a capitalised word in mid-sentence.
-var particular = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`["“「『《` + "`" + `]([^"”」』》` + "`" + `]+)|([\w.-]*[@/\d][\w./@-]*\w|\d)|(?:[^.!?:] |\p{Han})([A-Z]\w+)`)
-})
+var particular = lazy.Regexp(`["“「『《` + "`" + `]([^"”」』》` + "`" + `]+)|([\w.-]*[@/\d][\w./@-]*\w|\d)|(?:[^.!?:] |\p{Han})([A-Z]\w+)`)
 
 // carriesPrivateText reports whether a wording names a thing or a person that only one of the chats' rules does.
 func carriesPrivateText(tx *store.Tx, text string, sources []learned.Rule) (bool, error) {

@@ -3,16 +3,15 @@ package reflection
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
+	"reins/internal/lazy"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/tasks"
@@ -28,7 +27,7 @@ type stale struct {
 	Until string `json:"until"`
 }
 
-var digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+`) })
+var digits = lazy.Regexp(`\d+`)
 
 // reconcile closes the notes that code agrees are duplicates or past their date.
 // Their history stays, and a note that the model leaves out is kept.

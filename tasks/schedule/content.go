@@ -7,12 +7,11 @@ import (
 	"database/sql/driver"
 	"encoding/base64"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"reins/internal/clip"
+	"reins/internal/lazy"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 	"reins/tasks/tools"
@@ -62,10 +61,8 @@ type content struct {
 }
 
 // noise is what differs from one visit to the next: ages, clocks, and the queries of links.
-var noise = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:\d+|an?) ?(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|month|year|[smhd])s? ago\b|\bjust now\b|\d+ ?(?:秒|分钟|小时|天|周|个月|年)前|刚刚|` +
-		`(?:\d{4}-\d\d-\d\d[T ])?\d?\d:\d\d:\d\d(?:\.\d+)?|\?[^\s()]*\)`)
-})
+var noise = lazy.Regexp(`(?i)\b(?:\d+|an?) ?(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|month|year|[smhd])s? ago\b|\bjust now\b|\d+ ?(?:秒|分钟|小时|天|周|个月|年)前|刚刚|` +
+	`(?:\d{4}-\d\d-\d\d[T ])?\d?\d:\d\d:\d\d(?:\.\d+)?|\?[^\s()]*\)`)
 
 func keyOf(text string) string {
 	sum := sha256.Sum256([]byte(text))

@@ -2,9 +2,7 @@ package schedule
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -12,6 +10,7 @@ import (
 	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/clip"
+	"reins/internal/lazy"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 	"reins/tasks"
@@ -24,9 +23,7 @@ const (
 	runsShown   = 3
 )
 
-var linkPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`https?://[^\s<>"'()\[\]，。；！？、（）「」]+|[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}(?:/[\w./?=&%-]*)?`)
-})
+var linkPattern = lazy.Regexp(`https?://[^\s<>"'()\[\]，。；！？、（）「」]+|[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}(?:/[\w./?=&%-]*)?`)
 
 // draft is a schedule that a task is setting or changing.
 type draft struct {

@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"reins/internal/lazy"
 )
 
-var zonePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\b(?:CRON_)?TZ=|[\[(]|\bin )?(\b[A-Za-z]{2,}(?:/[A-Za-z][\w+-]+)+|\bUTC\b(?:[+-][\d:]+)?|北京时间)[\])]?`)
-})
+var zonePattern = lazy.Regexp(`(?:\b(?:CRON_)?TZ=|[\[(]|\bin )?(\b[A-Za-z]{2,}(?:/[A-Za-z][\w+-]+)+|\bUTC\b(?:[+-][\d:]+)?|北京时间)[\])]?`)
 
 // cutZone takes a zone's name out of text, wherever it stands.
 func cutZone(text string, fallback *time.Location) (rest string, zone *time.Location, err error) {

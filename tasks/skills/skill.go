@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -23,6 +21,7 @@ import (
 
 	"reins/internal/clip"
 	"reins/internal/goal"
+	"reins/internal/lazy"
 )
 
 // File is the file that makes a folder a skill.
@@ -99,10 +98,8 @@ func asName(text string) string {
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 var (
-	frontMatter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?ms)\A\s*---[ \t]*(\n.*?)^---[ \t]*$`) })
-	plainValue  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^([\w-]+):[ \t]+([^\s"'|>#].*(?:\n[ \t]+\S.*)*)`)
-	})
+	frontMatter = lazy.Regexp(`(?ms)\A\s*---[ \t]*(\n.*?)^---[ \t]*$`)
+	plainValue  = lazy.Regexp(`(?m)^([\w-]+):[ \t]+([^\s"'|>#].*(?:\n[ \t]+\S.*)*)`)
 )
 
 // split keeps the head's first line end, so that YAML's errors count lines as the file does.

@@ -2,20 +2,18 @@ package tools
 
 import (
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
+
+	"reins/internal/lazy"
 )
 
 // declaredWithin is how far into a page its charset is looked for.
 const declaredWithin = 64 << 10
 
-var charsetDeclaration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?([\w-]+)`)
-})
+var charsetDeclaration = lazy.Regexp(`(?i)<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?([\w-]+)`)
 
 // decodeBody makes up for the library, which sees only the first kilobyte, and takes ASCII there for Windows-1252.
 func decodeBody(body []byte, contentType string) (text string, err error) {

@@ -2,14 +2,13 @@ package worker
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"reins/gates/verify"
 	"reins/internal/clip"
+	"reins/internal/lazy"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/memory/learned"
@@ -20,13 +19,11 @@ import (
 const correctsWithin = 24 * time.Hour
 
 // complaint matches only openings that leave no doubt. Reflection finds the rest.
-var complaint = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[^\pL\pN]*(?:` +
-		`(?:no[,.!] *)?(?:(?:that|this|it)(?:['’]s| is| was) |you(?:['’]re| are) )?(?:wrong|incorrect|not (?:right|true|correct)|too (?:long|wordy))(?:$|[,.!:;]| -)|` +
-		`you (?:got (?:that|it|this) wrong|made (?:that|it|this) up|misread|misquoted|shouldn['’]t have)|` +
-		`(?:please )?stop (?:saying|using|adding|starting|ending|writing)\b|(?:next time|from now on),? (?:please )?(?:don['’]t|do not|never)\b|` +
-		`(?:这个?|你的?|你这个?)?(?:回答|答案|说[的得])?(?:不对|错了|[说写搞弄算记]错了|不是这样的?|太长了|太啰嗦了?)[吧啊呀]?(?:$|[\s,.!，。！：；])|(?:以后|下次)(?:请)?(?:别|不要)|(?:别|不要)再[说写用加])`)
-})
+var complaint = lazy.Regexp(`(?i)^[^\pL\pN]*(?:` +
+	`(?:no[,.!] *)?(?:(?:that|this|it)(?:['’]s| is| was) |you(?:['’]re| are) )?(?:wrong|incorrect|not (?:right|true|correct)|too (?:long|wordy))(?:$|[,.!:;]| -)|` +
+	`you (?:got (?:that|it|this) wrong|made (?:that|it|this) up|misread|misquoted|shouldn['’]t have)|` +
+	`(?:please )?stop (?:saying|using|adding|starting|ending|writing)\b|(?:next time|from now on),? (?:please )?(?:don['’]t|do not|never)\b|` +
+	`(?:这个?|你的?|你这个?)?(?:回答|答案|说[的得])?(?:不对|错了|[说写搞弄算记]错了|不是这样的?|太长了|太啰嗦了?)[吧啊呀]?(?:$|[\s,.!，。！：；])|(?:以后|下次)(?:请)?(?:别|不要)|(?:别|不要)再[说写用加])`)
 
 // corrected returns the task whose answer a request corrects, or 0.
 func corrected(tx *store.Tx, task tasks.Task, recent []memory.Message) (int64, error) {

@@ -7,14 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"reins/gates/verify"
 	"reins/internal/goal"
+	"reins/internal/lazy"
 	"reins/internal/literal"
 	"reins/internal/llm"
 	"reins/internal/store"
@@ -32,9 +31,7 @@ const (
 var errNextRound = errors.New("a round has ended")
 
 // unsteady matches what differs between two runs of a check that found the same.
-var unsteady = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\d+(\.\d+)? ?(ms|µs|ns|s|sec|seconds)\b|\d\d:\d\d:\d\d(\.\d+)?|0x[0-9a-f]+|/tmp/\S+`)
-})
+var unsteady = lazy.Regexp(`\d+(\.\d+)? ?(ms|µs|ns|s|sec|seconds)\b|\d\d:\d\d:\d\d(\.\d+)?|0x[0-9a-f]+|/tmp/\S+`)
 
 func (a *attempt) plan() tasks.Plan { return tasks.PlanOf(a.lease.Task, a.steps) }
 

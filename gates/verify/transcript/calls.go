@@ -5,12 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"reins/internal/lazy"
 	"reins/internal/toolcall"
 )
 
@@ -73,11 +72,9 @@ func records(calls []call) ([]toolcall.Record, error) {
 
 // failureOpening is how tools begin a result that is an error. A page that is
 // about errors ("Error handling in Go") has no colon or status there.
-var failureOpening = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\W*(?:(?:tool |\w*)(?:error|exception)(?: \d+| (?:executing|calling|running|while) [^:]*)?\s*(?:[:\]>]|$)|` +
-		`(?:failed|failure|fatal|denied)\s*(?::|to |$)|traceback \(most|permission denied|(?:request )?timed out|` +
-		`http[/\d.]* [45]\d\d|(?:错误|出错|\p{Han}{0,4}失败)(?:[:：，]|$))`)
-})
+var failureOpening = lazy.Regexp(`(?i)^\W*(?:(?:tool |\w*)(?:error|exception)(?: \d+| (?:executing|calling|running|while) [^:]*)?\s*(?:[:\]>]|$)|` +
+	`(?:failed|failure|fatal|denied)\s*(?::|to |$)|traceback \(most|permission denied|(?:request )?timed out|` +
+	`http[/\d.]* [45]\d\d|(?:错误|出错|\p{Han}{0,4}失败)(?:[:：，]|$))`)
 
 // outcomeOf reads the outcome from a result, for formats that do not record it.
 func outcomeOf(output string) toolcall.Outcome {

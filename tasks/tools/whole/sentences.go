@@ -6,6 +6,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"reins/internal/lazy"
 )
 
 // Sizes are in bytes.
@@ -26,7 +28,7 @@ var headings = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:#{1,6} +\S.*|\[page \d+\]|(?:\*\*)?(?:第 ?` + numeral + ` ?[章节節部]|[一二三四五六七八九十]+、|(?i:chapter|section|part) \d+\b)[^。.]*|\*\*[^*。，,！!？?：:]+\*\*)$`)
 })
 
-var links = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\]\([^)\s]*\)|(?m:^\[page \d+\]$)`) })
+var links = lazy.Regexp(`\]\([^)\s]*\)|(?m:^\[page \d+\]$)`)
 
 func sentencesOf(text string) (all []sentence) {
 	start, end, inCode := 0, 0, false

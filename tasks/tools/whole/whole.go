@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
 
 	"reins/configs"
+	"reins/internal/lazy"
 )
 
 // Sizes are in bytes, which follow tokens in Chinese and English alike.
@@ -100,10 +99,8 @@ func (p *Piece) read(ctx context.Context, model Model, room int) error {
 }
 
 var (
-	numberList = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(?:^|:)[\s\[<*#-]*\d[\d \t,、;<>\[\]*–~-]*[.。]?\s*$|<\d+>`)
-	})
-	numberRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+)(?:>? ?[–~-] ?<?(\d+))?`) })
+	numberList  = lazy.Regexp(`(?m)(?:^|:)[\s\[<*#-]*\d[\d \t,、;<>\[\]*–~-]*[.。]?\s*$|<\d+>`)
+	numberRange = lazy.Regexp(`(\d+)(?:>? ?[–~-] ?<?(\d+))?`)
 )
 
 // numbersIn reads lists such as "3, 7-9" and marks such as "<3>". A figure in
