@@ -7,6 +7,7 @@ import (
 
 	"reins/configs"
 	"reins/internal/chat"
+	"reins/internal/sleep"
 	"reins/internal/store"
 	"reins/tasks"
 )
@@ -38,9 +39,7 @@ type Work struct {
 // indicate follows the queue itself, so that no way of ending a task can leave a sign behind.
 func (l *link) indicate(ctx context.Context, channel Indicator) {
 	for {
-		select {
-		case <-time.After(indicateEvery):
-		case <-ctx.Done():
+		if !sleep.For(ctx, indicateEvery) {
 			return
 		}
 		var slow []Work

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"reins/internal/chat"
+	"reins/internal/sleep"
 	"reins/internal/store"
 )
 
@@ -40,10 +41,7 @@ func Listen(ctx context.Context, db *store.DB, channel string, hears func() Hear
 		if ending {
 			return
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
+		sleep.For(ctx, wait)
 	}
 }
 

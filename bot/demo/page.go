@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/width"
 
 	"reins/internal/lazy"
+	"reins/internal/sleep"
 )
 
 const (
@@ -63,9 +64,7 @@ func (p *page) pause() {
 	if !p.Paced || p.err != nil {
 		return
 	}
-	select {
-	case <-time.After(beat):
-	case <-p.ctx.Done():
+	if !sleep.For(p.ctx, beat) {
 		p.err = p.ctx.Err()
 	}
 }

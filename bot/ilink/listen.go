@@ -11,6 +11,7 @@ import (
 
 	"reins/bot"
 	"reins/internal/chat"
+	"reins/internal/sleep"
 )
 
 const (
@@ -55,10 +56,7 @@ func (b *binding) listen(ctx context.Context) (worked bool) {
 			return worked
 		}
 		b.host.Report(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
-		select {
-		case <-time.After(retries.NextBackOff()):
-		case <-ctx.Done():
-		}
+		sleep.For(ctx, retries.NextBackOff())
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"reins/internal/chat"
+	"reins/internal/sleep"
 )
 
 const (
@@ -67,10 +68,7 @@ func keepTyping(ctx context.Context, host api, call request) error {
 		if err := signal(typingOn, typingEvery); err != nil {
 			return err
 		}
-		select {
-		case <-time.After(typingEvery):
-		case <-ctx.Done():
-		}
+		sleep.For(ctx, typingEvery)
 	}
 	return signal(typingOff, stopGrace)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"reins/bot"
+	"reins/internal/sleep"
 )
 
 const (
@@ -40,7 +41,7 @@ func (l *listener) keepUp(ctx context.Context) {
 		case <-time.After(heartbeat):
 		case <-ctx.Done():
 		}
-		if !pause(ctx, settling) {
+		if !sleep.For(ctx, settling) {
 			return
 		}
 		if first {

@@ -14,6 +14,7 @@ import (
 	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/literal"
+	"reins/internal/sleep"
 )
 
 const (
@@ -149,7 +150,7 @@ func (c *Channel) listPeople(ctx context.Context) {
 
 // keepNames looks up what was met without a name, and mends what was stored meanwhile.
 func (c *Channel) keepNames(ctx context.Context, _ struct{}) {
-	if !pause(ctx, namesEvery) { // so that a quick reply has gone first
+	if !sleep.For(ctx, namesEvery) { // so that a quick reply has gone first
 		return
 	}
 	c.names.mu.Lock()

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/slack-go/slack"
+
+	"reins/internal/sleep"
 )
 
 const (
@@ -100,19 +102,9 @@ func (c *Channel) insist(ctx context.Context, m method, call func(context.Contex
 	for {
 		err := c.try(ctx, m, call)
 		resting, ok := errors.AsType[*restingError](err)
-		if !ok || resting.cause != nil || !pause(ctx, time.Until(resting.until)) {
+		if !ok || resting.cause != nil || !sleep.For(ctx, time.Until(resting.until)) {
 			return err
 		}
-	}
-}
-
-// pause reports false if ctx ended first.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"reins/internal/sleep"
 	"reins/internal/store"
 )
 
@@ -43,10 +44,7 @@ func (c *Console) Live(path string, prepare func(context.Context), build func(*V
 			if html != "" || err != nil {
 				return err
 			}
-			select {
-			case <-time.After(livePause):
-			case <-ctx.Done():
-			}
+			sleep.For(ctx, livePause)
 		}
 	})
 }

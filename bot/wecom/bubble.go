@@ -11,6 +11,7 @@ import (
 
 	"reins/configs"
 	"reins/internal/chat"
+	"reins/internal/sleep"
 )
 
 const (
@@ -99,9 +100,7 @@ func (all *bubbles) admit(key string) (b *bubble, mayStay bool) {
 // Acknowledge implements bot.Acknowledger. A quick answer gets no bubble before
 // it, which costs a frame and would take the place of its notification.
 func (c *Channel) Acknowledge(ctx context.Context, m chat.Message) error {
-	select {
-	case <-time.After(c.timing.bubble):
-	case <-ctx.Done():
+	if !sleep.For(ctx, c.timing.bubble) {
 		return nil
 	}
 	s := c.socket.Load()

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"reins/internal/chat"
+	"reins/internal/sleep"
 )
 
 const (
@@ -66,10 +67,7 @@ func (c *Channel) recoverFrom(ctx context.Context, err error, retries backoff.Ba
 	wait := retries.NextBackOff()
 	c.log.Warn("not connected to WeCom; retrying", "in", wait.Round(time.Millisecond), "err", err)
 	c.host.Report(ctx, chat.Health{State: chat.Down, Cause: err.Error()})
-	select {
-	case <-time.After(wait):
-	case <-ctx.Done():
-	}
+	sleep.For(ctx, wait)
 }
 
 // connect serves one connection, and returns why it ended.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"reins/internal/chat"
+	"reins/internal/sleep"
 	"reins/internal/store"
 )
 
@@ -144,8 +145,8 @@ func catchUp(ctx context.Context, db *store.DB, pause time.Duration) error {
 		if err != nil || mark >= goal {
 			return err
 		}
-		if err := wait(ctx, pause); err != nil {
-			return err
+		if !sleep.For(ctx, pause) {
+			return context.Cause(ctx)
 		}
 		advanced := false
 		err = db.Write(ctx, func(tx *store.Tx) (err error) {
@@ -164,7 +165,7 @@ func catchUp(ctx context.Context, db *store.DB, pause time.Duration) error {
 func Keep(ctx context.Context, db *store.DB) error {
 	for ctx.Err() == nil {
 		err := db.Await(ctx, behind)
-		if wait(ctx, keepDelay) == nil && err == nil {
+		if sleep.For(ctx, keepDelay) && err == nil {
 			err = catchUp(ctx, db, keepPause)
 		}
 		if errors.Is(err, store.ErrClosed) {
@@ -172,13 +173,4 @@ func Keep(ctx context.Context, db *store.DB) error {
 		}
 	}
 	return nil
-}
-
-func wait(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"reins/configs"
+	"reins/internal/sleep"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 	"reins/tasks/tools"
@@ -56,10 +56,7 @@ func (c *checks) check(s Schedule) {
 	})
 	if err != nil && c.ctx.Err() == nil {
 		c.Log.Error("a watch's check was not recorded; it will be made again", "schedule", s.ID, "err", err)
-		select { // or the site would be asked five times a second
-		case <-c.ctx.Done():
-		case <-time.After(shortestSpan):
-		}
+		sleep.For(c.ctx, shortestSpan) // or the site would be asked five times a second
 	}
 }
 
