@@ -42,11 +42,7 @@ func (l *link) indicate(ctx context.Context, channel Indicator) {
 		if !sleep.For(ctx, indicateEvery) {
 			return
 		}
-		var slow []Work
-		err := l.DB.Read(ctx, func(tx *store.Tx) (err error) {
-			slow, err = l.slowWork(tx)
-			return err
-		})
+		slow, err := store.Get(ctx, l.DB, func(tx *store.Tx) ([]Work, error) { return l.slowWork(tx) })
 		if err == nil && !channel.Indicate(ctx, slow) {
 			err = l.DB.Await(ctx, func(tx *store.Tx) (bool, error) {
 				busy, err := tasks.Busy(tx, l.name, store.Now(), 1)

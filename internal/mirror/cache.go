@@ -224,12 +224,8 @@ func note(index map[string]seen, path string, s seen) {
 	}
 }
 
-func list(ctx context.Context, db *store.DB, folder string) (stored map[string]Entry, err error) {
-	err = db.Read(ctx, func(tx *store.Tx) (err error) {
-		stored, err = List(tx, folder)
-		return err
-	})
-	return stored, err
+func list(ctx context.Context, db *store.DB, folder string) (map[string]Entry, error) {
+	return store.Get(ctx, db, func(tx *store.Tx) (map[string]Entry, error) { return List(tx, folder) })
 }
 
 // pathsOf is sorted, so a folder comes before what it holds.

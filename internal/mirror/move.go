@@ -36,11 +36,7 @@ func Import(ctx context.Context, db *store.DB, folder, dir string) (entries int,
 
 // Unpack moves every folder out of a database that nobody else uses, into dir.
 func Unpack(ctx context.Context, db *store.DB, dir string) error {
-	var folders []string
-	err := db.Read(ctx, func(tx *store.Tx) (err error) {
-		folders, err = Folders(tx, "")
-		return err
-	})
+	folders, err := store.Get(ctx, db, func(tx *store.Tx) ([]string, error) { return Folders(tx, "") })
 	for _, folder := range folders {
 		if err == nil && !filepath.IsLocal(folder) {
 			err = fmt.Errorf("%q is not a workspace's name", folder)

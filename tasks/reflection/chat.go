@@ -50,11 +50,7 @@ type overlap struct {
 }
 
 func (n *night) reflectOn(ctx context.Context, a activity, day time.Time) error {
-	var b brief
-	err := n.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		b, err = n.briefOf(tx, a, day)
-		return err
-	})
+	b, err := store.Get(ctx, n.DB, func(tx *store.Tx) (brief, error) { return n.briefOf(tx, a, day) })
 	if err != nil {
 		return err
 	}

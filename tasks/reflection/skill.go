@@ -40,11 +40,7 @@ type knowHow struct {
 
 // proposeSkills asks the model about a chat only where code has found enough to cite, and some of it is new.
 func (n *night) proposeSkills(ctx context.Context) error {
-	var chats map[chat.ID][]int64
-	err := n.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		chats, err = chatsWithNews(tx)
-		return err
-	})
+	chats, err := store.Get(ctx, n.DB, func(tx *store.Tx) (map[chat.ID][]int64, error) { return chatsWithNews(tx) })
 	for _, in := range slices.Sorted(maps.Keys(chats)) {
 		if err == nil && !n.noModel {
 			err = n.proposeSkillsIn(ctx, in, chats[in])
@@ -57,11 +53,7 @@ func (n *night) proposeSkills(ctx context.Context) error {
 }
 
 func (n *night) proposeSkillsIn(ctx context.Context, in chat.ID, successes []int64) error {
-	var p practice
-	err := n.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		p, err = practiceIn(tx, in, successes)
-		return err
-	})
+	p, err := store.Get(ctx, n.DB, func(tx *store.Tx) (practice, error) { return practiceIn(tx, in, successes) })
 	if err != nil || !p.isNew {
 		return err
 	}

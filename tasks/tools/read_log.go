@@ -20,11 +20,7 @@ type readLogArgs struct {
 func readLog(db *store.DB) Tool {
 	return New(ReadLogTool, "Read the whole result of one of this task's earlier calls.", toolcall.Read,
 		func(ctx context.Context, scope Scope, args readLogArgs) (string, error) {
-			var calls []tasks.Call
-			err := db.Read(ctx, func(tx *store.Tx) (err error) {
-				calls, err = tasks.Calls(tx, scope.Task)
-				return err
-			})
+			calls, err := store.Get(ctx, db, func(tx *store.Tx) ([]tasks.Call, error) { return tasks.Calls(tx, scope.Task) })
 			if err != nil {
 				return "", failConcealing("", err, "the log could not be read")
 			}
