@@ -42,7 +42,7 @@ func (l *link) indicate(ctx context.Context, channel Indicator) {
 		if !sleep.For(ctx, indicateEvery) {
 			return
 		}
-		slow, err := store.Get(ctx, l.DB, func(tx *store.Tx) ([]Work, error) { return l.slowWork(tx) })
+		slow, err := store.Get(ctx, l.DB, l.slowWork)
 		if err == nil && !channel.Indicate(ctx, slow) {
 			err = l.DB.Await(ctx, func(tx *store.Tx) (bool, error) {
 				busy, err := tasks.Busy(tx, l.name, store.Now(), 1)

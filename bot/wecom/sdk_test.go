@@ -1,6 +1,7 @@
 package wecom
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"testing"
@@ -12,11 +13,7 @@ import (
 func TestTencentsSDKUnderstandsTheStandIn(t *testing.T) {
 	t.Parallel()
 	if err := exec.Command("node", "-e", `require("@wecom/aibot-node-sdk")`).Run(); err != nil {
-		stop := t.Skipf
-		if os.Getenv("CI") == "true" {
-			stop = t.Fatalf
-		}
-		stop("this needs Node, and @wecom/aibot-node-sdk in NODE_PATH, as .ci/run installs it: %v", err)
+		standin.NeedProgram(t, fmt.Errorf("this needs Node, and @wecom/aibot-node-sdk in NODE_PATH, as .ci/run installs it: %w", err))
 	}
 	server, out := standin.StartWeCom(t), standin.NewOutput(t)
 	node := exec.CommandContext(standin.Context(t), "node", "testdata/sdk.cjs", server.URL, standin.WeComBot, standin.WeComSecret)

@@ -14,11 +14,8 @@ import (
 )
 
 func needSandbox(t *testing.T) {
-	if _, err := sandbox.Find(); err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
+	_, err := sandbox.Find()
+	standin.NeedProgram(t, err)
 }
 
 // obeys takes a request of the form `tool {args}` literally, and reports the result.

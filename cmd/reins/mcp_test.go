@@ -103,12 +103,8 @@ func TestNoChildOfAServerOutlivesAKilledBot(t *testing.T) {
 }
 
 func TestThePublishedFilesystemServerWorksFromTheTerminal(t *testing.T) {
-	program, err := exec.LookPath("mcp-server-filesystem")
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("npm's @modelcontextprotocol/server-filesystem is not on the PATH; .ci/run installs it")
-	}
+	program, err := exec.LookPath("mcp-server-filesystem") // .ci/run installs it from npm
+	standin.NeedProgram(t, err)
 	s, folder := newSite(t, obeys, standin.Passes), t.TempDir()
 	s.putData("mcp.json", fmt.Sprintf(`{"mcpServers":{"files":{"command":%q,"args":[%q]}}}`, program, folder))
 	s.configure("[[permissions]]\ntool = \"files__read_*\"\nverdict = \"allow\"")

@@ -163,9 +163,8 @@ func (l *live) patiently(query string) {
 }
 
 func TestTheRehearsalRefusesACandidateThatTheRunningBinaryCouldNotFollow(t *testing.T) {
-	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
+	_, err := exec.LookPath("python3")
+	standin.NeedProgram(t, err)
 	for want, script := range map[string]string{
 		"":                         "CREATE TABLE IF NOT EXISTS greetings (word TEXT)",
 		"removed troubles.seen_at": "ALTER TABLE troubles RENAME seen_at TO seen",

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"reins/internal/standin"
 )
 
 const secret = "s3cret-text"
@@ -38,10 +40,10 @@ func newSite(t testing.TB, backend string) *site {
 	if backend == "bubblewrap" {
 		var err error
 		if s.box.bwrap, err = exec.LookPath("bwrap"); err != nil {
-			lacking(t, err)
+			standin.NeedProgram(t, err)
 		}
 		if text, err := exec.Command(s.box.bwrap, "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true").CombinedOutput(); err != nil {
-			lacking(t, fmt.Errorf("bubblewrap does not work here: %s", text))
+			standin.NeedProgram(t, fmt.Errorf("bubblewrap does not work here: %s", text))
 		}
 	} else if abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION); errno != 0 || abi < 6 {
 		t.Skipf("this kernel lacks Landlock version 6: it answers %d, %v", int(abi), errno)
@@ -51,14 +53,6 @@ func newSite(t testing.TB, backend string) *site {
 	s.write("data/reins.db", secret)
 	s.box.hidden = []string{s.path("data"), s.write("etc/reins/reins.toml", secret)}
 	return s
-}
-
-func lacking(t testing.TB, err error) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	}
-	t.Skip(err)
 }
 
 func onEachBackend(t *testing.T, test func(s *site)) {
@@ -88,7 +82,7 @@ func (s *site) write(name, text string) string {
 func (s *site) needs(program string) {
 	s.Helper()
 	if _, err := os.Stat("/usr/bin/" + program); err != nil {
-		lacking(s, err)
+		standin.NeedProgram(s, err)
 	}
 }
 

@@ -4,15 +4,15 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"reins/internal/standin"
 )
 
 func TestATrialIsRepeatedOnlyWhenConditionsHaveChanged(t *testing.T) {
 	dir := t.TempDir()
 	memo := filepath.Join(dir, "memo")
 	first, err := FindAgain(memo, dir)
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
+	standin.NeedProgram(t, err)
 	t.Setenv("TMPDIR", filepath.Join(dir, "missing")) // so that a trial fails
 	if again, err := FindAgain(memo, dir); err != nil || again.Name() != first.Name() || len(again.hidden) != 1 {
 		t.Fatalf("got %+v, %v", again, err)

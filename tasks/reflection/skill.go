@@ -40,7 +40,7 @@ type knowHow struct {
 
 // proposeSkills asks the model about a chat only where code has found enough to cite, and some of it is new.
 func (n *night) proposeSkills(ctx context.Context) error {
-	chats, err := store.Get(ctx, n.DB, func(tx *store.Tx) (map[chat.ID][]int64, error) { return chatsWithNews(tx) })
+	chats, err := store.Get(ctx, n.DB, chatsWithNews)
 	for _, in := range slices.Sorted(maps.Keys(chats)) {
 		if err == nil && !n.noModel {
 			err = n.proposeSkillsIn(ctx, in, chats[in])
