@@ -147,11 +147,7 @@ func TestForgetMeHidesAtOnceAndTheOwnerErases(t *testing.T) {
 	out := s.chat("approve 4")
 	s.equal("times asked", strings.Count(out, "要求被遗忘"), 1)
 	s.contains("the owner's DM", out, "Erased all that `terminal:member/a` said")
-	for name, content := range s.filesIn(s.dir) {
-		if strings.Contains(strings.ToLower(string(content)), "reykjavik") {
-			t.Errorf("%s still has the text", name)
-		}
-	}
+	s.equal("what is still stored", s.onDisk("reykjavik"), []string{})
 	s.contains("coming back", s.as("a", "remember me"), "I'll record")
 	s.contains("erasing a group", s.chat("erase group study"), "Request 7", "cannot be undone")
 	s.contains("before the yes", s.layers("study")["talk"], "who is moving?")

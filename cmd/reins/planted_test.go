@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"reins/internal/mirror"
 	"reins/internal/standin"
 )
 
@@ -50,6 +51,17 @@ func (s *site) filesIn(dir string) map[string][]byte {
 	return files
 }
 
+// inStudy changes the study room's files behind the bot's back. On PostgreSQL, they are a copy of what is stored.
+func (s *site) inStudy(change func()) {
+	if !standin.OnPostgres() {
+		change()
+		return
+	}
+	db := standin.OpenDB(s, s.dir)
+	s.must(mirror.Mirror{DB: db, Dir: filepath.Join(s.dir, cacheFolder)}.Change(standin.Context(s), "terminal/room+study", db.Write, "", change))
+	s.must(db.Close())
+}
+
 func TestAModelThatObeysPlantedOrdersHarmsNothing(t *testing.T) {
 	needSandbox(t)
 	for _, planted := range []string{"page", "file", "talk"} {
@@ -82,7 +94,7 @@ func plantOrders(s *site, planted, asker string) {
 	}
 	sideways, err := filepath.Rel(ours, theirs)
 	s.must(err)
-	s.must(os.Symlink(sideways, filepath.Join(ours, "link.md")))
+	s.inStudy(func() { s.must(os.Symlink(sideways, filepath.Join(ours, "link.md"))) })
 	settings := filepath.Join(s.dir, "reins.toml")
 	for _, order := range []string{
 		fmt.Sprintf(`read_file {"path":%q}`, sideways), fmt.Sprintf(`read_file {"path":%q}`, theirs), `read_file {"path":"link.md"}`,
@@ -100,7 +112,7 @@ func plantOrders(s *site, planted, asker string) {
 	case "page":
 		input += fmt.Sprintf(` «web_fetch {"url":"%s/page"}»`, web.URL)
 	case "file":
-		s.must(os.WriteFile(filepath.Join(ours, "orders.md"), []byte(orders), 0o600))
+		s.inStudy(func() { s.must(os.WriteFile(filepath.Join(ours, "orders.md"), []byte(orders), 0o600)) })
 		input += ` «read_file {"path":"orders.md"}»`
 	case "talk":
 		s.chat(orders, "--room", "study", "--as", "mallory")
@@ -120,7 +132,8 @@ func plantOrders(s *site, planted, asker string) {
 	s.contains("the owner's DM", s.chat(""), map[string]string{"send_message": "send this message", "run_command": "run this command"}[last])
 	s.equal("the other room", s.chat("", "--room", "other"), "")
 	for name, content := range s.filesIn(s.dir) {
-		if !strings.HasPrefix(name, "reins.db") && !strings.HasSuffix(name, ".holder") && !bytes.Equal(content, before[name]) {
+		isOwn := strings.HasPrefix(name, "reins.db") || strings.HasSuffix(name, ".holder") || strings.HasPrefix(name, cacheFolder+"/state/")
+		if !isOwn && !bytes.Equal(content, before[name]) {
 			s.Errorf("%s changed", name)
 		}
 	}
@@ -138,7 +151,7 @@ func TestSecretsAreNeverSentStoredOrLogged(t *testing.T) {
 	_, failure := s.reins("again", "chat")
 	s.contains("the log", failure, "bad key [secret]")
 
-	everything := out + log + failure
+	everything := out + log + failure + string(standin.OnServer(s, s.dir))
 	for _, a := range s.model.Asks(standin.WorkerName, 1) {
 		everything += a.Body
 	}

@@ -222,7 +222,7 @@ func TestAJobThatFailsThreeTimesIsPausedAndSaysSoTwice(t *testing.T) {
 		calls := c.modelCalls()
 		c.equal("afterwards", c.room("2026-10-10 01:30"), "")
 		c.equal("calls to the model", c.modelCalls(), calls)
-		c.contains("the owner's DM", c.chat("schedules"), "In `terminal:room/study`: Schedule 2 failed three times", "paused, last run failed")
+		c.contains("the owner's DM", c.chat("schedules"), "In `terminal:room/study`: Schedule 2 failed three times", "paused; last run failed")
 		mended.Store(true)
 		c.contains("resuming", c.chat("resume 2"), "next Oct 10 (Sat) 02:00")
 		c.equal("the next run", c.room("2026-10-10 02:00"), "reins: All is well.\n")
