@@ -53,6 +53,16 @@ func (h *Hub) Serve(channel Channel, deliver func(context.Context) error) (lead,
 	}
 }
 
+// Unheard names one of the channels that this machine should listen to and does not. The stored health is the leader's.
+func (h *Hub) Unheard(names []string) (err error) {
+	for _, name := range names {
+		if l, open := h.links[name]; open && l.traits.Plural && l.standsBy.Load() && l.hearing() == memory.HearsNothing {
+			err = fmt.Errorf("%s did not connect from this node; see its log", name)
+		}
+	}
+	return err
+}
+
 func unlessStopped(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // stopping is no failure

@@ -101,8 +101,17 @@ func (l *link) CarryOut(tx *store.Tx, outcome Outcome) error {
 	return l.apply(tx, outcome.Batch)
 }
 
+// consult reads again if it is cut off, since a channel may stop at an error.
+func (l *link) consult(ctx context.Context, fn func(*store.Tx) error) error {
+	for {
+		if err := l.DB.Read(ctx, fn); !errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil {
+			return err
+		}
+	}
+}
+
 func (l *link) Load(ctx context.Context, prefix string) (state State, err error) {
-	err = l.DB.Read(ctx, func(tx *store.Tx) (err error) {
+	err = l.consult(ctx, func(tx *store.Tx) (err error) {
 		state, err = tasks.ChannelState(tx, l.name, prefix)
 		return err
 	})
@@ -158,7 +167,7 @@ func (l *link) stateAfterFailure() chat.State {
 }
 
 func (l *link) Owner(ctx context.Context) (owner gates.OwnerAccount, found bool, err error) {
-	err = l.DB.Read(ctx, func(tx *store.Tx) (err error) {
+	err = l.consult(ctx, func(tx *store.Tx) (err error) {
 		owner, found, err = l.Office.OwnerOn(tx, l.name)
 		return err
 	})
@@ -166,7 +175,7 @@ func (l *link) Owner(ctx context.Context) (owner gates.OwnerAccount, found bool,
 }
 
 func (l *link) Enabled(ctx context.Context, in chat.ID) (enabled bool, err error) {
-	err = l.DB.Read(ctx, func(tx *store.Tx) error {
+	err = l.consult(ctx, func(tx *store.Tx) error {
 		isGroup, err := gates.IsGroup(tx, in)
 		if err != nil {
 			return err
@@ -184,7 +193,7 @@ func (l *link) Enabled(ctx context.Context, in chat.ID) (enabled bool, err error
 }
 
 func (l *link) Asked(ctx context.Context, in chat.ID, thread string) (asked bool, err error) {
-	err = l.DB.Read(ctx, func(tx *store.Tx) (err error) {
+	err = l.consult(ctx, func(tx *store.Tx) (err error) {
 		asked, err = memory.OthersAsked(tx, in, thread, "")
 		return err
 	})

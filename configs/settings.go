@@ -157,7 +157,7 @@ func (s Settings) Secrets() []string {
 	for _, address := range addresses {
 		if parsed, err := url.Parse(address); err == nil {
 			password, _ := parsed.User.Password()
-			secrets = append(secrets, password)
+			secrets = append(secrets, password, parsed.Query().Get("password"), parsed.Query().Get("sslpassword"))
 		}
 	}
 	secrets = append(secrets, s.Channels.secrets()...)

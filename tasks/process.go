@@ -118,8 +118,10 @@ func (p *Process) AwaitIdle(ctx context.Context, sender chat.UserID) error {
 func (p *Process) persist(ctx context.Context, write func(*store.Tx) error) error {
 	waits, level := backoff.NewExponentialBackOff(), slog.LevelError
 	waits.MaxInterval = 5 * time.Second // so that work goes on soon after the cause has gone
+	var last error
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := p.db.Write(context.WithoutCancel(ctx), write)
+		last = err
 		if errors.Is(err, store.ErrSeatLost) {
 			err = ErrLeaseLost
 		}
@@ -128,8 +130,14 @@ func (p *Process) persist(ctx context.Context, write func(*store.Tx) error) erro
 		}
 		return struct{}{}, err
 	}, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, wait time.Duration) {
+		if errors.Is(err, store.ErrUnavailable) { // the store has said so, once for all
+			level = slog.LevelDebug
+		}
 		p.log.Log(ctx, level, "cannot write to the database; retrying", "in", wait.Round(time.Millisecond), "err", err)
 		level = slog.LevelDebug
 	}))
+	if errors.Is(last, store.ErrUnavailable) {
+		return last // so a task whose time ran out in the wait is resumed, not failed
+	}
 	return err
 }

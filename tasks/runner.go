@@ -83,6 +83,7 @@ func (r *Runner) work(ctx context.Context, lease *Lease) {
 		log.Info("task waiting", "task", lease.ID, "chat", lease.Chat)
 		return
 	case err != nil && (ctx.Err() != nil || errors.Is(err, store.ErrUnavailable)):
+		log.Debug("a task is handed back", "task", lease.ID, "why", err)
 		if err := lease.Write(ctx, lease.release); err != nil && !errors.Is(err, ErrLeaseLost) {
 			log.Warn("could not hand a task back; the next start will take it", "task", lease.ID, "err", err)
 		}

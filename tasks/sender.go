@@ -51,8 +51,7 @@ func (s *Sender) claim(tx *store.Tx) (taken []Letter, err error) {
 		return nil, err
 	}
 	for busy+len(taken) < s.AtOnce {
-		letter, found, err := store.One(tx, letterColumns, tx.Claiming(selectLetters+
-			`WHERE at_head AND holder = '' AND channel = $1 AND ($2 = '' OR chat = $2) ORDER BY due_at, priority DESC LIMIT 1`), s.Channel, p.only)
+		letter, found, err := s.next(tx, now)
 		if err != nil || !found {
 			return taken, err
 		}
@@ -71,6 +70,18 @@ func (s *Sender) claim(tx *store.Tx) (taken []Letter, err error) {
 		}
 	}
 	return taken, nil
+}
+
+// next locks a letter only if it is due. A lock counts as a write, which wakes the
+// other nodes, so two with a letter for later would wake each other until then.
+func (s *Sender) next(tx *store.Tx, now store.Time) (Letter, bool, error) {
+	const free, first = selectLetters + `WHERE at_head AND holder = '' AND channel = $1 AND ($2 = '' OR chat = $2) `, `ORDER BY due_at, priority DESC LIMIT 1`
+	if s.Process.db.Shared() {
+		if due, found, err := store.One(tx, letterColumns, tx.Claiming(free+`AND due_at <= $3 `+first), s.Channel, s.Process.only, now); found || err != nil {
+			return due, found, err
+		}
+	}
+	return store.One(tx, letterColumns, free+first, s.Channel, s.Process.only)
 }
 
 func (s *Sender) take(tx *store.Tx, l *Letter) (err error) {

@@ -13,19 +13,28 @@ import (
 // rejoining serves again, under a new seat, when the others have taken this
 // node for dead or the database was away at the wrong moment.
 func (a *app) rejoining(ctx context.Context, serve func() error) error {
+	var failedAt time.Time
 	for {
 		err := serve()
 		if !errors.Is(err, store.ErrSeatLost) && !errors.Is(err, store.ErrUnavailable) || errors.As(err, new(*reload)) {
 			return err
 		}
-		if ctx.Err() == nil {
+		if ctx.Err() == nil && (errors.Is(err, store.ErrSeatLost) || time.Since(failedAt) > time.Minute) {
 			a.log.Warn("joining the other nodes again", "why", err)
 		}
-		select {
-		case <-time.After(time.Second / 2):
-		case <-ctx.Done():
+		if failedAt = time.Now(); !pauseForRetry(ctx) {
 			return nil
 		}
+	}
+}
+
+// pauseForRetry reports false if ctx ended first.
+func pauseForRetry(ctx context.Context) bool {
+	select {
+	case <-time.After(time.Second / 2):
+		return true
+	case <-ctx.Done():
+		return false
 	}
 }
 

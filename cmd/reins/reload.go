@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,7 +68,7 @@ func (o *options) withReloads(cmd *cobra.Command, needs configs.Need, use func(*
 	}
 	presence := reloadBell(a.dir).Presence()
 	defer presence.Leave()
-	for last := a; ; {
+	for last, waits := a, false; ; {
 		if !o.probation.on { // a candidate is to be tried with the settings that it was given
 			a.reloader = r
 		}
@@ -79,15 +80,19 @@ func (o *options) withReloads(cmd *cobra.Command, needs configs.Need, use func(*
 		}))
 		due, reloading := errors.AsType[*reload](err)
 		switch {
-		case cmd.Context().Err() != nil && reloading:
+		case cmd.Context().Err() != nil && (reloading || waits && a.db == nil):
 			return nil
 		case reloading:
-			last, a, r.trial = a, due.next, due
+			last, a, r.trial, waits = a, due.next, due, false
 		case err != nil && cmd.Context().Err() == nil && r.trial != nil && r.trial.failure == nil:
 			a, r.trial.failure = last, err
-		case err != nil && cmd.Context().Err() == nil && r.trial != nil && store.IsTrouble(err): // which the old engine would have waited out
-			a.log.Error("cannot start again after a reload; retrying", "err", store.Explained(err))
-			time.Sleep(time.Second)
+		case cmd.Context().Err() == nil && (r.trial != nil && store.IsTrouble(err) || errors.Is(err, store.ErrUnavailable) && !o.probation.on):
+			if !waits { // as a running engine would: after a power cut, the database may be the last to start
+				a.log.Error("cannot start until the database works; waiting for it", "err", store.Explained(err))
+			}
+			if waits = true; !pauseForRetry(cmd.Context()) {
+				return nil
+			}
 		default:
 			return err
 		}
@@ -171,10 +176,13 @@ func (e *engine) awaitChannels(ctx context.Context, names []string) error {
 		}
 		return missing == nil, err
 	})
-	if missing != nil {
-		return missing
+	if err := cmp.Or(missing, err); err != nil {
+		return err
 	}
-	return err
+	for missing = e.hub.Unheard(names); missing != nil && pauseForRetry(awhile); {
+		missing = e.hub.Unheard(names)
+	}
+	return missing
 }
 
 // nextReload waits for good new settings.

@@ -4,8 +4,6 @@ package main
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"syscall"
 	"testing"
 
@@ -13,16 +11,10 @@ import (
 )
 
 func TestAReloadWaitsForAToolAndMasksNewSecrets(t *testing.T) {
-	fetching, release := make(chan struct{}, 2), make(chan struct{})
-	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fetching <- struct{}{}
-		<-release
-		fmt.Fprint(w, "a page")
-	}))
-	t.Cleanup(page.Close)
-	s := newSite(t, standin.InTurn(say{Uses: []use{{Tool: "web_fetch", Args: fmt.Sprintf(`{"url":%q}`, page.URL)}}}, say{Text: "It is a page."}), standin.Passes)
+	fetch, allowed, fetching, release := heldPage(t)
+	s := newSite(t, standin.InTurn(fetch, say{Text: "It is a page."}), standin.Passes)
 	s.contains("with no bot", s.refused("reload"), "no `reins run` is using")
-	s.configure(fmt.Sprintf("[egress]\nallow = [%q]", page.Listener.Addr()))
+	s.configure(allowed)
 	bot := s.run()
 	s.mention("read it")
 	<-fetching

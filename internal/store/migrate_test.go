@@ -49,7 +49,7 @@ func TestACopyHasTheDataButNoLogin(t *testing.T) {
 		t.Fatal(err)
 	}
 	err = db.Write(t.Context(), func(tx *Tx) error {
-		return errors.Join(tx.Exec(`INSERT INTO channel_state (channel, name, value) VALUES ('wechat', 'session', 'the-login')`), tx.Exec(`INSERT INTO channel_health VALUES ('the-data', '', '', '', '', 0, '', FALSE)`))
+		return errors.Join(tx.Exec(`INSERT INTO channel_state (channel, name, value) VALUES ('wechat', 'session', 'the-login')`), tx.Exec(`INSERT INTO channel_health (channel, holder, state, cause, link, since) VALUES ('the-data', '', '', '', '', 0)`))
 	})
 	if err := errors.Join(err, db.CopyTo(t.Context(), copied), db.Close()); err != nil {
 		t.Fatal(err)

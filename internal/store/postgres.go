@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"net"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -44,9 +45,9 @@ type postgres struct {
 }
 
 func openPostgres(ctx context.Context, server Server) (*postgres, error) {
-	config, err := pgx.ParseConfig(server.URL)
-	if err != nil { // its text may repeat the password
-		return nil, errors.New("database.url cannot be read; it should look like postgres://user:password@host:5432/reins, with any special character in the password percent-encoded")
+	config, err := parseURL(server.URL)
+	if err != nil {
+		return nil, err
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
@@ -60,9 +61,24 @@ func openPostgres(ctx context.Context, server Server) (*postgres, error) {
 	return p, nil
 }
 
-// configWith adds settings of the server's for one connection.
+// parseURL repeats no part of a URL that it cannot take apart, since that may be the password.
+func parseURL(address string) (*pgx.ConnConfig, error) {
+	config, err := pgx.ParseConfig(address)
+	// After a stray "/", "?" or "#" in a password, its halves would pass for a port and a database.
+	torn := regexp.MustCompile(`^\w+://[^/?#]*([/#][^?]*|\?[^=]*)@`).MatchString(address)
+	if torn || err != nil && strings.Contains(err.Error(), "as URL") {
+		return nil, errors.New("database.url cannot be read; it should look like postgres://user:password@host:5432/reins, with any special character in the password percent-encoded")
+	}
+	if unread, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+		unread.ConnString = "database.url"
+	}
+	return config, err
+}
+
+// configWith is for a line with more settings of the server's.
 func (p *postgres) configWith(settings map[string]string) *pgx.ConnConfig {
 	config := p.config.Copy()
+	watchLines(&config.Config)
 	maps.Copy(config.RuntimeParams, settings)
 	return config
 }
@@ -87,7 +103,9 @@ func (p *postgres) prepareSchema(ctx context.Context) (err error) {
 func (p *postgres) dialect() Dialect { return PostgreSQL }
 func (p *postgres) close() error     { return nil }
 
-func (p *postgres) newReader() readSession { return &pgReader{pgSession: pgSession{config: p.config}} }
+func (p *postgres) newReader() readSession {
+	return &pgReader{pgSession: pgSession{config: p.configWith(nil)}}
+}
 
 func (p *postgres) check(ctx context.Context) error {
 	return p.onConnection(ctx, func(conn *pgconn.PgConn) error { return conn.Exec(ctx, `SELECT 1 FROM numbers`).Close() })
@@ -105,7 +123,7 @@ func (p *postgres) scrub(ctx context.Context) error {
 }
 
 func (p *postgres) onConnection(ctx context.Context, use func(*pgconn.PgConn) error) error {
-	conn, err := pgconn.ConnectConfig(ctx, &p.config.Config)
+	conn, err := pgconn.ConnectConfig(ctx, &p.configWith(nil).Config)
 	if err != nil {
 		return markUnavailable(err)
 	}
@@ -130,6 +148,13 @@ func markUnavailable(err error) error {
 		return err
 	}
 	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+// loseSeats has the process give up all that it holds.
+func (p *postgres) loseSeats() {
+	for _, held := range p.seats.Range {
+		held.(*term).lose()
+	}
 }
 
 // pause reports false if ctx ended first.

@@ -18,17 +18,21 @@ import (
 )
 
 const (
-	// silenceLimit is how long a server may say nothing before we take the connection for dead.
+	// silenceLimit is how long a server may work on a statement, or wait for a lock, and say nothing.
 	silenceLimit = 2 * time.Minute
 	largestBatch = 256
+	// longestHold keeps a slow write that holds its statements back from looking frozen.
+	longestHold = time.Second
 )
 
 // pgSession holds back the statements that return no rows, and sends them with
 // the next that does. So a write costs a round trip only where it must look.
 type pgSession struct {
 	config   *pgx.ConnConfig
-	patience time.Duration  // in place of silenceLimit
+	patience time.Duration // in place of silenceLimit
+	writes   bool
 	conn     *pgconn.PgConn // nil while there is none
+	sentAt   time.Time
 	types    *pgtype.Map
 	prepared map[signature]string
 	batch    *pgconn.Batch
@@ -73,7 +77,7 @@ func (s *pgSession) failure(err error, query string) error {
 		return nil
 	case s.conn == nil:
 		return s.lost
-	case s.conn.IsClosed():
+	case s.conn.IsClosed(), s.writes && codeOf(err) == readOnly: // after a fail-over, a new connection may find the new primary
 		s.lost = fmt.Errorf("%w: %w", ErrUnavailable, err)
 		return cmp.Or(s.close(), s.lost)
 	}
@@ -125,7 +129,7 @@ func (s *pgSession) prepare(query string, types []uint32) (string, error) {
 }
 
 func (s *pgSession) exec(query string, args ...any) error {
-	if err := s.enqueue(query, args); err != nil || len(s.queued) < largestBatch {
+	if err := s.enqueue(query, args); err != nil || len(s.queued) < largestBatch && (s.conn.TxStatus() == 'I' || time.Since(s.sentAt) < longestHold) {
 		return err
 	}
 	return s.flush()
@@ -141,7 +145,7 @@ func (s *pgSession) query(query string, args ...any) (rows, error) {
 // send returns the rows of the batch's last statement.
 func (s *pgSession) send() (rows, error) {
 	batch, queued := s.batch, s.queued
-	s.batch, s.queued = nil, nil
+	s.batch, s.queued, s.sentAt = nil, nil, time.Now()
 	s.extendDeadline()
 	results := s.conn.ExecBatch(context.Background(), batch)
 	for i, query := range queued {
@@ -245,7 +249,7 @@ func (r *pgReader) query(query string, args ...any) (found rows, err error) {
 		if err == nil {
 			found, err = r.pgSession.query(query, args...)
 		}
-		if !errors.Is(err, ErrUnavailable) || wait > 0 && !pause(ctx, wait) {
+		if !errors.Is(err, ErrUnavailable) || ctx.Err() != nil || wait > 0 && !pause(ctx, wait) {
 			return found, err
 		}
 	}

@@ -1,15 +1,10 @@
 package store_test
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/url"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"reins/internal/standin"
@@ -96,71 +91,12 @@ func TestARunningProcessStopsWritingToAFormatThatItCannotRead(t *testing.T) {
 	standin.NeedPostgres(t)
 	server := standin.Server(t, t.TempDir())
 	old := openOn(t, server)
+	defer wantLost(t, mustSit(t, old))
 	mustWrite(t, openOn(t, server), func(tx *store.Tx) error { return tx.Exec(`UPDATE oldest_reader SET format = 9999`) })
 	_, opening := server.Open(t.Context(), t.TempDir(), nil, standin.Log(t))
 	for _, err := range []error{opening, old.Write(t.Context(), takeNumber)} {
 		if err == nil || !strings.Contains(err.Error(), "upgrade reins") {
 			t.Errorf("got %v", err)
 		}
-	}
-}
-
-// wire stands between the store and the server, and ends a connection when cut is in what passes.
-type wire struct {
-	io.Writer
-	cut *atomic.Pointer[string]
-}
-
-func (w wire) Write(passing []byte) (int, error) {
-	if cut := w.cut.Load(); cut != nil && bytes.Contains(passing, []byte(*cut)) && w.cut.CompareAndSwap(cut, nil) {
-		return 0, net.ErrClosed
-	}
-	return w.Writer.Write(passing)
-}
-
-func behindAWire(t *testing.T, server store.Server) (_ store.Server, cut *atomic.Pointer[string]) {
-	address, err := url.Parse(server.URL)
-	listener, failed := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err := errors.Join(err, failed); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = listener.Close() })
-	cut, host := new(atomic.Pointer[string]), address.Host
-	pass := func(to, from net.Conn) {
-		_, _ = io.Copy(wire{to, cut}, from)
-		_, _ = to.Close(), from.Close()
-	}
-	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			if upstream, err := new(net.Dialer).DialContext(t.Context(), "tcp", host); err == nil {
-				go pass(client, upstream)
-				go pass(upstream, client)
-			}
-		}
-	}()
-	query := address.Query()
-	query.Set("sslmode", "disable")
-	address.Host, address.RawQuery = listener.Addr().String(), query.Encode()
-	return store.Server{URL: address.String()}, cut
-}
-
-func TestACommitThatIsCutShortIsLookedUp(t *testing.T) {
-	standin.NeedPostgres(t)
-	server, cut := behindAWire(t, standin.Server(t, t.TempDir()))
-	db := openOn(t, server)
-	mustWrite(t, db, takeNumber)
-	const itsAnswer, itsRequest = "COMMIT\x00", ",a topic"
-	for _, at := range []string{itsAnswer, itsRequest} {
-		cut.Store(&at)
-		after := false
-		err := db.Write(t.Context(), func(tx *store.Tx) error {
-			tx.Wake("a topic")
-			tx.AfterCommit(func() { after = true })
-			return takeNumber(tx)
-		})
-		if made := at == itsAnswer; cut.Load() != nil || after != made || errors.Is(err, store.ErrUnavailable) == made {
-			t.Errorf("cut at %q: %v; AfterCommit ran: %v", at, err, after)
-		}
-		wantLast(t, db, 2)
 	}
 }

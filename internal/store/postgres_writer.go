@@ -35,10 +35,11 @@ type pgWriter struct {
 
 func (p *postgres) newWriter() writeSession {
 	config := p.configWith(map[string]string{"idle_in_transaction_session_timeout": frozenAfter, "tcp_user_timeout": frozenAfter})
-	config.Config.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
-		return conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', FALSE) WHERE current_setting('synchronous_commit') = 'off'`).Close()
+	watch := config.AfterConnect
+	config.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
+		return cmp.Or(watch(ctx, conn), conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', FALSE) WHERE current_setting('synchronous_commit') = 'off'`).Close())
 	}
-	return &pgWriter{pgSession: pgSession{config: config}, postgres: p}
+	return &pgWriter{pgSession: pgSession{config: config, writes: true}, postgres: p}
 }
 
 func (w *pgWriter) tx() *Tx { return &Tx{session: w, dialect: PostgreSQL} }
@@ -76,7 +77,10 @@ func (w *pgWriter) takeTurn() error {
 			return ErrSeatLost
 		}
 	}
-	return mayRead(now.oldestReader)
+	if err = mayRead(now.oldestReader); err != nil {
+		w.loseSeats() // or it would keep duties that it can no longer do
+	}
+	return err
 }
 
 func (w *pgWriter) channel() string { return fmt.Sprintf("reins_%x", uint32(w.turn)) }
@@ -101,7 +105,7 @@ func (w *pgWriter) commit(woken []Topic) error {
 	if w.FakeClock != nil && w.FakeClock.Add(1) == w.counted+1 {
 		w.counted++
 	}
-	if errors.Is(err, ErrUnavailable) {
+	if errors.Is(err, ErrUnavailable) && codeOf(err) != readOnly {
 		return w.resolveDoubt(err)
 	}
 	return err
@@ -123,9 +127,7 @@ func (w *pgWriter) resolveDoubt(cause error) error {
 			return cause
 		}
 	}
-	for _, held := range w.seats.Range {
-		held.(*term).lose()
-	}
+	w.loseSeats()
 	return fmt.Errorf("a write may or may not have been stored: %w", cause)
 }
 

@@ -150,7 +150,7 @@ func (s *Seat) AwaitSure(ctx context.Context) error {
 			return ErrSeatLost
 		}
 		if !pause(ctx, PollInterval) {
-			return context.Cause(ctx)
+			return fmt.Errorf("%w: the seat has not been renewed", ErrUnavailable)
 		}
 	}
 	return nil
@@ -166,6 +166,16 @@ func (s *Seat) TakeDuty(tx *Tx, name string) (bool, error) {
 		return false, err
 	}
 	return Exists(tx, `SELECT 1 FROM duties WHERE name = $1 AND holder = $2`, name, s.Holder)
+}
+
+// IsPeer reports whether a holder is another process on a shared database.
+func (db *DB) IsPeer(holder Holder) bool {
+	server, shared := db.backend.(*postgres)
+	if !shared {
+		return false
+	}
+	_, ours := server.seats.Load(holder)
+	return !ours
 }
 
 // Seated reports whether a process has a seat, and so may be serving a chat.

@@ -18,7 +18,7 @@ const (
 )
 
 // ErrSeatLost means that the others took this process for dead, and have taken over its work.
-var ErrSeatLost = errors.New("this process was silent for too long, and its work has gone to another")
+var ErrSeatLost = errors.New("this process has not been able to write for too long, and its work goes to another")
 
 // term is a seat's lease in PostgreSQL. Its holder is the epoch: a process that
 // has lost one takes a new seat under a new name.
@@ -93,19 +93,23 @@ func vacate(tx *Tx, holders ...Holder) (err error) {
 
 // keepTerm renews on a connection of its own, so that no long write makes a live process look dead.
 func (p *postgres) keepTerm(ctx context.Context, s *Seat) {
-	session := &pgSession{config: p.config, patience: termLength / 2}
+	session := &pgSession{config: p.config, patience: termLength / 2, writes: true}
 	defer func() { _ = session.close() }()
-	for pause(ctx, renewEvery) {
+	for useless := time.Duration(0); pause(ctx, renewEvery); {
 		askedAt, held := time.Now(), false
 		err := session.connect(ctx)
 		if err == nil {
 			_, held, err = One(&Tx{session: session}, Value[int],
 				`UPDATE seats SET expires_at = clock_timestamp() + make_interval(secs => $2) WHERE holder = $1 RETURNING 1`, s.Holder, termLength.Seconds())
 		}
+		// A server that is full keeps this connection and refuses the writer's. Another node may have one.
+		if useless += renewEvery; err != nil || !s.db.writer.failing.Load() {
+			useless = 0
+		}
 		switch {
 		case err != nil:
 			s.term.steadySince.Store(nil)
-		case !held:
+		case !held || useless > termLength:
 			s.term.lose()
 			return
 		default:

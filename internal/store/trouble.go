@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 )
@@ -14,8 +15,34 @@ const damaged = "the database is damaged; stop reins, and bring a backup back wi
 
 var errEmptied = errors.New("it is empty, though this folder has been used; bring a backup back with `reins restore FILE --force`, or delete it to start anew")
 
-// troubleOf says what an error of SQLite's means, and what to do. It is empty for any other.
+// PostgreSQL's codes.
+const (
+	readOnly     = "25006"
+	noDatabase   = "3D000"
+	noSchema     = "3F000"
+	notPermitted = "42501"
+	diskFull     = "53100"
+)
+
+func codeOf(err error) string {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return refusal.Code
+	}
+	return ""
+}
+
+// troubleOf says what an error of the database's means, and what to do. It is empty for any other.
 func troubleOf(err error) string {
+	switch codeOf(err) {
+	case readOnly:
+		return "the database server only reads; have database.url name the primary"
+	case noDatabase:
+		return "reins does not make the database itself; make it with `createdb --owner=USER NAME`"
+	case noSchema, notPermitted:
+		return "the user in database.url must own the database, or a schema on its search_path"
+	case diskFull:
+		return "the database server's disk is full; free some space"
+	}
 	cause, ok := errors.AsType[*sqlite.Error](err)
 	if !ok {
 		return ""

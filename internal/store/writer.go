@@ -184,6 +184,7 @@ func (w *writer) noticeOtherWriters() {
 	changed, err := w.session.changedElsewhere()
 	if err != nil {
 		w.report(err)
+		w.wakeAll(time.Now().Add(followerRetry)) // only a commit shows that the trouble is over
 	} else if changed {
 		w.wakeAll(time.Now())
 		w.announceChange()

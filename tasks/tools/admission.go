@@ -38,6 +38,9 @@ func (d *Dispatcher) admit(ctx context.Context, turn *Turn, call tasks.Call) (ad
 		}
 		return tool.plan(ctx, scope, args)
 	})
+	if errors.Is(err, store.ErrUnavailable) { // the task is resumed, and the call still waits
+		return admission{}, err
+	}
 	if failure, explained := errors.AsType[*Failure](err); explained && failure.Reason != toolcall.NotAllowed {
 		return admission{outcome: toolcall.Failed, reason: failure.Reason, why: err.Error()}, context.Cause(ctx)
 	} else if err != nil {

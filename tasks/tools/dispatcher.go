@@ -187,6 +187,10 @@ func (d *Dispatcher) perform(ctx context.Context, turn *Turn, call tasks.Call) e
 		return context.Cause(ctx)
 	}
 	defer d.running.Release(1)
+	return d.run(ctx, turn, call)
+}
+
+func (d *Dispatcher) run(ctx context.Context, turn *Turn, call tasks.Call) error {
 	call.StartedAt = store.Now()
 	if err := turn.save(ctx, call); err != nil {
 		return err
@@ -198,6 +202,9 @@ func (d *Dispatcher) perform(ctx context.Context, turn *Turn, call tasks.Call) e
 		}
 		return tool.run(ctx, scope, args)
 	})
+	if errors.Is(err, store.ErrUnavailable) && call.Effect.OnlyLooks() && ctx.Err() == nil {
+		return d.run(ctx, turn, call) // whose first write waits for the database
+	}
 	call.EndedAt = store.Now()
 	call.Outcome, call.Reason = outcomeOf(ctx, err)
 	if call.Output = output; err != nil {

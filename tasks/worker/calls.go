@@ -38,7 +38,10 @@ func (a *attempt) runCalls(ctx context.Context) (*tasks.Result, error) {
 	if asked {
 		return &tasks.Result{Status: tasks.Waiting}, nil
 	}
-	return nil, errors.Join(err, a.loadCalls(ctx))
+	if errors.Is(err, store.ErrUnavailable) {
+		return nil, err
+	}
+	return nil, errors.Join(err, a.loadCalls())
 }
 
 func (a *attempt) seen(ctx context.Context) gates.Seen {

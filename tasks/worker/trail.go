@@ -149,7 +149,7 @@ func (a *attempt) logCalls(ctx context.Context, step tasks.Step) error {
 	if err != nil {
 		return err
 	}
-	return a.loadCalls(ctx)
+	return a.loadCalls()
 }
 
 // load reads the scene and any earlier attempt's trail. If that was cut short
@@ -168,18 +168,18 @@ func (a *attempt) load(ctx context.Context) error {
 	cutShort := func(c tasks.Call) bool {
 		return c.Step == a.calls[len(a.calls)-1].Step && (c.Outcome == toolcall.Running || c.Outcome == toolcall.Interrupted)
 	}
-	if err := a.loadCalls(ctx); err != nil || !slices.ContainsFunc(a.calls, cutShort) {
+	if err := a.loadCalls(); err != nil || !slices.ContainsFunc(a.calls, cutShort) {
 		return err
 	}
 	if err := a.lease.Write(ctx, func(tx *store.Tx) error { return tasks.CloseOpenCalls(tx, a.lease.ID) }); err != nil {
 		return err
 	}
-	return a.loadCalls(ctx)
+	return a.loadCalls()
 }
 
-// loadCalls outlasts ctx, because the account of a task that ran out of time needs it.
-func (a *attempt) loadCalls(ctx context.Context) error {
-	return a.DB.Read(context.WithoutCancel(ctx), func(tx *store.Tx) (err error) {
+// loadCalls outlasts the time limit, because the account of a task that ran out of time needs it.
+func (a *attempt) loadCalls() error {
+	return a.DB.Read(a.life, func(tx *store.Tx) (err error) {
 		if a.calls, err = tasks.Calls(tx, a.lease.ID); err == nil && a.count(tasks.ReportStep) > 0 {
 			a.delegated, err = tasks.FamilyDeeds(tx, a.lease.ID)
 			a.delegated = a.delegated[min(len(a.calls), len(a.delegated)):]

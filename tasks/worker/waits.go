@@ -63,7 +63,7 @@ func (a *attempt) gather(ctx context.Context) (*tasks.Result, error) {
 		return nil, err
 	}
 	a.add(report)
-	return nil, cmp.Or(a.loadCalls(ctx), a.SweepScratch(ctx))
+	return nil, cmp.Or(a.loadCalls(), a.SweepScratch(ctx))
 }
 
 // heard is what the task was told while it waited.

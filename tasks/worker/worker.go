@@ -55,6 +55,7 @@ type Worker struct {
 type attempt struct {
 	*Worker
 	trail
+	life    context.Context // which the time limit does not end
 	lease   *tasks.Lease
 	scene   scene
 	refused []int // the steps whose results the provider would not take
@@ -62,7 +63,7 @@ type attempt struct {
 
 // Handle is the worker's tasks.Handler.
 func (w *Worker) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Result, error) {
-	a := &attempt{Worker: w, lease: lease}
+	a := &attempt{Worker: w, life: ctx, lease: lease}
 	if err := a.load(ctx); err != nil {
 		return tasks.Result{}, err
 	}

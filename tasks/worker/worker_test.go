@@ -30,16 +30,21 @@ func allowAll(gates.Request) gates.Decision { return gates.Decision{Verdict: gat
 
 // saveNotes runs a task in which the model calls write_file and then insists
 // that it worked. That file never exists, and the judge passes everything.
-func saveNotes(t *testing.T, uses []standin.Use, permits []gates.Gate, write func(*store.DB) (string, error)) (trail tasks.Trail) {
+func saveNotes(t *testing.T, uses []standin.Use, permits []gates.Gate, write func(*store.DB) (string, error)) tasks.Trail {
+	return saveNotesWith(t, uses, permits, func(db *store.DB) tools.Tool {
+		return tools.New("write_file", "", toolcall.Write, func(context.Context, tools.Scope, pathArgs) (string, error) { return write(db) })
+	})
+}
+
+func saveNotesWith(t *testing.T, uses []standin.Use, permits []gates.Gate, tool func(*store.DB) tools.Tool) (trail tasks.Trail) {
 	db, log := standin.OpenDB(t, t.TempDir()), standin.Log(t)
 	model := standin.StartModel(t, standin.InTurn(standin.Say{Uses: uses}, standin.Say{Text: "Saved to notes.md (42 lines)."}), standin.Passes)
 	client := func(name string) *llm.Client {
 		return llm.New(llm.Endpoint{BaseURL: model.URL, Name: name, Timeout: time.Minute}, http.DefaultClient, log)
 	}
-	tool := tools.New("write_file", "", toolcall.Write, func(context.Context, tools.Scope, pathArgs) (string, error) { return write(db) })
 	w := &worker.Worker{
 		DB: db, Model: client(standin.WorkerName), Judge: verify.NewJudge(client(standin.JudgeName)),
-		Tools: tools.NewDispatcher(db, []tools.Tool{tool}, permits, log), FileExists: func(_ chat.ID, path string) bool { return path != "notes.md" },
+		Tools: tools.NewDispatcher(db, []tools.Tool{tool(db)}, permits, log), FileExists: func(_ chat.ID, path string) bool { return path != "notes.md" },
 		Zone: time.UTC, MaxSteps: 10, MaxTime: time.Minute,
 	}
 	process, err := tasks.Join(t.Context(), db, "", log)
@@ -101,6 +106,27 @@ func TestOnlyACallThatWorkedIsEvidence(t *testing.T) {
 				t.Errorf("got  %q\nwant %q", got, c.reply)
 			}
 		})
+	}
+}
+
+func TestALookThatLosesTheDatabaseIsMadeAgain(t *testing.T) {
+	awayOnce := func() func() error {
+		away := store.ErrUnavailable
+		return func() (err error) {
+			err, away = away, nil
+			return err
+		}
+	}
+	planning, looking := awayOnce(), awayOnce()
+	trail := saveNotesWith(t, notes(), []gates.Gate{allowAll}, func(*store.DB) tools.Tool {
+		return tools.NewPlanned("write_file", "", toolcall.Read,
+			func(context.Context, tools.Scope, pathArgs) (string, error) { return "seen", looking() },
+			func(context.Context, tools.Scope, pathArgs) (toolcall.Action, error) {
+				return toolcall.Action{}, planning()
+			})
+	})
+	if len(trail.Calls) != 1 || trail.Calls[0].Outcome != toolcall.OK {
+		t.Errorf("the calls: %+v", trail.Calls)
 	}
 }
 
