@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -50,6 +51,9 @@ func migrate(ctx context.Context, pool *sql.DB, dialect Dialect, exclude func() 
 		if _, err = provider.Up(ctx); err != nil {
 			return err
 		}
+		// goose pools buffers of 4 MB, by which Go would size the heap. A pool outlasts one collection.
+		runtime.GC()
+		runtime.GC()
 	}
 	var oldest int64
 	if err := pool.QueryRowContext(ctx, `SELECT format FROM oldest_reader`).Scan(&oldest); err != nil {
