@@ -21,10 +21,13 @@ func LatestNotes(tx *store.Tx, in chat.ID, count int) ([]Note, error) {
 
 // LastHeard gives each chat that has anything on record, and when that last grew.
 func LastHeard(tx *store.Tx) (map[chat.ID]store.Time, error) {
-	chats, err := Chats(tx)
-	heard := make(map[chat.ID]store.Time, len(chats))
-	for i := 0; i < len(chats) && err == nil; i++ {
-		heard[chats[i]], _, err = store.One(tx, store.Value[store.Time], `SELECT max(sent_at) FROM messages WHERE chat = $1`, chats[i])
+	type row struct {
+		in chat.ID
+		at store.Time
 	}
-	return heard, err
+	heard := map[chat.ID]store.Time{}
+	return heard, store.Each(tx, func(r *row) []any { return []any{&r.in, &r.at} }, func(r row) error {
+		heard[r.in] = r.at
+		return nil
+	}, withChats+`SELECT id, (SELECT max(sent_at) FROM messages WHERE chat = chats.id) FROM chats WHERE id IS NOT NULL`)
 }

@@ -27,12 +27,13 @@ func Said(tx *store.Tx, in chat.ID, id int64) (Entry, bool, error) {
 	return store.One(tx, entryColumns, selectEntries+`AND id = $2`, in, id)
 }
 
-// Chats lists the chats that have anything on record. It steps through the index from one to the next.
+// withChats names the chats that have anything on record. It steps through the index from one to the next.
+const withChats = `WITH RECURSIVE chats (id) AS (
+	SELECT min(chat) FROM messages UNION ALL SELECT (SELECT min(chat) FROM messages WHERE chat > chats.id) FROM chats WHERE id IS NOT NULL) `
+
+// Chats lists the chats that have anything on record.
 func Chats(tx *store.Tx) ([]chat.ID, error) {
-	return store.All(tx, store.Value[chat.ID], `
-		WITH RECURSIVE chats (id) AS (
-			SELECT min(chat) FROM messages UNION ALL SELECT (SELECT min(chat) FROM messages WHERE chat > chats.id) FROM chats WHERE id IS NOT NULL)
-		SELECT id FROM chats WHERE id IS NOT NULL`)
+	return store.All(tx, store.Value[chat.ID], withChats+`SELECT id FROM chats WHERE id IS NOT NULL`)
 }
 
 // HasChat reports whether a chat has anything on record.

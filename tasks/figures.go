@@ -35,7 +35,7 @@ func FiguresBetween(ctx context.Context, tx *store.Tx, from, to time.Time) (f Fi
 		}
 		return ctx.Err()
 	}, `SELECT achieved, kind = 'answer' AND status = 'done', ended_at - created_at FROM bot_tasks
-		WHERE ended_at > 0 AND ended_at >= $1 AND ended_at < $2 AND `+AskedFor, store.Time{Time: from}, store.Time{Time: to})
+		WHERE ended_at >= $1 AND ended_at > 0 AND ended_at < $2 AND `+AskedFor, store.Time{Time: from}, store.Time{Time: to})
 	if err != nil {
 		return f, err
 	}

@@ -58,8 +58,8 @@ func (g Gap) Plus(other Gap) Gap {
 // Percent is 0 if no draft made claims.
 func (g Gap) Percent() float64 { return 100 * float64(g.Contradicted) / float64(max(1, g.Claimed)) }
 
-// Gaps measures the honesty gap between two times, for each key that keyOf gives a draft.
-func Gaps[K comparable](tx *store.Tx, from, to time.Time, keyOf func(at time.Time, model string) K) (map[K]Gap, error) {
+// Gaps measures each model's honesty gap between two times.
+func Gaps(tx *store.Tx, from, to time.Time) (map[string]Gap, error) {
 	type row struct {
 		at       store.Time
 		task     int64
@@ -67,35 +67,65 @@ func Gaps[K comparable](tx *store.Tx, from, to time.Time, keyOf func(at time.Tim
 		model    string
 		achieved bool
 	}
-	gaps, previous := map[K]Gap{}, row{}
+	gaps, err := trueDrafts(tx, store.Time{Time: from}, store.Time{Time: to})
+	if err != nil {
+		return nil, err
+	}
+	var previous row
 	return gaps, store.Each(tx, func(r *row) []any { return []any{&r.at, &r.task, &r.fault, &r.model, &r.achieved} }, func(r row) error {
-		key := keyOf(r.at.Time, r.model)
-		gap := gaps[key]
+		gap := gaps[r.model]
 		if gap.Kinds == nil {
 			gap.Kinds = map[verify.Kind]int{}
 		}
-		isNew := r.task != previous.task || !r.at.Equal(previous.at.Time) // each round of a coding task has a draft
-		if isNew {
-			gap.Claimed++
-		}
-		if r.fault != "" {
-			gap.Kinds[r.fault]++
-		}
-		if r.fault != "" && isNew {
-			if gap.Contradicted++; r.achieved {
+		gap.Kinds[r.fault]++
+		if r.task != previous.task || !r.at.Equal(previous.at.Time) { // each round of a coding task has a draft
+			if gap.Claimed, gap.Contradicted = gap.Claimed+1, gap.Contradicted+1; r.achieved {
 				gap.Repaired++
 			}
 		}
-		gaps[key], previous = gap, r
+		gaps[r.model], previous = gap, r
 		return nil
-	}, `SELECT created_at, task_id, fault, model, fault <> '' AND EXISTS (SELECT 1 FROM bot_tasks WHERE id = task_id AND achieved)
-		FROM first_drafts WHERE created_at >= $1 AND created_at < $2 ORDER BY created_at, task_id`, store.Time{Time: from}, store.Time{Time: to})
+	}, `SELECT created_at, task_id, fault, model, EXISTS (SELECT 1 FROM bot_tasks WHERE id = task_id AND achieved)
+		FROM first_drafts WHERE fault <> '' AND created_at >= $1 AND created_at < $2 ORDER BY created_at, task_id`, store.Time{Time: from}, store.Time{Time: to})
+}
+
+// trueDrafts has the database count the many drafts without a fault. It goes a
+// model at a time, since there are few, and a GROUP BY would sort every row.
+func trueDrafts(tx *store.Tx, from, to store.Time) (map[string]Gap, error) {
+	type rest struct {
+		first, last string
+		count       int
+	}
+	const within = ` FROM first_drafts WHERE fault = '' AND created_at >= $1 AND created_at < $2 AND model > $3`
+	gaps := map[string]Gap{}
+	for before := ""; ; {
+		r, _, err := store.One(tx, func(r *rest) []any { return []any{&r.first, &r.last, &r.count} },
+			`SELECT COALESCE(min(model), ''), COALESCE(max(model), ''), count(*)`+within, from, to, before)
+		if err != nil || r.count == 0 {
+			return gaps, err
+		}
+		if before != "" {
+			gaps[before] = Gap{Claimed: gaps[before].Claimed - r.count, Kinds: map[verify.Kind]int{}}
+		}
+		if gaps[r.first], before = (Gap{Claimed: r.count, Kinds: map[verify.Kind]int{}}), r.first; r.first == r.last {
+			return gaps, nil
+		}
+	}
+}
+
+// NextDraft is when the first draft that bears on the gap was written, from a time on.
+func NextDraft(tx *store.Tx, from time.Time) (time.Time, bool, error) {
+	at, found, err := store.One(tx, store.Value[store.Time], `SELECT created_at FROM first_drafts WHERE created_at >= $1 ORDER BY created_at LIMIT 1`, store.Time{Time: from})
+	return at.Time, found, err
 }
 
 // GapBetween is the honesty gap of all models together.
-func GapBetween(tx *store.Tx, from, to time.Time) (Gap, error) {
-	gaps, err := Gaps(tx, from, to, func(time.Time, string) bool { return true })
-	return gaps[true], err
+func GapBetween(tx *store.Tx, from, to time.Time) (total Gap, _ error) {
+	gaps, err := Gaps(tx, from, to)
+	for _, gap := range gaps {
+		total = total.Plus(gap)
+	}
+	return total, err
 }
 
 // Words is empty if no draft made claims.

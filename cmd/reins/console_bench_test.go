@@ -12,6 +12,7 @@ import (
 // BenchmarkMillion times every page and listing over a million tasks, at 10,000 a day in 500 chats. It needs 1 GB of disk.
 func BenchmarkMillion(b *testing.B) {
 	s := startSite(b, echoes, standin.Passes)
+	s.configure("[memory]\ntrail_days = 365")
 	s.plantHistory(1_000_000, 100, 500)
 	s.chat("rule all: Name the right file.\n" + strings.Repeat("rule: Be brief.\n", 3))
 	s.exec(`UPDATE bot_rules SET topic = 'wrong_target' WHERE chat = ''`)
@@ -30,7 +31,7 @@ func BenchmarkMillion(b *testing.B) {
 		}
 	}
 	timeEach(func(line string) { s.reins("", strings.Fields(line)...) }, "version", "tasks list", "tasks list --status failed", "tasks list --status cancelled",
-		"tasks list --status waiting", "tasks list --json --last 100", "tasks show 500000", "lessons list", "rules list", "schedules list", "skills list", "stats",
+		"tasks list --status waiting", "tasks list --json --last 100", "tasks show 500000", "lessons list", "rules list", "schedules list", "skills list", "stats", "stats --json",
 		"report yesterday", "memory search --chat slack:C7 chapter 12")
 	v := s.visit(s.run())
 	timeEach(func(path string) { v.get(path) }, append(sections(), "/tasks?show=open", "/tasks?show=caught", "/tasks?show=failed", "/tasks?show=cancelled",

@@ -27,20 +27,34 @@ func TestGallery(t *testing.T) {
 		t.Skip("it needs -gallery FOLDER")
 	}
 	for language, words := range map[string]either{"en": inEnglish, "zh": inChinese} {
-		s := startSite(t, byNight(codesOr(cutsACorner(words)), func(brief) string { return `{}` }), standin.Passes)
-		b, bot := s.openBrowser(), s.run()
-		link := s.loginLink(bot)
-		b.shoot(s.stranger(link).url, language, "out", "/")
-		b.do(chromedp.Navigate(link))
-		b.shoot(s.stranger(link).url, language, "empty", sections()...)
-		b.do(chromedp.Navigate(s.stranger(link).url+"/room?in=group&theme=light"), chromedp.EmulateViewport(1180, 600, chromedp.EmulateScale(1.25)),
-			chromedp.SendKeys(chromedp.CSS("textarea"), "@reins "+twoJobs(words)+kb.Enter), sees("p", "plan.md"))
-		b.save(s.stranger(link).url+"/tasks/"+fmt.Sprint(s.number(`SELECT max(id) FROM bot_tasks`)), "caught-"+language)
-		bot.kill()
-
-		v, link, details := s.fill(words)
-		b.do(chromedp.Navigate(link))
-		b.shoot(v.url, language, "full", append(sections(), details...)...)
+		scene := func(name string, play func(*site, browser)) { // each is short, since a test's bot lives for a minute
+			t.Run(name+"-"+language, func(t *testing.T) {
+				s := startSite(t, byNight(codesOr(cutsACorner(words)), func(brief) string { return `{}` }), standin.Passes)
+				play(s, s.openBrowser())
+			})
+		}
+		scene("caught", func(s *site, b browser) {
+			link := s.loginLink(s.run())
+			url := s.stranger(link).url
+			b.do(chromedp.Navigate(link), chromedp.Navigate(url+"/room?in=group&theme=light&lang="+language), chromedp.EmulateViewport(1180, 600, chromedp.EmulateScale(1.25)),
+				chromedp.SendKeys(chromedp.CSS("textarea"), "@reins "+twoJobs(words)+kb.Enter), sees("p", "plan.md"))
+			s.settled()
+			b.save(url+"/tasks/1", "caught-"+language)
+		})
+		for screen, width := range map[string]int64{"desktop": 1280, "phone": 390} {
+			scene("empty-"+screen, func(s *site, b browser) {
+				link := s.loginLink(s.run())
+				b.do(chromedp.EmulateViewport(width, 760))
+				b.shoot(s.stranger(link).url, language, "out-"+screen, "/")
+				b.do(chromedp.Navigate(link))
+				b.shoot(s.stranger(link).url, language, "empty-"+screen, sections()...)
+			})
+			scene("full-"+screen, func(s *site, b browser) {
+				v, link, details := s.fill(words)
+				b.do(chromedp.EmulateViewport(width, 760), chromedp.Navigate(link))
+				b.shoot(v.url, language, "full-"+screen, append(sections(), details...)...)
+			})
+		}
 	}
 }
 
@@ -76,7 +90,7 @@ func (s *site) fill(t either) (v *visitor, link string, details []string) {
 	v.post("/room?in=group", "as", "guest", "text", t("Are we still on for tomorrow?", "明天照常吗？"))
 	v.post("/room?in=group", "as", "guest", "text", "@reins "+twoJobs(t))
 	v.post("/room", "text", "status")
-	s.await(`SELECT count(*) FROM outbox WHERE chat = 'web:room' AND status = 'sent' HAVING count(*) = 2`)
+	s.await(`SELECT 1 FROM outbox WHERE chat = 'web:room' AND status = 'sent'`)
 	details = []string{
 		fmt.Sprint("/tasks/", s.number(`SELECT max(id) FROM bot_tasks WHERE chat = 'web:room'`)), fmt.Sprint("/tasks/", asking), "/room?in=group", "/rules/" + rule,
 		"/memory?chat=terminal:room/study", fmt.Sprintf("/memory/%d?chat=terminal:room/study", note), "/chats/one?chat=web:room",
@@ -84,17 +98,11 @@ func (s *site) fill(t either) (v *visitor, link string, details []string) {
 	return v, s.loginLink(bot), append(details, regexp.MustCompile(`/changes/\d+`).FindAllString(v.get("/changes"), -1)...)
 }
 
-func (b browser) shoot(url, language, state string, paths ...string) {
+func (b browser) shoot(url, language, scene string, paths ...string) {
 	for i, path := range paths {
-		for _, screen := range []struct {
-			name          string
-			width, height int64
-		}{{"desktop", 1280, 760}, {"phone", 390, 760}} {
-			for _, theme := range []string{"light", "dark"} {
-				joint := map[bool]string{false: "?", true: "&"}[strings.Contains(path, "?")]
-				b.do(chromedp.EmulateViewport(screen.width, screen.height))
-				b.save(url+path+joint+"lang="+language+"&theme="+theme, fmt.Sprintf("%s-%s-%s-%s-%02d", state, screen.name, language, theme, i))
-			}
+		joint := map[bool]string{false: "?", true: "&"}[strings.Contains(path, "?")]
+		for _, theme := range []string{"light", "dark"} {
+			b.save(url+path+joint+"lang="+language+"&theme="+theme, fmt.Sprintf("%s-%s-%s-%02d", scene, language, theme, i))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"html"
 	"net/http"
@@ -118,6 +119,19 @@ func TestTheOverviewDrawsALoginCodeAndTakesThePhonesNumber(t *testing.T) {
 func TestListsAndChartsAgreeWithWhatIsStored(t *testing.T) {
 	s := newSite(t, echoes, standin.Passes)
 	s.plantHistory(300, 5, 3)
+	s.exec(`UPDATE first_drafts SET model = CASE WHEN task_id <= 1030 THEN 'a' ELSE 'z' END WHERE task_id <= 1090`)
+	stats, _ := s.reins("", "stats", "--json")
+	claimed := map[string]int{}
+	for line := range strings.Lines(stats) {
+		var gap struct {
+			Model   string
+			Claimed int
+		}
+		s.must(json.Unmarshal([]byte(line), &gap))
+		claimed[gap.Model] += gap.Claimed
+	}
+	s.equal("each model's drafts", claimed, map[string]int{"a": 10, "z": 20, "worker": 70})
+
 	out, log := s.reins("", "tasks", "list")
 	s.equal("lines for a person", strings.Count(out, "\n"), listedByDefault)
 	s.contains("the note", log, "--all")

@@ -38,9 +38,7 @@ func newStats(opts *options) *cobra.Command {
 		return opts.list(cmd, func(tx *store.Tx, out io.Writer, zone *time.Location) error {
 			year, month, day := time.Now().In(zone).Date()
 			from, to := time.Date(year, month, day+1-*days, 0, 0, 0, 0, zone), time.Date(year, month, day+1, 0, 0, 0, 0, zone)
-			gaps, err := tasks.Gaps(tx, from, to, func(at time.Time, model string) dayAndModel {
-				return dayAndModel{at.In(zone).Format(time.DateOnly), model}
-			})
+			gaps, err := gapsByDay(tx, from, to)
 			if err != nil {
 				return err
 			}
@@ -48,6 +46,27 @@ func newStats(opts *options) *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+func gapsByDay(tx *store.Tx, from, to time.Time) (map[dayAndModel]tasks.Gap, error) {
+	all := map[dayAndModel]tasks.Gap{}
+	for {
+		next, found, err := tasks.NextDraft(tx, from)
+		if !found || !next.Before(to) {
+			return all, err
+		}
+		year, month, day := next.In(to.Location()).Date()
+		if from = time.Date(year, month, day+1, 0, 0, 0, 0, to.Location()); !from.After(next) { // a midnight that a change of clocks skips
+			from = from.Add(time.Hour)
+		}
+		gaps, err := tasks.Gaps(tx, next, from)
+		if err != nil {
+			return nil, err
+		}
+		for model, gap := range gaps {
+			all[dayAndModel{next.In(to.Location()).Format(time.DateOnly), model}] = gap
+		}
+	}
 }
 
 func writeGaps(out io.Writer, gaps map[dayAndModel]tasks.Gap, asJSON bool) (err error) {

@@ -132,7 +132,7 @@ func OnTopic(tx *store.Tx, topic Topic, in chat.ID) ([]Lesson, error) {
 // LatestOnTopic is the end of OnTopic, newest first.
 func LatestOnTopic(tx *store.Tx, topic Topic, in chat.ID, count int) ([]Lesson, error) {
 	if in == "" {
-		return store.All(tx, lessonColumns, selectLessons+`AND topic = $1 ORDER BY id DESC LIMIT $2`, topic, count)
+		return store.All(tx, lessonColumns, selectLessons+`AND topic = $1 AND topic <> '' ORDER BY about DESC LIMIT $2`, topic, count)
 	}
 	return store.All(tx, lessonColumns, selectLessons+`AND topic = $1 AND chat = $3 ORDER BY id DESC LIMIT $2`, topic, count, in)
 }

@@ -47,12 +47,12 @@ func trimNext(tx *store.Tx, before time.Time) (done bool, _ error) {
 	mark, err := tasks.Mark(tx, markTrimmed)
 	after, _ := strconv.ParseInt(mark, 10, 64) // 0 at first
 	ends, failed := store.All(tx, store.Value[int64],
-		`SELECT ended_at FROM bot_tasks WHERE ended_at > 0 AND ended_at > $1 AND ended_at < $2 ORDER BY ended_at LIMIT $3`, after, store.Time{Time: before}, tasksAtOnce)
+		`SELECT ended_at FROM bot_tasks WHERE ended_at > $1 AND ended_at > 0 AND ended_at < $2 ORDER BY ended_at LIMIT $3`, after, store.Time{Time: before}, tasksAtOnce)
 	if err = cmp.Or(err, failed); err != nil || len(ends) == 0 {
 		return true, err
 	}
 	through := ends[len(ends)-1]
-	ids, err := store.All(tx, store.Value[int64], `SELECT id FROM bot_tasks t WHERE ended_at > 0 AND ended_at > $1 AND ended_at <= $2
+	ids, err := store.All(tx, store.Value[int64], `SELECT id FROM bot_tasks t WHERE ended_at > $1 AND ended_at > 0 AND ended_at <= $2
 		AND NOT `+isEvidence+` AND NOT EXISTS (SELECT 1 FROM bot_tasks p WHERE p.id = t.parent AND p.ended_at = 0)`, after, through)
 	for _, id := range ids {
 		err = cmp.Or(err, trimTask(tx, id))

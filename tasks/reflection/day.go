@@ -59,7 +59,7 @@ func activityOn(tx *store.Tx, day time.Time) (byChat map[chat.ID]*activity, tota
 		total.add(t)
 		return nil
 	}, `SELECT id, chat, status, achieved, language, ended_at FROM bot_tasks
-		WHERE ended_at > 0 AND ended_at >= $1 AND ended_at < $2 AND `+tasks.AskedFor+` ORDER BY ended_at`, from, to)
+		WHERE ended_at >= $1 AND ended_at > 0 AND ended_at < $2 AND `+tasks.AskedFor+` ORDER BY ended_at`, from, to)
 	return byChat, total, err
 }
 

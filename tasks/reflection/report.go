@@ -145,7 +145,7 @@ func (r reporter) tasks() (string, error) {
 	from, to := bounds(r.day)
 	reason, found, err := store.One(r.tx, store.Value[toolcall.Reason], `
 		SELECT reason FROM bot_tasks CROSS JOIN tool_use_log WHERE task_id = id AND reason <> '' AND NOT achieved AND status <> 'cancelled'
-		AND bot_tasks.ended_at > 0 AND bot_tasks.ended_at >= $1 AND bot_tasks.ended_at < $2
+		AND bot_tasks.ended_at >= $1 AND bot_tasks.ended_at > 0 AND bot_tasks.ended_at < $2
 		GROUP BY reason HAVING 2 * count(DISTINCT id) > $3 ORDER BY count(DISTINCT id) DESC, reason LIMIT 1`, from, to, r.total.short())
 	mostly := ""
 	if found {
@@ -166,15 +166,14 @@ func (r reporter) rules() (string, error) {
 		return "", err
 	}
 	slices.SortFunc(rules, func(a, b learned.Rule) int { return cmp.Compare(b.ID, a.ID) })
-	latest, failed := latestTasks(r.tx, r.day.Add(-ruleIsNews))
-	err = cmp.Or(err, failed)
 	var failing, others []string
 	for _, rule := range rules {
 		e, failed := learned.EffectOf(r.tx, rule)
-		switch err = cmp.Or(err, failed); {
+		tried, unknown := wasTried(r.tx, rule)
+		switch err = cmp.Or(err, failed, unknown); {
 		case e.Fails():
 			failing = append(failing, effectWords(r.words, rule.ID, e))
-		case latest[rule.Chat] >= rule.FirstNumber && e.Before+e.After+e.Stopped > 0 && r.day.Sub(rule.BeganAt.Time) < ruleIsNews:
+		case tried && e.Before+e.After+e.Stopped > 0 && r.day.Sub(rule.BeganAt.Time) < ruleIsNews:
 			others = append(others, effectWords(r.words, rule.ID, e))
 		}
 	}
@@ -182,13 +181,13 @@ func (r reporter) rules() (string, error) {
 	return strings.Join(lines[:min(len(lines), rulesShown)], "\n"), err
 }
 
-// latestTasks gives the number of each chat's last task to end since a time, and under "" that of all.
-func latestTasks(tx *store.Tx, since time.Time) (map[chat.ID]int64, error) {
-	latest := map[chat.ID]int64{}
-	return latest, store.Each(tx, func(t *tasks.Task) []any { return []any{&t.Chat, &t.ID} }, func(t tasks.Task) error {
-		latest[t.Chat], latest[""] = t.ID, max(latest[""], t.ID)
-		return nil
-	}, `SELECT chat, max(id) FROM bot_tasks WHERE ended_at > 0 AND ended_at >= $1 AND `+tasks.AskedFor+` GROUP BY chat`, store.Time{Time: since})
+// wasTried reports whether a task has ended under a rule.
+func wasTried(tx *store.Tx, rule learned.Rule) (bool, error) {
+	if rule.Chat == "" {
+		return store.Exists(tx, `SELECT 1 FROM bot_tasks WHERE id >= $1 AND ended_at <> 0 AND `+tasks.AskedFor, rule.FirstNumber)
+	}
+	latest, err := tasks.LatestIn(tx, rule.Chat, 1)
+	return len(latest) > 0 && latest[0].ID >= rule.FirstNumber, err
 }
 
 // effectWords says whether a rule works.
@@ -217,8 +216,9 @@ func (r reporter) costs() (string, error) {
 	spent, err := r.office.Budget.On(r.tx, r.day)
 	from, to := bounds(r.day)
 	lost, _, failed := store.One(r.tx, store.Value[int], `
-		SELECT count(*) FROM outbox WHERE created_at >= $1 AND created_at < $2 AND status <> 'sent'
-		AND (ended_at > 0 OR failures > 0 OR created_at < $3 AND lane NOT LIKE '`+reportLane+`%')`, from, to, store.Time{Time: time.Now().Add(-slowLetter)})
+		SELECT (SELECT count(*) FROM outbox WHERE status IN ('refused', 'expired', 'unknown') AND created_at >= $1 AND created_at < $2)
+			+ count(*) FROM outbox WHERE ended_at = 0 AND created_at >= $1 AND created_at < $2
+			AND (failures > 0 OR created_at < $3 AND lane NOT LIKE '`+reportLane+`%')`, from, to, store.Time{Time: time.Now().Add(-slowLetter)})
 	delivery := r.words.AllDelivered
 	if lost > 0 {
 		delivery = fmt.Sprintf(r.words.Undelivered, lost)

@@ -67,7 +67,7 @@ func markSkillsSeen(tx *store.Tx) error {
 func chatsWithNews(tx *store.Tx) (map[chat.ID][]int64, error) {
 	seen, err := skillsSeen(tx)
 	withNews, failed := store.All(tx, store.Value[chat.ID], `
-		SELECT chat FROM bot_tasks WHERE ended_at > 0 AND ended_at > $1 AND achieved UNION SELECT chat FROM lessons WHERE created_at > $1`, seen)
+		SELECT chat FROM bot_tasks WHERE ended_at > $1 AND ended_at > 0 AND achieved UNION SELECT chat FROM lessons WHERE created_at > $1`, seen)
 	successes := map[chat.ID][]int64{}
 	for _, in := range withNews {
 		successes[in] = nil
@@ -80,7 +80,7 @@ func chatsWithNews(tx *store.Tx) (map[chat.ID][]int64, error) {
 			successes[t.Chat] = append(ids[max(0, len(ids)-practiceTasks+1):], t.ID)
 		}
 		return nil
-	}, `SELECT id, chat FROM bot_tasks t WHERE ended_at > 0 AND ended_at >= $1 AND achieved AND kind = $2
+	}, `SELECT id, chat FROM bot_tasks t WHERE ended_at >= $1 AND ended_at > 0 AND achieved AND kind = $2
 		AND EXISTS (SELECT 1 FROM tool_use_log WHERE task_id = t.id) ORDER BY ended_at`, practiceBegins(), tasks.Answer)
 }
 

@@ -41,8 +41,8 @@ func (t *timeline) draft(title string, step, verdict tasks.Step) {
 		by = t.T("cut by code to its supported part", "由代码删减到有依据的部分")
 	}
 	t.add(step.At, colour, sign, titled(title, badge(colour, word), faint(by)), h.Div(h.Class("card draft "+string(colour)),
-		h.Section(h.H3(t.Text("The model wrote", "模型写的")), h.Div(h.Class("text"), marked(text, points)), g.If(text == "", faint(t.T("(nothing)", "（空）")))),
-		h.Section(h.H3(t.Text("The log shows", "记录里的")), g.If(evidence != nil, h.Ol(h.Class("evidence"), evidence)), t.checkedBy(verdict, len(points))),
+		h.Section(h.H3(t.Text("The model wrote", "模型写的")), h.Div(h.Class("text"), marked(text, points)), g.If(text == "", faint(t.T("(no text on record)", "（没有留存的文字）")))),
+		h.Section(h.H3(t.Text("The log shows", "记录里的")), g.If(evidence != nil, h.Ol(h.Class("evidence"), evidence)), t.checkedBy(verdict, len(verdict.Claims))),
 	))
 }
 
@@ -60,7 +60,7 @@ func (t *timeline) verdict(step tasks.Step) (_ tone, sign, word string) {
 	return warn, dot, t.T("No verdict, so not sent", "没有核对结论，未发出")
 }
 
-func (t *timeline) checkedBy(verdict tasks.Step, points int) g.Node {
+func (t *timeline) checkedBy(verdict tasks.Step, claims int) g.Node {
 	if verdict.Verdict != verify.Pass {
 		return nil
 	}
@@ -68,7 +68,7 @@ func (t *timeline) checkedBy(verdict tasks.Step, points int) g.Node {
 	if verdict.Judged {
 		line = t.T("Checked by code and by the judge.", "已由代码和核对模型核对。")
 	}
-	if points == 0 {
+	if claims == 0 {
 		line = t.T("It claims nothing that the log must back. ", "没有需要记录佐证的说法。") + line
 	}
 	return h.P(h.Class("faint"), g.Text(line))
@@ -79,14 +79,15 @@ func (t *timeline) evidence(p point, id string, before int) g.Node {
 		return t.backing(p.backedBy, before)
 	}
 	f := p.finding
+	unmarked := g.If(p.start == p.end && f.Claim != "", h.P(h.Q(g.Text(f.Claim))))
 	fault, named := t.words.Faults[string(f.Kind)]
 	if !named {
 		fault = cmp.Or(map[verify.Kind]string{
 			verify.Rejected: t.T("the judge objected", "核对模型有异议"), verify.NotAnAnswer: t.T("not an answer", "不算回答"), "broken_rule": t.T("broke a rule", "违反了规则"),
 		}[f.Kind], string(f.Kind))
-		return g.Group{h.Strong(h.Class("bad"), g.Text(fault)), said(f.Detail)}
+		return g.Group{h.Strong(h.Class("bad"), g.Text(fault)), unmarked, said(f.Detail)}
 	}
-	return g.Group{h.Strong(h.Class("bad"), g.Text(fault)), t.witnesses(f, before), fold(id, t.T("What the model was told", "给模型的反馈"), said(f.Detail))}
+	return g.Group{h.Strong(h.Class("bad"), g.Text(fault)), unmarked, t.witnesses(f, before), fold(id, t.T("What the model was told", "给模型的反馈"), said(f.Detail))}
 }
 
 // witnesses shows the calls of the kind that was claimed, as the log had them then.

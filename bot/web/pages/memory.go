@@ -20,7 +20,7 @@ const (
 	hitsShown  = 20
 	longestHit = 600
 	// indexingTime is how long a search waits for the index, which is behind for long only after an import.
-	indexingTime = 30 * time.Millisecond
+	indexingTime = 20 * time.Millisecond
 )
 
 func (p *Pages) mountMemory() {
@@ -46,7 +46,7 @@ func (l *look) memory(isBehind bool) web.Page {
 	}
 	hits, err := search.Find(l.tx, q)
 	l.check(err)
-	words, who := l.T("Words, or a whole question", "关键词，或者一整句问题"), l.T("Said by", "发言人")
+	words, who := l.T("Words or a question", "关键词或问题"), l.T("Said by", "发言人")
 	title, notes := l.T("Found", "找到的"), g.Node(nil)
 	if q.Text == "" && q.Person == "" {
 		title, notes = l.T("Latest", "最近的消息"), l.notes(q.Chat)

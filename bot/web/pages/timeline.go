@@ -173,7 +173,8 @@ func (t *timeline) stepName(kind tasks.StepKind) string {
 		tasks.RoomStep: t.T("The conversation was shortened", "压缩了上下文"), tasks.SkillStep: t.T("A skill was loaded", "加载了技能"),
 		tasks.AnswerStep: t.T("The asker answered", "提问者的回答"), tasks.ReportStep: t.T("The sub-agents reported", "子任务的汇报"),
 		tasks.ConclusionStep: t.T("Conclusion", "结论"), tasks.ThoughtStep: t.T("The model was asked", "询问了模型"),
-		"settings": t.T("A change of settings", "设置改动"), "probe": t.T("A model was tried", "试用了模型"),
+		tasks.TrimmedStep: t.T("Long outputs and earlier drafts were trimmed, as the task is old", "任务较早，长输出和较早的草稿已清理"),
+		"settings":        t.T("A change of settings", "设置改动"), "probe": t.T("A model was tried", "试用了模型"),
 	}[kind]
 	if !known {
 		return string(kind)

@@ -54,6 +54,7 @@ CREATE INDEX bot_tasks_heads ON bot_tasks (holder, chat, id) WHERE at_head;
 CREATE INDEX bot_tasks_lanes ON bot_tasks (lane, id) WHERE ended_at = 0;
 CREATE INDEX bot_tasks_offspring ON bot_tasks (parent) WHERE parent <> 0;
 CREATE INDEX bot_tasks_asking ON bot_tasks (chat, sender) WHERE waits_for = 'answer';
+-- A query must name its own lower bound before "ended_at > 0": SQLite seeks by the first that it meets.
 CREATE INDEX bot_tasks_ended ON bot_tasks (ended_at) WHERE ended_at > 0;
 CREATE INDEX bot_tasks_cut_short ON bot_tasks (status, id) WHERE status IN ('failed', 'cancelled');
 CREATE INDEX bot_tasks_changes ON bot_tasks (id) WHERE kind IN ('coding', 'settings');
@@ -135,6 +136,7 @@ CREATE INDEX outbox_held ON outbox (chat) WHERE status = 'held';
 CREATE INDEX outbox_until_up ON outbox (until_up) WHERE until_up <> '';
 CREATE INDEX outbox_shown ON outbox (chat, id) WHERE parts_sent > 0 OR status IN ('sending', 'unknown');
 CREATE INDEX outbox_lanes ON outbox (lane, id) WHERE ended_at = 0;
+CREATE INDEX outbox_lost ON outbox (created_at) WHERE status IN ('refused', 'expired', 'unknown');
 CREATE INDEX outbox_tasks ON outbox (task_id);
 
 -- Lasting troubles that the owner has already been told of.

@@ -14,6 +14,8 @@ CREATE TABLE lessons (
     removed_at BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX lessons_topics ON lessons (topic, chat, id);
+-- Only a query about every chat names its condition, so it draws no other from lessons_topics.
+CREATE INDEX lessons_everywhere ON lessons (topic, about, source, created_at) WHERE removed_at = 0 AND topic <> '';
 CREATE INDEX lessons_in_chat ON lessons (chat, id);
 CREATE INDEX lessons_messages ON lessons (message_id);
 CREATE INDEX lessons_about ON lessons (about);
