@@ -83,7 +83,7 @@ func (l *listener) click(ctx context.Context, event socketmode.Event) {
 		l.log.Error("a click was not stored; press the button again", "err", err)
 		return
 	}
-	if l.ack(ctx, event.Request.EnvelopeID); row != "" {
+	if l.ack(event.Request.EnvelopeID); row != "" {
 		l.errands.Go(func() { l.removeButtons(ctx, &click, row) })
 	}
 }

@@ -21,6 +21,7 @@ const (
 	largestBatch  = 256
 	waitingDMs    = 1024
 	waitingClicks = 64
+	waitingAcks   = 4096
 )
 
 // arrival is a message that Slack is waiting to have acknowledged.
@@ -52,6 +53,7 @@ type listener struct {
 	toVet   chan *arrival // pointers, or its room alone would be a tenth of an idle bot's heap
 	toStore chan arrival
 	clicks  chan socketmode.Event
+	acks           chan string
 
 	connected   atomic.Bool
 	connections atomic.Int64
@@ -63,7 +65,7 @@ func newListener(c *Channel, socket *socketmode.Client) *listener {
 		Channel: c, socket: socket, members: members{api: c.api, team: c.identity().TeamID, names: &c.names},
 		threads: threads{readings: map[thread]*reading{}}, twins: twins{},
 		clicks: make(chan socketmode.Event, waitingClicks), reconnected: make(chan struct{}, 1),
-		toVet: make(chan *arrival, waitingDMs), toStore: make(chan arrival, largestBatch),
+		toVet: make(chan *arrival, waitingDMs), toStore: make(chan arrival, largestBatch), acks: make(chan string, waitingAcks),
 	}
 }
 
@@ -72,6 +74,7 @@ func newListener(c *Channel, socket *socketmode.Client) *listener {
 func (l *listener) run(ctx context.Context) {
 	l.errands.Go(func() { each(ctx, l.toVet, l.vet) })
 	l.errands.Go(func() { each(ctx, l.toStore, l.store) })
+	l.errands.Go(func() { each(ctx, l.acks, l.sendAck) })
 	l.errands.Go(func() { each(ctx, l.clicks, l.click) })
 	l.errands.Go(func() { each(ctx, l.names.wake, l.keepNames) })
 	l.errands.Go(func() { l.keepUp(ctx) })
@@ -127,14 +130,14 @@ func (l *listener) read(ctx context.Context, event socketmode.Event) {
 			ID string `json:"envelope_id"`
 		}
 		if json.Unmarshal(data.Message, &envelope) == nil {
-			l.ack(ctx, envelope.ID)
+			l.ack(envelope.ID)
 		}
 	}
 	if event.Request != nil {
 		if open := event.Request.NumConnections; open > 1 && !l.HasPeers {
 			l.log.Warn("this Slack app has other connections; unless they are ours and closing, they take a share of its events", "connections", open)
 		}
-		l.ack(ctx, event.Request.EnvelopeID)
+		l.ack(event.Request.EnvelopeID)
 	}
 }
 
@@ -170,7 +173,7 @@ func (l *listener) vet(ctx context.Context, a *arrival) {
 		l.afterItsThread(ctx, *a)
 	default:
 		l.log.Info("ignoring a DM from a guest or an outsider", "user", a.message.Sender)
-		l.ack(ctx, a.envelope)
+		l.ack(a.envelope)
 		a.end(nil)
 	}
 }
@@ -205,15 +208,25 @@ func (l *listener) store(ctx context.Context, first arrival) {
 	}
 	for _, a := range arrivals {
 		if a.end(err); err == nil {
-			l.ack(ctx, a.envelope)
+			l.ack(a.envelope)
 		}
 	}
 }
 
-func (l *listener) ack(ctx context.Context, envelope string) {
+// ack never waits. The library sends nothing while it reconnects, and does not
+// reconnect until its events have been read, so a reader that waited would wait for ever.
+func (l *listener) ack(envelope string) {
 	if envelope == "" {
 		return
 	}
+	select {
+	case l.acks <- envelope:
+	default:
+		l.log.Warn("too many acknowledgements are waiting; Slack will send this event again")
+	}
+}
+
+func (l *listener) sendAck(ctx context.Context, envelope string) {
 	if err := l.socket.AckCtx(ctx, envelope, nil); err != nil && ctx.Err() == nil {
 		l.log.Warn("could not acknowledge an event", "err", err)
 	}

@@ -157,3 +157,19 @@ func TestAKilledChatIsFinishedByTheBotOrTheNextChat(t *testing.T) {
 		})
 	}
 }
+
+func TestAConnectionLostInABurstIsMadeAgain(t *testing.T) {
+	s := newSite(t, echoes, standin.Passes)
+	burst := make([]standin.Event, 2000)
+	for i := range burst {
+		burst[i] = s.slack.Say(said{Channel: "C1", User: "UA", Text: "talk"})
+	}
+	s.run()
+	for i, event := range burst {
+		if s.slack.Acked(event); i%400 == 0 {
+			s.slack.HangUp()
+		}
+	}
+	s.mention("still there?")
+	s.wantPosts("re: still there?")
+}
