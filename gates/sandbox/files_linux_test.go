@@ -95,7 +95,7 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 		}
 		for cause, spoil := range map[string]func(*Command){
 			"NUL":               func(c *Command) { c.Line = "a\x00b" },
-			"write it to":       func(c *Command) { c.Line = strings.Repeat("#", maxLineBytes+1) },
+			"write it to":       func(c *Command) { c.Line = strings.Repeat("#", LongestLine+1) },
 			"negative":          func(c *Command) { c.MemoryMB = -1 },
 			"NAME=value":        func(c *Command) { c.Grants.Env = []string{secret} },
 			"absolute":          func(c *Command) { c.Workspace = "here" },
@@ -110,6 +110,6 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 				s.Errorf("got %v, want %q", err, cause)
 			}
 		}
-		s.prints(strings.Repeat("#", maxLineBytes), "")
+		s.prints(strings.Repeat("#", LongestLine), "")
 	})
 }

@@ -21,8 +21,10 @@ import (
 const (
 	defaultTimeout  = time.Minute
 	defaultMemoryMB = 1024
-	maxLineBytes    = 128<<10 - 1 // the kernel's limit on one argument
 )
+
+// LongestLine is the most bytes in a command: the kernel's limit on one argument.
+const LongestLine = 128<<10 - 1
 
 // Folder is a folder that the owner has opened to commands.
 type Folder struct {
@@ -92,8 +94,8 @@ func (s *Sandbox) Run(ctx context.Context, c Command) (Result, error) {
 
 func (c Command) check() error {
 	switch {
-	case len(c.Line) > maxLineBytes:
-		return fmt.Errorf("the command has %d bytes and the limit is %d; write it to a file and run that", len(c.Line), maxLineBytes)
+	case len(c.Line) > LongestLine:
+		return fmt.Errorf("the command has %d bytes and the limit is %d; write it to a file and run that", len(c.Line), LongestLine)
 	case strings.ContainsRune(c.Line, 0):
 		return errors.New("the command holds a NUL character")
 	case c.Timeout < 0 || c.MemoryMB < 0:

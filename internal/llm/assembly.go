@@ -117,10 +117,19 @@ func (a *assembly) add(event []byte) error {
 		a.finishReason = cmp.Or(a.finishReason, "stop")
 		a.extend(choice.Message, a.newCall)
 	}
-	if a.content.Len() > maxTextBytes || len(a.calls) > maxCalls {
+	if a.textBytes() > maxTextBytes || len(a.calls) > maxCalls {
 		return errEndless
 	}
 	return nil
+}
+
+// textBytes counts all that the model has written: answer, reasoning and arguments.
+func (a *assembly) textBytes() int {
+	total := a.content.Len() + a.reasoningContent.text.Len() + a.reasoningText.text.Len()
+	for _, call := range a.calls {
+		total += call.args.Len()
+	}
+	return total
 }
 
 // reportedError reads an error that came inside a 200.

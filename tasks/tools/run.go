@@ -38,6 +38,9 @@ func (s Shell) plan(_ context.Context, scope Scope, args runArgs) (action toolca
 	if action.Subject = strings.TrimSpace(args.Command); action.Subject == "" || strings.ContainsRune(action.Subject, 0) {
 		return action, Fail(toolcall.BadArguments, "the command is empty or holds a NUL")
 	}
+	if len(args.Command) > sandbox.LongestLine {
+		return action, Fail(toolcall.TooLarge, "the command is longer than 128 KB; write it to a file and run that")
+	}
 	action.Grants, _ = s.grantsOf(scope.Chat)
 	return action, nil
 }

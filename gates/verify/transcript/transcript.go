@@ -40,6 +40,7 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
 		lines.Buffer(nil, maxRecordBytes)
+		lines.Split(scanLinesOnce())
 		var held []byte
 		var start, number int
 		flush := func() bool {
@@ -76,6 +77,19 @@ func Read(in io.Reader) iter.Seq2[Record, error] {
 		} else if err != nil {
 			yield(Record{Line: number + 1}, err)
 		}
+	}
+}
+
+// scanLinesOnce is bufio.ScanLines, which would search a long line from its start after each small read.
+func scanLinesOnce() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
 	}
 }
 
