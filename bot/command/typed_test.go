@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 
@@ -14,13 +15,20 @@ import (
 	"reins/internal/standin"
 	"reins/internal/store"
 	"reins/tasks"
+	"reins/tasks/schedule"
 )
 
 // answerer gives what the owner gets for a message in an empty DM, or "" if that is no command.
 func answerer(t *testing.T) func(string) string {
+	answerIn := answerers(t)
+	return func(text string) string { return answerIn(t, text) }
+}
+
+// answerers is answerer for several tests that share a database.
+func answerers(t testing.TB) func(*testing.T, string) string {
 	db := standin.OpenDB(t, t.TempDir())
-	set := New(Set{Office: &tasks.Office{Budget: gates.Budget{Limits: configs.Limits{DailyTokens: 5e6}, Zone: store.Now().Location()}}, Log: standin.Log(t)})
-	return func(text string) (answer string) {
+	set := New(Set{Office: &tasks.Office{Budget: gates.Budget{Limits: configs.Limits{DailyTokens: 5e6}, Zone: store.Now().Location()}}, Log: slog.New(slog.DiscardHandler), Schedules: &schedule.Keeper{}})
+	return func(t *testing.T, text string) (answer string) {
 		err := db.Write(t.Context(), func(tx *store.Tx) error {
 			obey, err := set.Match(tx, chat.Message{Chat: "t:dm", Direct: true, Text: text}, gates.Standing{Role: gates.Owner})
 			if obey == nil {

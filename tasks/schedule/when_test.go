@@ -126,3 +126,25 @@ func TestAnyTextIsAFutureTimeOrAnError(t *testing.T) {
 		}
 	})
 }
+
+func FuzzWhen(f *testing.F) {
+	for _, when := range []string{"2026-10-14T19:30:00+08:00[Asia/Shanghai]", "in 1 hour and 30 minutes", "明天晚上9点半", "每隔2个小时", "*/5 9-17 1,15 jan-mar mon", "workdays 09:00 America/New_York"} {
+		f.Add(when)
+	}
+	f.Fuzz(func(t *testing.T, when string) {
+		r := reader{now: in(t, "Asia/Shanghai", "2026-10-09 21:00")}
+		got, err := r.read(when)
+		if err != nil {
+			return
+		}
+		if r.now.Sub(got.first) > justMissed || got.rule.words(english()) == "" {
+			t.Fatalf("it is %v", got)
+		}
+		if got.rule == "" {
+			return
+		}
+		if second, err := got.rule.next(r.calendar, got.first, got.first); err == nil && second.Sub(got.first) < shortestSpan {
+			t.Fatalf("it runs at %v, and again at %v", got.first, second)
+		}
+	})
+}

@@ -10,6 +10,9 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"reins/bot/render"
+	"reins/internal/clip"
 )
 
 type failer interface {
@@ -99,5 +102,29 @@ func TestLongCodeKeepsItsFencesAndContent(t *testing.T) {
 func TestPlainLinesRenderAsTheParserWould(t *testing.T) {
 	forSeeds(joined("a", "字", " ", "\t", "#", "-", "1.", ">", "]", "!", "(", "|", "=", "https://a.example"), func(text string) {
 		wantParts(t, "a"+text, Render("\na"+text)...)
+	})
+}
+
+// FuzzRender takes a text through every dialect.
+func FuzzRender(f *testing.F) {
+	for seed := range 8 {
+		f.Add(clip.First(markup().Example(seed), 200))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		checkParts(t, Render(text))
+		limit := render.Limit{Most: 150, Unit: render.Bytes}
+		safe := render.Markdown(text, limit)
+		for _, part := range append(render.Plain(text, limit), safe...) {
+			if strings.TrimSpace(part) == "" || !utf8.ValidString(part) || len(part) > limit.Most {
+				t.Fatalf("a part is blank, broken or too long: %q", part)
+			}
+		}
+		var page strings.Builder
+		if err := render.HTML(text).Render(&page); err != nil || strings.Contains(page.String(), "<img") || strings.Contains(strings.Join(safe, "\n"), "<@") {
+			t.Fatalf("active markup in %q or %q (%v)", page.String(), safe, err)
+		}
+		if head, rest := render.Brief(text, 20); utf8.ValidString(text) && !(utf8.ValidString(head) && utf8.ValidString(rest)) {
+			t.Fatalf("a character was cut: %q, %q", head, rest)
+		}
 	})
 }
