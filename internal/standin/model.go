@@ -153,6 +153,9 @@ func (m *Model) Asks(name string, n int) (asks []Ask) {
 	return asks
 }
 
+// Forget drops the requests so far, which a long run has no room for.
+func (m *Model) Forget() { m.update(func() { m.asks = nil }) }
+
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == "/v1/models" {
 		writeJSON(w, object{"data": []object{{"id": WorkerName}, {"id": JudgeName}}})

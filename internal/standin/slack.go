@@ -111,6 +111,18 @@ func (s *Slack) Calls(method string, n int) (calls int) {
 	return calls
 }
 
+// Forget drops all that was said and posted so far, which a long run has no room for.
+func (s *Slack) Forget() {
+	s.update(func() {
+		s.posts, s.said, s.changes = nil, nil, nil
+		for _, e := range s.envelopes {
+			if e.acked {
+				e.event = nil
+			}
+		}
+	})
+}
+
 func (s *Slack) nextTS() string {
 	s.clock = max(s.clock+1, time.Now().UnixMicro())
 	return fmt.Sprintf("%d.%06d", s.clock/1e6, s.clock%1e6)
