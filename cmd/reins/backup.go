@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/internal/archive"
+	"reins/internal/mirror"
 	"reins/internal/store"
 )
 
@@ -83,19 +84,44 @@ func (a *app) backUp(ctx context.Context, scratch string, out io.Writer) error {
 		return err
 	}
 	w.Ignore = func(name string) bool { return strings.HasPrefix(name, scratchPrefix) }
+	inSnapshot := func(name string) bool {
+		return store.IsDatabase(name) || a.db.Shared() && (name == workspacesFolder || name == serverMark)
+	}
 	err = withScratch(scratch, func(snapshot string) error {
-		if err := a.db.Snapshot(ctx, snapshot); err != nil {
+		if err := a.snapshot(ctx, snapshot); err != nil {
 			return fmt.Errorf("copying the database: %w", err)
 		}
-		return addEach(ctx, w, snapshot, "", store.IsDatabase)
+		return addEach(ctx, w, snapshot, "", inSnapshot)
 	})
 	if err == nil {
-		err = addEach(ctx, w, a.dir, "", func(name string) bool { return isData(a.dir, name) && !store.IsDatabase(name) && name != sandboxMemo })
+		err = addEach(ctx, w, a.dir, "", func(name string) bool {
+			return isData(a.dir, name) && !inSnapshot(name) && name != sandboxMemo && name != cacheFolder
+		})
 	}
 	if err == nil {
 		err = w.Close()
 	}
 	return errors.Join(err, buffer.Flush())
+}
+
+// snapshot takes a server's workspaces out of the database, so that every backup is that of a SQLite installation.
+func (a *app) snapshot(ctx context.Context, dir string) error {
+	if !a.db.Shared() {
+		return a.db.Snapshot(ctx, dir)
+	}
+	return withScratch(dir, func(whole string) error {
+		if err := a.db.Snapshot(ctx, whole); err != nil {
+			return err
+		}
+		db, err := store.Open(ctx, whole, nil, a.log)
+		if err != nil {
+			return err
+		}
+		if err = mirror.Unpack(ctx, db, filepath.Join(dir, workspacesFolder)); err == nil {
+			err = db.Snapshot(ctx, dir) // without the room that they took
+		}
+		return errors.Join(err, db.Close(), os.WriteFile(filepath.Join(dir, serverMark), nil, 0o600))
+	})
 }
 
 // isData reports whether a name in the data folder is part of what a backup holds, and a restore replaces.

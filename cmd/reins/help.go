@@ -14,7 +14,7 @@ func groupCommands(root *cobra.Command) {
 		{"Start:", "demo init run chat console"},
 		{"Set up:", "doctor pair unpair slack skills mcp"},
 		{"See what it did:", "tasks stats report lessons rules schedules memory context"},
-		{"Look after it:", "reload backup restore reflect"},
+		{"Look after it:", "reload backup restore migrate reflect"},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range root.Commands() {

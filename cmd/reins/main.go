@@ -54,7 +54,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newSkills(opts), newMCP(opts), newSlack(), newConsole(opts))
 	root.AddCommand(newEval(), newRehearse(opts))
 	root.AddCommand(newDemo(opts))
-	root.AddCommand(newReload(opts), newBackup(opts), newRestore(opts))
+	root.AddCommand(newReload(opts), newBackup(opts), newRestore(opts), newMigrate(opts))
 	groupCommands(root)
 	addCompletions(root, opts)
 	return root

@@ -26,10 +26,12 @@ import (
 	"reins/tasks/reflection"
 )
 
-// restore reads no settings and does not open the folder's database: either may be why it is needed.
+// restore needs neither the folder's settings nor its database to be whole: either may be why it is run.
 type restore struct {
 	dir          string
+	to, config   string
 	force, moved bool
+	progress     io.Writer
 	log          *slog.Logger
 	report       []string
 }
@@ -39,7 +41,11 @@ func newRestore(opts *options) *cobra.Command {
 	cmd := &cobra.Command{Use: "restore FILE", Short: "Make the data folder what it was at a backup", Args: cobra.ExactArgs(1)}
 	cmd.Flags().BoolVar(&r.force, "force", false, "restore into a folder that has data, which is put aside")
 	cmd.Flags().BoolVar(&r.moved, "moved", false, "the bot has not run since the backup, so open tasks and replies simply go on")
+	cmd.Flags().StringVar(&r.to, "to", "", "an empty PostgreSQL database's URL, or "+toSQLite+" (default: what the backup's settings say)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if r.to, r.config, r.progress = strings.TrimSpace(r.to), opts.config, cmd.ErrOrStderr(); r.to != "" && r.config != "" {
+			return errors.New("with --config, the data goes where that file says; set database.url there in place of --to")
+		}
 		if r.dir, err = opts.dataDir(); err != nil {
 			return err
 		}
@@ -68,8 +74,14 @@ func (r *restore) fromFile(ctx context.Context, path string, in io.Reader) error
 	if err != nil {
 		return err
 	}
-	if _, err := r.replaceable(); err != nil { // before the long part
+	if old, err := r.replaceable(); err != nil { // before the long part
 		return err
+	} else if len(old) > 0 {
+		release, err := lockFolder(r.dir)
+		if err != nil {
+			return err
+		}
+		release()
 	}
 	if _, err := os.Stat(r.dir); errors.Is(err, fs.ErrNotExist) {
 		defer os.Remove(r.dir) // which works only if it is still empty
@@ -82,8 +94,15 @@ func (r *restore) fromFile(ctx context.Context, path string, in io.Reader) error
 		if err := backup.Unpack(ctx, staged); err != nil {
 			return err
 		}
+		server, err := r.target(staged)
+		if err != nil {
+			return err
+		}
 		if err := r.prepare(ctx, staged); err != nil {
 			return err
+		}
+		if server.URL != "" {
+			return r.installWith(ctx, server, staged)
 		}
 		return r.install(staged)
 	})
@@ -95,7 +114,7 @@ func (r *restore) replaceable() ([]string, error) {
 	if len(old) > 0 && !r.force {
 		return nil, fmt.Errorf("%s is not empty; name another folder with --data, or add --force to have its content put aside", r.dir)
 	}
-	if len(old) > 0 && !store.ExistsIn(r.dir) && !slices.Contains(old, "reins.toml") && !slices.Contains(old, "workspaces") {
+	if len(old) > 0 && !store.ExistsIn(r.dir) && !slices.Contains(old, "reins.toml") && !slices.Contains(old, workspacesFolder) {
 		return nil, fmt.Errorf("%s holds other things than a data folder does; name another with --data", r.dir)
 	}
 	return old, err
@@ -143,10 +162,8 @@ func (r *restore) prepare(ctx context.Context, staged string) error {
 }
 
 func (r *restore) install(staged string) error {
-	release, err := store.LockFolder(r.dir)
-	if errors.Is(err, store.ErrLocked) {
-		return fmt.Errorf("reins is running in %s; stop it first", r.dir)
-	} else if err != nil {
+	release, err := lockFolder(r.dir)
+	if err != nil {
 		return err
 	}
 	defer release()

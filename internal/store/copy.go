@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 )
 
-// CopyTo writes a consistent copy of the database into dir, for a trial. It leaves out the channels' logins.
+// CopyTo writes a consistent copy of the database into dir, for a trial. It leaves out the channels' logins and the chats' files.
 func (db *DB) CopyTo(ctx context.Context, dir string) error {
 	if err := db.Snapshot(ctx, dir); err != nil {
 		return err
@@ -15,7 +15,7 @@ func (db *DB) CopyTo(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	_, err = pool.ExecContext(ctx, `PRAGMA secure_delete = ON; DELETE FROM channel_state`)
+	_, err = pool.ExecContext(ctx, `PRAGMA secure_delete = ON; DELETE FROM channel_state; DELETE FROM files; DELETE FROM file_chunks`)
 	return errors.Join(err, pool.Close())
 }
 

@@ -30,7 +30,7 @@ var knownVersions = sync.OnceValue(func() (versions []int64) {
 })
 
 // migrate calls exclude, which keeps other processes out, only if there is something to do.
-func migrate(ctx context.Context, pool *sql.DB, dialect Dialect, exclude func() error) error {
+func migrate(ctx context.Context, pool *sql.DB, dialect Dialect, admit func(oldestReader int64) error, exclude func() error) error {
 	if !isCurrent(ctx, pool) {
 		if err := exclude(); err != nil {
 			return err
@@ -59,7 +59,7 @@ func migrate(ctx context.Context, pool *sql.DB, dialect Dialect, exclude func() 
 	if err := pool.QueryRowContext(ctx, `SELECT format FROM oldest_reader`).Scan(&oldest); err != nil {
 		return err
 	}
-	return mayRead(oldest)
+	return admit(oldest)
 }
 
 // isCurrent leaves any trouble, such as a database with no tables yet, for goose to meet.

@@ -42,9 +42,26 @@ type postgres struct {
 	id     string   // of this process's writer
 	turn   int64    // the advisory lock that a write holds; each schema has its own
 	seats  sync.Map // of *term, by Holder
+
+	filling bool // it is Fill's
 }
 
 func openPostgres(ctx context.Context, server Server) (*postgres, error) {
+	p, err := newPostgres(server)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.prepareSchema(ctx); err != nil {
+		return nil, p.opening(markUnavailable(err))
+	}
+	return p, nil
+}
+
+func (p *postgres) opening(err error) error {
+	return fmt.Errorf("opening the database %q at %s:%d: %w", p.config.Database, p.config.Host, p.config.Port, err)
+}
+
+func newPostgres(server Server) (*postgres, error) {
 	config, err := parseURL(server.URL)
 	if err != nil {
 		return nil, err
@@ -54,11 +71,7 @@ func openPostgres(ctx context.Context, server Server) (*postgres, error) {
 	}
 	maps.Copy(config.RuntimeParams, map[string]string{"application_name": "reins", "client_encoding": "UTF8"})
 	maps.Copy(config.RuntimeParams, plannerSettings())
-	p := &postgres{Server: server, config: config, id: rand.Text()}
-	if err := p.prepareSchema(ctx); err != nil {
-		return nil, fmt.Errorf("opening the database %q at %s:%d: %w", config.Database, config.Host, config.Port, markUnavailable(err))
-	}
-	return p, nil
+	return &postgres{Server: server, config: config, id: rand.Text()}, nil
 }
 
 // parseURL repeats no part of a URL that it cannot take apart, since that may be the password.
@@ -94,7 +107,7 @@ func (p *postgres) prepareSchema(ctx context.Context) (err error) {
 	if encoding != "UTF8" {
 		return fmt.Errorf("its encoding is %s; make one with `createdb --encoding=UTF8 --template=template0`", encoding)
 	}
-	return migrate(ctx, pool, PostgreSQL, func() error {
+	return migrate(ctx, pool, PostgreSQL, p.admit, func() error {
 		_, err := pool.ExecContext(ctx, `SELECT pg_advisory_lock($1)`, p.turn)
 		return err
 	})

@@ -77,7 +77,7 @@ func (w *pgWriter) takeTurn() error {
 			return ErrSeatLost
 		}
 	}
-	if err = mayRead(now.oldestReader); err != nil {
+	if err = w.admit(now.oldestReader); err != nil {
 		w.loseSeats() // or it would keep duties that it can no longer do
 	}
 	return err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,14 +14,39 @@ import (
 )
 
 // Snapshot writes the whole database, as it was at one moment, into an empty
-// folder that Open can then use. Writers do not wait for it.
+// folder that Open can then use. Writers do not wait for it. From a server it comes without the search index, which catches up.
 func (db *DB) Snapshot(ctx context.Context, dir string) error {
-	file, ok := db.backend.(sqliteFile)
-	if !ok {
-		return errors.New("a PostgreSQL database is backed up with pg_dump")
+	if server, shared := db.backend.(*postgres); shared {
+		return server.snapshot(ctx, filepath.Join(dir, fileName))
 	}
-	_, err := file.pool.ExecContext(ctx, `VACUUM INTO $1`, filepath.Join(dir, fileName))
+	_, err := db.backend.(sqliteFile).pool.ExecContext(ctx, `VACUUM INTO $1`, filepath.Join(dir, fileName))
 	return err
+}
+
+// CopyFiles copies a SQLite database without opening it. The caller holds LockFolder.
+func CopyFiles(from, to string) error {
+	if err := refuseEmptied(filepath.Join(from, fileName)); err != nil {
+		return err
+	}
+	err := copyFile(filepath.Join(from, fileName+"-wal"), filepath.Join(to, fileName+"-wal"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return copyFile(filepath.Join(from, fileName), filepath.Join(to, fileName))
+}
+
+func copyFile(from, to string) error {
+	source, err := os.Open(from) //nolint:gosec // the data folder's
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // as above
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
 }
 
 // IsDatabase reports whether a name in the data folder is the database's file, or one of its side files.

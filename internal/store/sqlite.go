@@ -61,7 +61,7 @@ func openMigrated(ctx context.Context, path string) (_ *sql.DB, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := migrate(ctx, pool, SQLite, func() error { return nil }); err != nil {
+	if err := migrate(ctx, pool, SQLite, mayRead, func() error { return nil }); err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
 	return pool, nil
