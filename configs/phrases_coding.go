@@ -10,7 +10,7 @@ type CodingPhrases struct {
 	StepFailed, RolledBack, NoChange, KeptMoving  string
 	Unregistered, CannotStart, InTheWay, NoReview string
 	CannotLand, DeployedOnly, CannotUndo          string
-	Overtaken, GoesOn                             string
+	Overtaken, GoesOn, Moved, MovedWhileLanding   string
 	Faults, Warnings                              map[string]string
 }
 
@@ -57,6 +57,11 @@ func codingPhrases(t either) CodingPhrases {
 		CannotLand:   t("git refused: %s", "git 拒绝了：%s"),
 		DeployedOnly: t("Deploying the earlier commit again failed too, so look at what is running.", "重新部署原来的提交也失败了，请检查正在运行的版本。"),
 		CannotUndo:   t("Task %d merged nothing that can be reverted.", "任务 %d 没有可还原的合入。"),
+
+		Moved: t("The node that held this change has gone.", "存放这个改动的节点已经离线。"),
+		MovedWhileLanding: t("The node that was landing it has gone. It may have been deployed, merged or pushed there, so look before you try again.",
+			"正在合入它的节点已经离线。它可能已在那里部署、合入或推送，重试前请先检查。"),
+
 		Faults: map[string]string{
 			"maker":    t("The maker did not finish.", "编写方没有做完。"),
 			"report":   t("The maker's report did not match git and the log.", "编写方的自述与 git 和日志不符。"),

@@ -7,6 +7,7 @@ type SelfPhrases struct {
 	Invalid, ProbeFailed, Same                  string
 	Live, LiveAtNextStart, Restored             string
 	UndoneAlready, ChangedSince                 string
+	SettingsInCluster, BinaryInCluster          string
 	Faults                                      map[string]string
 }
 
@@ -30,6 +31,11 @@ func selfPhrases(t either) SelfPhrases {
 
 		UndoneAlready: t("The settings of task %d are no longer in force.", "任务 %d 改的设置已不再生效。"),
 		ChangedSince:  t("I took nothing back, because %s has been changed again since.", "没有撤销，因为 %s 之后又被改过。"),
+
+		SettingsInCluster: t("The settings are unchanged. With PostgreSQL each node reads its own file, and a change from here would reach only one. Edit `reins.toml` on every node, and run `reins reload` there.",
+			"设置没有改动。使用 PostgreSQL 时每个节点各读各的设置文件，在这里改只会改到其中一个。请在每个节点上修改 `reins.toml`，再运行 `reins reload`。"),
+		BinaryInCluster: t("With PostgreSQL I do not replace my own binary: only one node would get it. Merge the branch, and upgrade each node.",
+			"使用 PostgreSQL 时我不会替换自己的程序，因为只有一个节点会换上新版。请合并分支，再逐个升级节点。"),
 
 		Faults: map[string]string{
 			"exited":      t("reins ended during the trial", "试运行时 reins 退出了"),

@@ -39,8 +39,7 @@ func (r *Runner) claim(ctx context.Context, tx *store.Tx) (leases []*Lease, err 
 func (r *Runner) nextAfter(tx *store.Tx, after chat.ID, busy int) (Task, bool, error) {
 	p := r.Process
 	for {
-		task, found, err := store.One(tx, taskColumns, tx.Claiming(selectTasks+
-			`WHERE at_head AND holder = '' AND chat > $1 AND $2 IN ('', chat, woken_in) ORDER BY chat, id LIMIT 1`), after, p.only)
+		task, found, err := p.firstReady(tx, after)
 		if !found || busy < r.chatShare() {
 			return task, found, err
 		}
@@ -50,6 +49,18 @@ func (r *Runner) nextAfter(tx *store.Tx, after chat.ID, busy int) (Task, bool, e
 		}
 		after = task.Chat
 	}
+}
+
+func (p *Process) firstReady(tx *store.Tx, after chat.ID) (Task, bool, error) {
+	const ready, first = selectTasks + `WHERE at_head AND holder = '' AND chat > $1 AND $2 IN ('', chat, woken_in) `, ` ORDER BY chat, id LIMIT 1`
+	if !p.db.Shared() {
+		return store.One(tx, taskColumns, ready+first, after, p.only)
+	}
+	node, err := p.db.Node()
+	if err != nil {
+		return Task{}, false, err
+	}
+	return store.One(tx, taskColumns, tx.Claiming(ready+`AND `+notHomedElsewhere+first), after, p.only, node)
 }
 
 func (r *Runner) take(ctx context.Context, tx *store.Tx, task Task) (*Lease, error) {

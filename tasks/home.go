@@ -9,7 +9,7 @@ type Home struct {
 }
 
 // notHomedElsewhere is a condition on bot_tasks, for the node $3.
-const notHomedElsewhere = `(repo = '' OR NOT EXISTS (SELECT 1 FROM repository_homes h WHERE h.repo = bot_tasks.repo AND h.node <> $3))`
+const notHomedElsewhere = `(repository = '' OR NOT EXISTS (SELECT 1 FROM repository_homes h WHERE h.repo = bot_tasks.repository AND h.node <> $3))`
 
 // HomeOf looks a repository's home up.
 func HomeOf(tx *store.Tx, repo string) (home Home, _ error) {

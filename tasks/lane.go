@@ -44,10 +44,10 @@ func Enqueue(tx *store.Tx, t Task) (int64, error) {
 	tx.Wake(queueTopic)
 	return id, tx.Exec(`
 		INSERT INTO bot_tasks (id, lane, kind, chat, direct, thread, sender, sender_name, message_id,
-			request, language, created_at, ready_at, status, waits_for, woken_in, brief, parent, at_head)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13, $14, $15, $16, $17, $13 = 'queued' AND `+laneIsFree+`)`,
+			request, language, created_at, ready_at, status, waits_for, woken_in, brief, parent, repository, at_head)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13, $14, $15, $16, $17, $18, $13 = 'queued' AND `+laneIsFree+`)`,
 		id, t.lane(), t.Kind, t.Chat, t.Direct, t.Thread, t.Sender, t.SenderName, t.Message,
-		t.Request, t.Language, store.Now(), t.Status, t.WaitsFor, t.WokenIn, t.Brief, t.Brief.Parent)
+		t.Request, t.Language, store.Now(), t.Status, t.WaitsFor, t.WokenIn, t.Brief, t.Brief.Parent, t.Brief.Change.Repo)
 }
 
 // leaveLane has a task wait or end, and lets the next in its lane go ahead.

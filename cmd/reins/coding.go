@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"reins/gates"
 	"reins/gates/verify"
 	"reins/selfmodify/coding"
+	"reins/selfmodify/repo"
 	"reins/tasks"
 	"reins/tasks/tools"
 )
@@ -29,7 +29,9 @@ func (e *engine) codingTools() ([]tools.Tool, error) {
 		return nil, nil
 	}
 	for _, r := range e.coder.Repos {
-		if _, err := os.Stat(filepath.Join(r.Path, ".git")); err != nil {
+		if err := (repo.Repo{Checkout: r.Path}).Check(); err != nil && e.db != nil && e.db.Shared() {
+			e.log.Warn("this node has no checkout of a repository, and leaves its tasks to one that has", "repository", r.Name, "path", r.Path)
+		} else if err != nil {
 			return nil, fmt.Errorf("the repository %s is not the top of a git checkout: %w", r.Name, err)
 		}
 	}

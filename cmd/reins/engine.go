@@ -167,8 +167,10 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		e.openRoom()
 	}
 	defer e.hub.Close()
+	defer e.workspaces().Keep(ctx, e.log)()
 	for _, open := range []tasks.Opener{
 		tasks.Clock{Process: e.process, Rewinds: []func(*store.Tx) error{e.keeper.Rewind, e.reflector().Rewind}}.Open,
+		coding.Homes{Coder: e.coder, Log: e.log}.Open,
 		tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open,
 		tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open,
 		e.process.Alone("reflection", e.beginLearning), e.process.Alone("scheduler", e.keeper.Open),
@@ -197,7 +199,6 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		start(e.serveRoom)
 	}
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
-	start(func(ctx context.Context) error { return e.workspaces().Keep(ctx, e.log) })
 	for _, channel := range channels {
 		lead, listen := e.hub.Serve(channel, bot.Courier{Process: e.process, Channel: channel, Log: e.log, ReadFile: e.fileToShare}.Run)
 		start(lead)

@@ -48,7 +48,13 @@ func newSkills(opts *options) *cobra.Command {
 	add := &cobra.Command{Use: "add PATH", Short: "Copy in a SKILL.md, or the skills in a folder or zip", Args: cobra.ExactArgs(1)}
 	replace := add.Flags().Bool("replace", false, "replace a skill of the same name")
 	over(add, "added", func(library *skills.Library, args []string) ([]skills.Skill, error) {
-		return library.Add(args[0], *replace)
+		added, err := library.Add(args[0], *replace)
+		if source, _ := opts.source(); err == nil { // it has just been read
+			if url, _ := databaseIn(source.Path); url != "" {
+				add.PrintErrln("Each node has its own skills folder, so add this on the others too.")
+			}
+		}
+		return added, err
 	})
 
 	over(&cobra.Command{Use: "check [NAME | PATH]", Short: "Check one skill, or all; fail if any is broken", Args: cobra.MaximumNArgs(1)}, "ok",

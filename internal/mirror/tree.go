@@ -114,12 +114,13 @@ func (t tree) look(name string, known seen) (s seen, err error) {
 	} else if time.Since(changed) > settling {
 		s.Stamp = stamp
 	}
-	return s, t.read(name, s.Mode, func(content io.Reader) (err error) {
+	err = t.read(name, s.Mode, func(content io.Reader) (err error) {
 		sum := sha256.New()
 		s.Size, err = io.Copy(sum, content)
 		s.Digest = hex.EncodeToString(sum.Sum(nil))
 		return err
 	})
+	return s, err
 }
 
 // read gives a file's content, or a link's target.

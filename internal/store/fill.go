@@ -80,8 +80,9 @@ func (s Server) Fill(ctx context.Context, from *DB, f Filling) (err error) {
 	return nil
 }
 
-func tablesOf(ctx context.Context, conn *pgx.Conn) (names []string, _ error) {
-	return names, conn.QueryRow(ctx, `SELECT array_agg(quote_ident(tablename) ORDER BY tablename) FROM pg_tables WHERE schemaname = current_schema()`).Scan(&names)
+func tablesOf(ctx context.Context, conn *pgx.Conn) (names []string, err error) {
+	err = conn.QueryRow(ctx, `SELECT array_agg(quote_ident(tablename) ORDER BY tablename) FROM pg_tables WHERE schemaname = current_schema()`).Scan(&names)
+	return names, err
 }
 
 // claimEmpty marks the database as unfinished. It clears what an earlier Fill has left, and nothing else.

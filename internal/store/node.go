@@ -13,6 +13,9 @@ import (
 // Node names this data folder among those that share the database. It is empty on SQLite.
 // A backup does not carry the name, and a copy of the folder at another path has its own.
 func (db *DB) Node() (string, error) {
+	if known := db.node.Load(); known != nil {
+		return *known, nil
+	}
 	if !db.Shared() {
 		return "", nil
 	}
@@ -26,7 +29,11 @@ func (db *DB) Node() (string, error) {
 		_, _ = os.Link(draft, path), os.Remove(draft) // of two processes, the first counts
 		seed, err = os.ReadFile(path)                 //nolint:gosec // as above
 	}
-	return fmt.Sprintf("%.8x", sha256.Sum256(append(seed, db.dir...))), err
+	name := fmt.Sprintf("%.8x", sha256.Sum256(append(seed, db.dir...)))
+	if err == nil {
+		db.node.Store(&name)
+	}
+	return name, err
 }
 
 // Process names this process in a shared database, for Runs.

@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 )
 
 // SQLite's readers share the cores with the writer; PostgreSQL's mostly wait for the network.
@@ -27,6 +28,7 @@ type DB struct {
 	readers chan readSession
 	writer  *writer
 	close   func() error
+	node    atomic.Pointer[string]
 }
 
 // Open opens the data folder and its SQLite database, creating and migrating

@@ -11,7 +11,7 @@ import (
 // Stage is where an attempt stands.
 type Stage string
 
-// An attempt goes through these in order, or ends in one of the last four.
+// An attempt goes through these in order, or ends in one of the last five.
 const (
 	Making   Stage = "making"
 	Checking Stage = "checking"
@@ -25,6 +25,7 @@ const (
 	RolledBack Stage = "rolled_back"
 	Conflicted Stage = "conflicted" // with what landed meanwhile, so it is redone
 	Merged     Stage = "merged"     // with what landed meanwhile, into the next attempt
+	Abandoned  Stage = "abandoned"  // with the node that made it, so the task begins again
 )
 
 // Attempt is the record of one commit that a task made, and of what became of it.
@@ -42,6 +43,7 @@ type Attempt struct {
 
 // Record is the part of an attempt that is stored as JSON.
 type Record struct {
+	Node     string      `json:"node,omitempty"`    // in whose data folder its worktree and commits are
 	Target   string      `json:"target"`            // the branch to land on
 	Branch   string      `json:"branch,omitempty"`  // that holds Commit in the main checkout
 	Address  string      `json:"address,omitempty"` // of its pull request

@@ -59,6 +59,7 @@ type job struct {
 	repo     Repo
 	git      repo.Repo
 	words    *configs.Phrases
+	node     string
 	worktree string
 	attempts []Attempt
 	step     int // on which calls are now logged
@@ -116,6 +117,13 @@ func (j *job) load(ctx context.Context) error {
 		return &halt{why: fmt.Sprintf(j.words.Coding.Unregistered, literal.Span(j.lease.Brief.Change.Repo))}
 	}
 	j.git = j.Git(j.repo)
+	if j.node, err = j.DB.Node(); err != nil {
+		return err
+	} else if err := j.git.Check(); err != nil {
+		return j.cannotGoOn(err)
+	} else if err := j.takeOver(ctx); err != nil {
+		return err
+	}
 	if j.last().Stage == Applying && j.repo.Apply == nil && j.repo.Deploy != "" {
 		return j.askAgain(ctx)
 	}
@@ -126,7 +134,7 @@ func (j *job) load(ctx context.Context) error {
 // advance does the one thing that the last attempt calls for.
 func (j *job) advance(ctx context.Context) error {
 	switch j.last().Stage {
-	case "":
+	case "", Abandoned:
 		return j.begin(ctx)
 	case Making:
 		return j.make(ctx)
@@ -151,6 +159,7 @@ func (j *job) last() *Attempt { return lastOf(j.attempts) }
 func (j *job) add(a Attempt) {
 	j.last().HasTurn = false
 	a.Task, a.Number, a.Repo, a.CreatedAt = j.lease.ID, len(j.attempts)+1, j.repo.Name, store.Now()
+	a.Node = j.node
 	j.attempts = append(j.attempts, a)
 }
 
@@ -165,7 +174,7 @@ func (j *job) save(tx *store.Tx) (err error) {
 // enter moves the last attempt on. One that goes back to the maker or the owner gives up its turn.
 func (j *job) enter(ctx context.Context, stage Stage, also ...func(*store.Tx) error) error {
 	a := j.last()
-	passes := a.HasTurn && slices.Contains([]Stage{Asking, Failed, RolledBack, Conflicted}, stage)
+	passes := a.HasTurn && slices.Contains([]Stage{Asking, Failed, RolledBack, Conflicted, Abandoned}, stage)
 	a.Stage, a.HasTurn = stage, a.HasTurn && !passes
 	return j.lease.Write(ctx, func(tx *store.Tx) (err error) {
 		for _, write := range also {

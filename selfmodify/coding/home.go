@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"reins/configs"
+	"reins/internal/pulse"
 	"reins/internal/store"
 	"reins/tasks"
 )
@@ -19,7 +20,7 @@ import (
 const (
 	homePause = time.Second
 	// homeGrace lets a node restart without losing its repositories.
-	homeGrace = 8 * time.Second
+	homeGrace = 5 * time.Second
 )
 
 // Homes makes this node the home of those of its repositories that have none.
@@ -36,26 +37,9 @@ func (h Homes) Open(ctx context.Context) (shut func(), _ error) {
 		return func() {}, nil
 	}
 	h.vacantSince = map[string]time.Time{}
-	if err := h.look(ctx); err != nil {
-		return nil, err
-	}
-	ctx, stop := context.WithCancel(ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(homePause):
-				_ = h.look(ctx) // the store logs an outage, and the next look tries again
-			}
-		}
-	}()
-	return func() {
-		stop()
-		<-done
-	}, nil
+	return pulse.Every(ctx, homePause, func(ctx context.Context) {
+		_ = h.look(ctx) // the store logs an outage, and the next look tries again
+	}), nil
 }
 
 func (h Homes) look(ctx context.Context) error {

@@ -36,6 +36,9 @@ func (j *job) publish(ctx context.Context, a *Attempt) error {
 
 // propose logs the call that the owner will be asked about.
 func (j *job) propose(ctx context.Context, first func(*store.Tx) error) error {
+	if j.repo.BranchOnly {
+		return cmp.Or(j.enter(ctx, Checking, first), j.branchOnly())
+	}
 	if err := cmp.Or(j.publish(ctx, j.last()), j.Workspaces.Remove(ctx, j.lease.Workspace())); err != nil {
 		return j.cannotGoOn(err)
 	}
@@ -44,6 +47,12 @@ func (j *job) propose(ctx context.Context, first func(*store.Tx) error) error {
 		return tasks.SaveCall(tx, j.lease.ID, j.landing(toolcall.Waiting))
 	})
 }
+
+func (j *job) branchOnly() error {
+	return &halt{j.words.Self.BinaryInCluster + "\n" + j.passed(j.last()), errBranchOnly}
+}
+
+var errBranchOnly = errors.New("reins does not replace its binary on a shared database")
 
 // askAgain follows a deploy that was cut short, which reins never repeats by itself.
 func (j *job) askAgain(ctx context.Context) error {
@@ -137,6 +146,9 @@ func (j *job) merge(ctx context.Context, head string) error {
 
 // apply comes before the branch moves, so a change that is rolled back leaves no trace there.
 func (j *job) apply(ctx context.Context) error {
+	if j.repo.BranchOnly { // it was approved before the move to a shared database
+		return j.branchOnly()
+	}
 	if j.repo.Apply == nil && j.repo.Deploy+j.repo.Smoke == "" {
 		return j.enter(ctx, Applied)
 	}

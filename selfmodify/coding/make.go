@@ -35,6 +35,9 @@ func (c *Coder) Or(ordinary tasks.Handler) tasks.Handler {
 		if !known || c.Sandbox == nil {
 			return tasks.Result{}, fmt.Errorf("the repository %q is no longer registered", name)
 		}
+		if here, err := c.isHere(ctx, lease); !here {
+			return tasks.Result{Status: tasks.Failed, Cause: errMoved.Error()}, err
+		}
 		shell, err := c.shell(ctx, r, lease.Chat, makerStep, makerStep)
 		if err != nil {
 			return tasks.Result{}, err

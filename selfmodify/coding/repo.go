@@ -30,8 +30,9 @@ type Repo struct {
 	// during it, the next one calls it again with the same commit.
 	Apply Step
 
-	OwnerOnly bool // whatever the permissions say
-	Exact     bool // a merged commit needs a yes of its own
+	OwnerOnly  bool // whatever the permissions say
+	Exact      bool // a merged commit needs a yes of its own
+	BranchOnly bool // it is reins's own source on one of several nodes, so a checked change is left on its branch
 }
 
 // Gate is a required step.

@@ -47,7 +47,7 @@ func (j *job) begin(ctx context.Context) error {
 		return err
 	}
 	a := Attempt{Stage: Making, Base: head, Record: Record{Target: target, Start: head}}
-	if work := lastWork(tried); work != nil && earlier.Stage != Landed { // what failed may have been the machine
+	if work := lastWork(tried); work != nil && earlier.Stage != Landed && (work.Node == j.node || j.git.Recover(ctx, target, work.Base, work.Commit) == nil) { // what failed may have been the machine
 		a.Stage, a.Base, a.Commit, a.Warnings = Checking, work.Base, work.Commit, warningsOf(earlier, checkoutTouched)
 	} else if change.Undoes != 0 {
 		return j.revert(ctx, a, undone)

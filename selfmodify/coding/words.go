@@ -153,5 +153,8 @@ func (j *job) giveUp(ctx context.Context, err error) tasks.Result {
 		lines = append(lines, fmt.Sprintf(p.Changed, j.list(work.Paths()))+j.words.Space+fmt.Sprintf(p.Kept, literal.Span(work.Branch)))
 		_ = j.lease.Write(ctx, func(tx *store.Tx) error { return cmp.Or(j.save(tx), work.save(tx)) }) // the reply names the branch in any case
 	}
-	return tasks.Result{Status: tasks.Failed, Reply: strings.Join(append(lines, fmt.Sprintf(p.HowToRetry, j.lease.ID)), "\n"), Cause: cause}
+	if h, explained := errors.AsType[*halt](err); !explained || !errors.Is(h.cause, errBranchOnly) {
+		lines = append(lines, fmt.Sprintf(p.HowToRetry, j.lease.ID))
+	}
+	return tasks.Result{Status: tasks.Failed, Reply: strings.Join(lines, "\n"), Cause: cause}
 }

@@ -32,6 +32,28 @@ func (r Repo) Head(ctx context.Context, branch string) (name, commit string, err
 	return name, commit, err
 }
 
+// Check sees that the main checkout is there.
+func (r Repo) Check() error {
+	_, err := os.Stat(filepath.Join(r.Checkout, ".git"))
+	return err
+}
+
+// InCheckout reports whether the main checkout has a commit.
+func (r Repo) InCheckout(ctx context.Context, commit string) bool {
+	return r.inMain(ctx, func(main git) error { return main.do(ctx, "cat-file", "-e", commit) }) == nil
+}
+
+// Recover sees that the store has a branch and some commits, which another store may have published.
+func (r Repo) Recover(ctx context.Context, branch string, commits ...string) error {
+	_, _, err := r.Head(ctx, branch)
+	for _, commit := range commits {
+		if err == nil && r.store().do(ctx, "cat-file", "-e", commit) != nil {
+			err = r.store().fetch(ctx, r.Checkout, commit)
+		}
+	}
+	return err
+}
+
 // Publish gives a commit a branch in the main checkout. It never moves a branch off other work.
 func (r Repo) Publish(ctx context.Context, branch, commit string) error {
 	return r.inMain(ctx, func(main git) error { return main.fetch(ctx, r.Store, commit+":"+heads+branch) })

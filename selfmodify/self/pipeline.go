@@ -28,6 +28,7 @@ type Pipeline struct{ swap.Keeper }
 // Extend adds the pipeline to the repository that holds reins.
 func (p Pipeline) Extend(r coding.Repo) coding.Repo {
 	r.OwnerOnly, r.Exact, r.Apply = true, true, p.apply
+	r.BranchOnly = p.DB != nil && p.DB.Shared()
 	// The sandbox's own tests cannot run inside it, and its code is protected.
 	r.Test = cmp.Or(r.Test, "go test -short $(go list ./... | grep -v /gates/sandbox)")
 	r.Before = []coding.Gate{{Name: "protected paths", Check: p.protect}, {Name: "format", Check: format}}
@@ -55,7 +56,10 @@ func (p Pipeline) bench(t *coding.Trial) (name string, _ error) {
 // score builds the candidate, and puts it out of reach before any of its code runs.
 func (p Pipeline) score(ctx context.Context, t *coding.Trial) (string, error) {
 	bench, err := p.bench(t)
-	if err := cmp.Or(err, p.MayReplace(swap.Binary), p.sweep(ctx)); err != nil {
+	if err == nil && !p.DB.Shared() {
+		err = p.MayReplace(swap.Binary)
+	}
+	if err := cmp.Or(err, p.sweep(ctx)); err != nil {
 		return "", err
 	}
 	if _, err := t.Run(ctx, "CGO_ENABLED=0 go build -o "+bench+"/candidate ./cmd/reins"); err != nil {

@@ -72,6 +72,9 @@ func (c Changer) Handle(ctx context.Context, lease *tasks.Lease) (tasks.Result, 
 func swapOf(task int64) swap.Swap { return swap.Swap{Task: task, Attempt: 1, Part: swap.Settings} }
 
 func (j *job) do(ctx context.Context) error {
+	if j.DB.Shared() {
+		return refusal{line: j.p.Self.SettingsInCluster}
+	}
 	var standing gates.Standing
 	begun := false
 	err := j.DB.Read(ctx, func(tx *store.Tx) (err error) {

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -51,6 +52,12 @@ func (c Changer) read(_ context.Context, scope tools.Scope, _ struct{}) (string,
 func (c Changer) change(ctx context.Context, scope tools.Scope, args changeArgs) (string, error) {
 	if err := mayUse(scope); err != nil {
 		return "", err
+	}
+	if c.DB.Shared() {
+		err := scope.Write(ctx, func(tx *store.Tx) error {
+			return scope.Receipt(tx, configs.PhrasesIn(scope.Language).Self.SettingsInCluster)
+		})
+		return "", cmp.Or(err, tools.Fail(toolcall.NotAllowed, "nothing was changed: each node has its own settings file. Code adds the reason to your reply, so do not repeat it."))
 	}
 	edits, _ := json.Marshal(args.Edits) // they came from JSON
 	if len(args.Edits) == 0 || len(args.Edits) > mostEdits || strings.Contains(string(edits), hidden) {

@@ -11,6 +11,7 @@ import (
 	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/mirror"
+	"reins/internal/pulse"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 )
@@ -82,23 +83,17 @@ func (w Workspaces) changing(ctx context.Context, scope Scope, replaces string, 
 	return "", failConcealing("", err, output+"The changes to the workspace could not be stored.")
 }
 
-// Keep carries what other nodes erase into this one's data folder, until ctx ends. With SQLite it only waits.
-func (w Workspaces) Keep(ctx context.Context, log *slog.Logger) error {
+// Keep carries what other nodes erase into this one's data folder, until shut is called.
+func (w Workspaces) Keep(ctx context.Context, log *slog.Logger) (shut func()) {
 	if w.mirror == nil {
-		<-ctx.Done()
-		return nil
+		return func() {}
 	}
 	db, janitor, troubled := w.mirror.DB, mirror.Janitor{Mirror: *w.mirror}, false
-	for {
+	return pulse.Every(ctx, janitorPause, func(ctx context.Context) {
 		err := cmp.Or(janitor.Look(ctx), w.Local().SweepScratch(ctx, db))
 		if err != nil && ctx.Err() == nil && !troubled {
 			log.Warn("this node's copies of the workspaces could not be tidied; retrying", "err", err)
 		}
 		troubled = err != nil
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(janitorPause):
-		}
-	}
+	})
 }

@@ -36,6 +36,7 @@ CREATE TABLE bot_tasks (
     request     TEXT NOT NULL,
     parent      BIGINT NOT NULL DEFAULT 0,  -- as in the brief
     brief       TEXT NOT NULL DEFAULT '{}', -- JSON
+    repository  TEXT NOT NULL DEFAULT '', -- that it works on, so that only that one's node claims it
     language    TEXT NOT NULL,
     status      TEXT NOT NULL,
     waits_for   TEXT NOT NULL DEFAULT '',

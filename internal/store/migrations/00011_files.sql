@@ -47,9 +47,9 @@ CREATE TABLE file_arrivals (
     PRIMARY KEY (folder, path)
 );
 
--- The data folder in which a repository's coding tasks run.
+-- The node on which a repository's coding tasks run.
 CREATE TABLE repository_homes (
-    repo   TEXT PRIMARY KEY,
-    folder TEXT NOT NULL,
-    holder TEXT NOT NULL
+    repo    TEXT PRIMARY KEY,
+    node    TEXT NOT NULL,
+    process TEXT NOT NULL
 );
