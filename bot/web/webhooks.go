@@ -66,18 +66,24 @@ func (h webhook) take(w http.ResponseWriter, r *http.Request) (int, answer) {
 	case !h.isAuthentic(r.Header, payload):
 		return http.StatusUnauthorized, answer{Error: "send the webhook's secret as a bearer token, or sign the payload with it in X-Hub-Signature-256"}
 	case !h.pace.Allow(): // after the secret, so that a stranger cannot use the rate up
-		return http.StatusTooManyRequests, answer{Error: fmt.Sprintf("this webhook takes %d deliveries a minute", h.PerMinute)}
+		return h.tooOften()
 	}
 	id := cmp.Or(r.Header.Get("Idempotency-Key"), r.Header.Get("X-GitHub-Delivery"), r.Header.Get("X-Delivery-Id"), r.Header.Get("Webhook-Id"))
 	task, err := h.deliver(r.Context(), h.Hook, id, string(payload))
 	if err == nil {
 		return http.StatusAccepted, answer{Task: task}
+	} else if errors.Is(err, schedule.ErrTooOften) {
+		return h.tooOften()
 	}
 	h.log.Warn("a webhook's delivery was refused", "webhook", h.Name, "err", err)
 	if errors.Is(err, schedule.ErrNotNow) {
 		return http.StatusServiceUnavailable, answer{Error: err.Error()}
 	}
 	return http.StatusServiceUnavailable, answer{Error: "it could not be stored; send it again"}
+}
+
+func (h webhook) tooOften() (int, answer) {
+	return http.StatusTooManyRequests, answer{Error: fmt.Sprintf("this webhook takes %d deliveries a minute", h.PerMinute)}
 }
 
 // isAuthentic compares digests, so that not even the secret's length shows in the time taken.

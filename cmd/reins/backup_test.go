@@ -33,6 +33,7 @@ func (s *site) count(query string) (n int) {
 }
 
 func TestABackupTakenUnderLoadRestoresWholeAndRepeatsNothing(t *testing.T) {
+	standin.NeedSQLite(t, "a server is restored into a new database")
 	s := newSite(t, func(a ask) say {
 		if a.Last().Role == "tool" {
 			return say{Text: "ok"}
@@ -74,6 +75,7 @@ func TestABackupTakenUnderLoadRestoresWholeAndRepeatsNothing(t *testing.T) {
 }
 
 func TestARestoredTaskWaitsForTheOwnerUnlessTheBotWasMoved(t *testing.T) {
+	standin.NeedSQLite(t, "a server is restored into a new database")
 	s := newSite(t, ask.Hang, standin.Passes)
 	bot := s.run()
 	s.mention("hello")
@@ -97,6 +99,7 @@ func TestARestoredTaskWaitsForTheOwnerUnlessTheBotWasMoved(t *testing.T) {
 }
 
 func TestARestoreOverwritesOnlyWhenAskedAndOnlyWithAWholeBackup(t *testing.T) {
+	standin.NeedSQLite(t, "a server is restored into a new database")
 	s := newSite(t, echoes, standin.Passes)
 	s.chat("one\n")
 	file, cut := filepath.Join(s.dir, "b.tar.gz"), filepath.Join(t.TempDir(), "cut")

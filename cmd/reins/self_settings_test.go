@@ -120,6 +120,7 @@ func (l *live) usesModel(name string) {
 }
 
 func TestTheOwnerSwitchesModelWhileTasksGoOnAndUndoesIt(t *testing.T) {
+	standin.NeedSQLite(t, "nodes refuse a change of the settings")
 	l := newLive(t, briefProbation)
 	before, thinking := l.settingsText(), make(chan struct{})
 	l.model.Rescript(func(a ask) say {
@@ -152,6 +153,7 @@ func TestTheOwnerSwitchesModelWhileTasksGoOnAndUndoesIt(t *testing.T) {
 }
 
 func TestSettingsThatFailProbationAreNeverInstalled(t *testing.T) {
+	standin.NeedSQLite(t, "nodes refuse a change of the settings")
 	for name, c := range map[string]struct {
 		upset func(*live)
 		told  string
@@ -181,6 +183,7 @@ func TestSettingsThatFailProbationAreNeverInstalled(t *testing.T) {
 }
 
 func TestAKillBeforeProbationOrAfterTheRenameLosesNothing(t *testing.T) {
+	standin.NeedSQLite(t, "nodes refuse a change of the settings")
 	for _, installed := range []bool{false, true} {
 		t.Run(fmt.Sprint("installed ", installed), func(t *testing.T) {
 			l := newLive(t, "[self]\nprobation_seconds = 600")
@@ -205,6 +208,7 @@ func TestAKillBeforeProbationOrAfterTheRenameLosesNothing(t *testing.T) {
 }
 
 func TestSettingsThatCannotWorkAreRefusedWithTheCause(t *testing.T) {
+	standin.NeedSQLite(t, "nodes refuse a change of the settings")
 	s := newSite(t, adjusts, standin.Passes)
 	before := s.settingsText()
 	s.contains("a misspelt key", s.chat(sets("model.nmae", "x")), "nothing was changed", `did you mean "name"`)
@@ -222,6 +226,7 @@ func TestSettingsThatCannotWorkAreRefusedWithTheCause(t *testing.T) {
 }
 
 func TestAKeyGoesToANewAddressOnlyAfterTheOwnerHasSeenThat(t *testing.T) {
+	standin.NeedSQLite(t, "nodes refuse a change of the settings")
 	const key = "sk-live-0123456789"
 	s := shop{site: newSite(t, adjusts, standin.Passes)}
 	s.configure("[[permissions]]\nverdict = 'allow'")

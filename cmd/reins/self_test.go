@@ -107,6 +107,7 @@ func TestBadChangesToItselfAreStoppedAtTheirGates(t *testing.T) {
 }
 
 func TestItChangesItselfAndComesBackFromACrashAndAHang(t *testing.T) {
+	standin.NeedSQLite(t, "the binary is swapped, and rehearsed on a file")
 	const run, migration = "cmd/reins/extra.go", "internal/store/migrations/00099_greetings.sql"
 	onRun := func(deed string) string {
 		return `printf 'package main\n\nimport (\n"os"\n"slices"\n"time"\n)\nfunc init() {\nif slices.Contains(os.Args, "run") {\n` + deed + `\n}\n}\n' | gofmt > ` + run
@@ -152,6 +153,15 @@ func TestItChangesItselfAndComesBackFromACrashAndAHang(t *testing.T) {
 	l.hears("still there?")
 }
 
+func TestInAClusterAChangeToItselfEndsOnABranch(t *testing.T) {
+	standin.NeedPostgres(t)
+	l, checkout := newSelf(t, round{"echo 'package clip' > " + extra, extra})
+	l.dm("code: change yourself")
+	l.patiently(`SELECT 1 FROM bot_tasks WHERE id = 2 AND ended_at > 0`)
+	l.contains("the reply", fmt.Sprint(l.settled()), "I do not replace my own binary", "scorecard, rehearsal, review", "The change is on `reins/2-")
+	l.equal("the checkout", checkout.Sh("git log -1 --format=%s; git show $(git branch --list 'reins/2-*'):"+extra), "source\npackage clip")
+}
+
 // patiently is await for what needs a whole build, with perhaps a cold cache.
 func (l *live) patiently(query string) {
 	l.Helper()
@@ -163,6 +173,7 @@ func (l *live) patiently(query string) {
 }
 
 func TestTheRehearsalRefusesACandidateThatTheRunningBinaryCouldNotFollow(t *testing.T) {
+	standin.NeedSQLite(t, "the binary is swapped, and rehearsed on a file")
 	_, err := exec.LookPath("python3")
 	standin.NeedProgram(t, err)
 	for want, script := range map[string]string{

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"reins/configs"
+	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/store"
 )
@@ -25,6 +26,9 @@ const (
 
 // ErrNotNow means that a delivery was not taken, and may be sent again later.
 var ErrNotNow = errors.New("not taken")
+
+// ErrTooOften means that all nodes together have taken a minute's deliveries.
+var ErrTooOften = errors.New("too many deliveries")
 
 // Hook is a configured webhook. Its chat is the owner's DM if In is empty.
 type Hook struct {
@@ -87,6 +91,9 @@ func (k *Keeper) Deliver(ctx context.Context, hook Hook, id, payload string) (ta
 		if task, _, err = store.One(tx, store.Value[int64], `SELECT task_id FROM webhook_deliveries WHERE digest = $1`, digest); task != 0 || err != nil {
 			return err
 		}
+		if err := k.keepPace(tx, hook); err != nil {
+			return err
+		}
 		s, err := k.rowOf(tx, hook)
 		if err == nil {
 			refusal, err = k.refusalFor(tx, &s)
@@ -104,6 +111,18 @@ func (k *Keeper) Deliver(ctx context.Context, hook Hook, id, payload string) (ta
 		err = fmt.Errorf("%w: %s", ErrNotNow, refusal)
 	}
 	return task, err
+}
+
+// keepPace holds a webhook to its rate across nodes. Each node also keeps to it by itself, without a write.
+func (k *Keeper) keepPace(tx *store.Tx, hook Hook) error {
+	if !k.DB.Shared() || hook.PerMinute == 0 {
+		return nil
+	}
+	tally, err := gates.Count(tx, "webhook "+hook.Name, time.Now().Add(time.Minute))
+	if err == nil && tally.Count > hook.PerMinute {
+		return ErrTooOften
+	}
+	return err
 }
 
 func (k *Keeper) refusalFor(tx *store.Tx, s *Schedule) (string, error) {
