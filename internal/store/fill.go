@@ -70,14 +70,8 @@ func (s Server) Fill(ctx context.Context, from *DB, f Filling) (err error) {
 	if err := errors.Join(f.Finish(db), db.Close()); err != nil {
 		return err
 	}
-	ctx = context.WithoutCancel(ctx) // Finish may have done what cannot be taken back
-	if _, err := conn.Exec(ctx, `UPDATE oldest_reader SET format = $1`, format); err != nil {
-		return err
-	}
-	if tables, err := tablesOf(ctx, conn); err == nil {
-		_, _ = conn.Exec(ctx, `ANALYZE `+strings.Join(tables, ", ")) // the server would get to it by itself
-	}
-	return nil
+	_, err = conn.Exec(context.WithoutCancel(ctx), `UPDATE oldest_reader SET format = $1`, format) // Finish may have done what cannot be taken back
+	return err
 }
 
 func tablesOf(ctx context.Context, conn *pgx.Conn) (names []string, err error) {
