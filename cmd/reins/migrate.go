@@ -180,17 +180,15 @@ func workspacesIn(dir string) (folders []string, _ error) {
 }
 
 // isWorktree is true of a coding task's folder, which is made again from git.
-func isWorktree(ctx context.Context, db *store.DB, folder string) (is bool, _ error) {
+func isWorktree(ctx context.Context, db *store.DB, folder string) (bool, error) {
 	if path.Dir(folder) != tasks.ScratchChannel {
 		return false, nil
 	}
 	id, _ := strconv.ParseInt(path.Base(folder), 10, 64) // no task has the number 0
-	err := db.Read(ctx, func(tx *store.Tx) error {
+	return store.Get(ctx, db, func(tx *store.Tx) (bool, error) {
 		task, _, err := tasks.ByID(tx, id)
-		is = task.Kind == tasks.Coding
-		return err
+		return task.Kind == tasks.Coding, err
 	})
-	return is, err
 }
 
 func (m *move) index(ctx context.Context, db *store.DB) error {

@@ -29,11 +29,9 @@ func (j *Janitor) Look(ctx context.Context) error {
 		id     int64
 		folder string
 	}
-	var news []erasure
 	now := time.Now().Round(0) // by the wall clock, which goes on while a machine is suspended
-	err := j.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		news, err = store.All(tx, func(e *erasure) []any { return []any{&e.id, &e.folder} }, `SELECT id, folder FROM file_erasures WHERE id > $1 ORDER BY id`, j.last)
-		return err
+	news, err := store.Get(ctx, j.DB, func(tx *store.Tx) ([]erasure, error) {
+		return store.All(tx, func(e *erasure) []any { return []any{&e.id, &e.folder} }, `SELECT id, folder FROM file_erasures WHERE id > $1 ORDER BY id`, j.last)
 	})
 	last, due, wasAway := j.last, map[string]bool{}, now.Sub(j.lookedAt) > erasureLife/2
 	for _, e := range news {

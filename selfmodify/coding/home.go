@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"reins/configs"
-	"reins/internal/pulse"
+	"reins/internal/sleep"
 	"reins/internal/store"
 	"reins/tasks"
 )
@@ -37,7 +37,7 @@ func (h Homes) Open(ctx context.Context) (shut func(), _ error) {
 		return func() {}, nil
 	}
 	h.vacantSince = map[string]time.Time{}
-	return pulse.Every(ctx, homePause, func(ctx context.Context) {
+	return sleep.Every(ctx, homePause, func(ctx context.Context) {
 		_ = h.look(ctx) // the store logs an outage, and the next look tries again
 	}), nil
 }
@@ -85,17 +85,13 @@ func (h Homes) settle(ctx context.Context, r Repo, node string) error {
 var errMoved = errors.New("the node that held its worktree has gone")
 
 // isHere reports whether a maker's worktree was prepared on this node.
-func (c *Coder) isHere(ctx context.Context, maker *tasks.Lease) (is bool, _ error) {
+func (c *Coder) isHere(ctx context.Context, maker *tasks.Lease) (bool, error) {
 	if !c.DB.Shared() {
 		return true, nil
 	}
 	node, err := c.DB.Node()
-	err = cmp.Or(err, c.DB.Read(ctx, func(tx *store.Tx) error {
-		attempts, err := Attempts(tx, maker.Brief.Parent)
-		is = lastOf(attempts).Node == node
-		return err
-	}))
-	return is, err
+	attempts, failed := store.Get(ctx, c.DB, func(tx *store.Tx) ([]Attempt, error) { return Attempts(tx, maker.Brief.Parent) })
+	return lastOf(attempts).Node == node, cmp.Or(err, failed)
 }
 
 // takeOver goes on from another node's attempt if its commits can be had, and else abandons it.

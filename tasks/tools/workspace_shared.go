@@ -11,7 +11,7 @@ import (
 	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/mirror"
-	"reins/internal/pulse"
+	"reins/internal/sleep"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 )
@@ -89,7 +89,7 @@ func (w Workspaces) Keep(ctx context.Context, log *slog.Logger) (shut func()) {
 		return func() {}
 	}
 	db, janitor, troubled := w.mirror.DB, mirror.Janitor{Mirror: *w.mirror}, false
-	return pulse.Every(ctx, janitorPause, func(ctx context.Context) {
+	return sleep.Every(ctx, janitorPause, func(ctx context.Context) {
 		err := cmp.Or(janitor.Look(ctx), w.Local().SweepScratch(ctx, db))
 		if err != nil && ctx.Err() == nil && !troubled {
 			log.Warn("this node's copies of the workspaces could not be tidied; retrying", "err", err)

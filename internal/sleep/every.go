@@ -1,5 +1,4 @@
-// Package pulse repeats a chore.
-package pulse
+package sleep
 
 import (
 	"context"
@@ -13,13 +12,8 @@ func Every(ctx context.Context, pause time.Duration, do func(context.Context)) (
 	do(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(pause):
-				do(ctx)
-			}
+		for For(ctx, pause) {
+			do(ctx)
 		}
 	})
 	return func() {
