@@ -100,3 +100,11 @@ func (t table) address(name, fallback string, schemes ...string) string {
 
 // secrets counts a webhook's address, since whoever has it can post.
 func (c Channels) secrets() []string { return []string{c.WeCom.Secret, c.Alerts.WebhookURL} }
+
+// routes says where each secret goes, so that the owner is told when a change would send it elsewhere.
+func (c Channels) routes() []Route {
+	return []Route{
+		{"wecom", c.WeCom.URL, c.WeCom.Secret}, {"alerts", c.Alerts.WebhookURL, ""},
+		{"wechat", c.WeChat.BaseURL, "login"}, {"ilink", c.ILink.BaseURL, "login"}, {"ilink", c.ILink.CDNURL, ""},
+	}
+}

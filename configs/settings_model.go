@@ -84,8 +84,8 @@ func readModels(r *reader, needed bool) (m Models) {
 	return m
 }
 
-// hostOf has the scheme, so that no key is inherited into plain HTTP. On this machine, each port is another program's.
-func hostOf(address string) string {
+// originOf has the scheme, so that no key is inherited into plain HTTP. On this machine, each port is another program's.
+func originOf(address string) string {
 	parsed, err := url.Parse(strings.ToLower(address))
 	switch {
 	case err != nil:
@@ -114,7 +114,7 @@ func readModel(t table, base Model) Model {
 	if !named {
 		provider = llm.ProviderAt(address)
 	}
-	if hostOf(address) != hostOf(base.BaseURL) {
+	if originOf(address) != originOf(base.BaseURL) {
 		base = Model{Name: base.Name, Stream: base.Stream, Timeout: base.Timeout, Prices: base.Prices}
 	}
 	if named || address != base.BaseURL || base.Provider == "" && provider.Name != "" {

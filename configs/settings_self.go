@@ -56,12 +56,10 @@ func (m Models) Roles() []Role {
 
 // Routes lists every address that the settings choose.
 func (s Settings) Routes() []Route {
-	c := s.Channels
 	routes := []Route{
 		{"slack", s.Slack.APIURL, s.Slack.BotToken + s.Slack.AppToken}, {"search", cmp.Or(s.Search.BaseURL, s.Search.Provider), s.Search.APIKey},
-		{"wecom", c.WeCom.URL, c.WeCom.Secret}, {"alerts", c.Alerts.WebhookURL, ""},
-		{"wechat", c.WeChat.BaseURL, "login"}, {"ilink", c.ILink.BaseURL, "login"}, {"ilink", c.ILink.CDNURL, ""},
 	}
+	routes = append(routes, s.Channels.routes()...)
 	for _, m := range append(s.Roles(), Role{"transcription", s.Transcription}) {
 		secret := m.APIKey
 		if len(m.Headers) > 0 {

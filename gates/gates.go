@@ -81,5 +81,12 @@ func Decide(gates []Gate, req Request) (decision Decision) {
 
 // Standard is every gate, under the owner's rules.
 func Standard(rules []Rule) []Gate {
-	return []Gate{Permissions(rules), NotForbidden, WithinBounds, FewMessages, unlessGranted(rules, AskAfterReading), OnlyShownLinks}
+	return []Gate{
+		Permissions(rules),
+		NotForbidden,
+		WithinBounds,
+		FewMessages,
+		unlessGranted(rules, AskAfterReading),
+		OnlyShownLinks,
+	}
 }

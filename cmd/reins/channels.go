@@ -9,11 +9,11 @@ import (
 
 	"reins/bot"
 	"reins/bot/room"
-	"reins/bot/slack"
 	"reins/bot/terminal"
 	"reins/bot/webhook"
 	"reins/configs"
 	"reins/gates"
+	"reins/gates/secrets"
 	"reins/internal/chat"
 	"reins/selfmodify/probe"
 )
@@ -29,26 +29,29 @@ type adapter struct {
 	open  func(*engine, bot.Host) bot.Channel // makes no call
 	// probe tests the settings. It is nil where there is nothing to test before a QR code is scanned.
 	probe func(context.Context, probe.Prober, configs.Settings, reach) []probe.Result
+
+	bindsOwner bool // whoever logs it in becomes the owner, so there is nothing to pair
+	takesFiles bool // it is a bot.Sharer
 }
 
 // adapters lists the channels of `reins run`. Notices go to the first that can reach the owner.
 func adapters() []adapter {
 	return []adapter{
-		{
-			name: slack.Name, naming: slack.Naming(),
-			configured: func(s configs.Settings) bool { return s.Slack.Configured() },
-			owner:      func(s configs.Settings) string { return s.Slack.Owner },
-			open: func(e *engine, host bot.Host) bot.Channel {
-				channel := slack.New(e.settings.Slack, host, e.fencedTransport(), e.log)
-				channel.HasPeers = e.process.HasPeers()
-				return channel
-			},
-			probe: probeSlack,
-		},
+		slackAdapter(),
 		wecomAdapter(),
 		ilinkAdapter(),
 		weChatAdapter(),
 	}
+}
+
+// adapterNamed is the zero adapter for a channel that `reins run` does not open from the settings.
+func adapterNamed(name string) adapter {
+	for _, a := range adapters() {
+		if a.name == name {
+			return a
+		}
+	}
+	return adapter{}
 }
 
 func newDirectory() chat.Directory {
@@ -117,4 +120,10 @@ func (e *engine) openChannels() (channels []bot.Channel) {
 		}
 	}
 	return channels
+}
+
+// fileToShare masks a file as all that is stored is masked: a command may have written a key into it.
+func (e *engine) fileToShare(ctx context.Context, in chat.ID, path string) ([]byte, error) {
+	content, err := e.workspaces().Bytes(ctx, in, path)
+	return []byte(secrets.New(e.settings.Secrets()).Mask(string(content))), err
 }

@@ -23,11 +23,7 @@ type browser struct {
 
 func (s *site) openBrowser() browser {
 	program, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CI") == "true" {
-		s.Fatal(err)
-	} else if err != nil {
-		s.Skip(err)
-	}
+	standin.NeedProgram(s, err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.Flag("lang", "en-US"),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))

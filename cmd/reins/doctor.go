@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"reins/bot/ilink"
 	"reins/bot/terminal"
 	"reins/bot/wechat"
 	"reins/configs"
@@ -152,12 +151,12 @@ func (d *doctor) database(ctx context.Context, a *app, needs configs.Need, use f
 	return probe.Pass(check, d.Probe.DatabaseSound)
 }
 
-// ownedChannels says of each configured channel whether it has an owner. iLink is left out: there, the scan binds one.
+// ownedChannels says of each configured channel whether it has an owner. One that binds its own is left out.
 func (a *app) ownedChannels(ctx context.Context) (map[string]bool, error) {
 	owned, office := map[string]bool{}, newOffice(a.settings)
 	return owned, a.db.Read(ctx, func(tx *store.Tx) (err error) {
 		for _, name := range configuredChannels(a.settings) {
-			if name != ilink.Name && err == nil {
+			if !adapterNamed(name).bindsOwner && err == nil {
 				_, owned[name], err = office.OwnerOn(tx, name)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 
 func ilinkAdapter() adapter {
 	return adapter{
-		name: ilink.Name, naming: ilink.Naming(),
+		name: ilink.Name, naming: ilink.Naming(), bindsOwner: true,
 		configured: func(s configs.Settings) bool { return s.Channels.ILink.Enabled },
 		open: func(e *engine, host bot.Host) bot.Channel {
 			return ilink.New(e.settings.Channels.ILink, host, e.http, os.Stdin, e.log)

@@ -2,13 +2,13 @@ package main
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/unicode/norm"
 
+	"reins/bot/room"
 	"reins/bot/slack"
 	"reins/bot/terminal"
 	"reins/internal/chat"
@@ -35,7 +35,7 @@ func chatNamed(name string) (chat.ID, error) {
 	case address == "":
 	case channel == slack.Name:
 		return chat.NewID(channel, strings.ToUpper(address)), nil
-	case slices.Contains([]string{"wechat", "wecom", "ilink", "web"}, channel):
+	case adapterNamed(channel).open != nil || channel == room.Name:
 		return chat.NewID(channel, address), nil
 	case channel == terminal.Name:
 		if address = strings.ToLower(address); strings.HasPrefix(address, "dm/") {

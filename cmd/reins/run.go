@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/bot"
-	"reins/bot/ilink"
 	"reins/configs"
 	"reins/internal/store"
 )
@@ -71,7 +70,7 @@ func (e *engine) warnOfNoOwner(tx *store.Tx, channels []bot.Channel) error {
 	for _, channel := range channels {
 		if _, found, err := e.office.OwnerOn(tx, channel.Name()); err != nil {
 			return err
-		} else if !found && channel.Name() != ilink.Name { // there, the scan binds the owner
+		} else if !found && !adapterNamed(channel.Name()).bindsOwner {
 			e.log.Warn("no account is the owner, so approvals wait in `reins chat`; run `reins pair` to bind yours", "channel", channel.Name())
 		}
 	}

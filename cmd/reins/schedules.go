@@ -21,14 +21,12 @@ import (
 	"reins/tasks/tools"
 )
 
-// newKeeper gives the engine its schedules. client should be the egress guard's.
+// newKeeper wants the egress guard's client.
 func (e *engine) newKeeper(client *http.Client) *schedule.Keeper {
-	e.keeper = &schedule.Keeper{
+	return &schedule.Keeper{
 		DB: e.db, Office: e.office, Settings: e.settings.Schedules, Zone: e.settings.Zone, Only: e.only,
 		Fetch: tools.NewSource(client), Mask: secrets.New(e.settings.Secrets()).Mask, Log: e.log,
 	}
-	e.office.Ended = e.keeper.Ended
-	return e.keeper
 }
 
 // idle returns once what is due in the engine's chat has been started, and is done.

@@ -2,17 +2,12 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
-	"reins/bot/slack"
-	"reins/configs"
 	"reins/gates"
 	"reins/gates/egress"
 	"reins/internal/chat"
 	"reins/tasks/tools"
-	"reins/tasks/tools/loops"
 )
 
 // In the data folder. With a shared database the first holds only worktrees, and the second copies of the chats' files.
@@ -33,9 +28,11 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	}
 	messenger := tools.Messenger{DB: e.db, Office: e.office, Directory: newDirectory(), Delivers: e.delivers}
 	offered := []tools.Tool{tools.WebFetch(guard.Client()), workspaces.ReadFile(e.models.ears), workspaces.WriteFile(), messenger.SendMessage()}
-	offered = slices.Concat(offered, e.memoryTools(), e.newKeeper(guard.Client()).Tools(), loops.Tools())
-	if s.Slack.Configured() {
-		offered = append(offered, messenger.ShareFile(workspaces, func(in chat.ID) bool { return in.Channel() == slack.Name }))
+	e.keeper = e.newKeeper(guard.Client())
+	e.office.Ended = e.keeper.Ended
+	offered = append(offered, e.plainTools()...)
+	if slices.ContainsFunc(configuredChannels(s), func(name string) bool { return adapterNamed(name).takesFiles }) {
+		offered = append(offered, messenger.ShareFile(workspaces, func(in chat.ID) bool { return adapterNamed(in.Channel()).takesFiles }))
 	}
 	if s.Search.Provider != "" {
 		offered = append(offered, tools.WebSearch(tools.NewSearchEngine(e.http, s.Search)))
@@ -52,58 +49,4 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	offered = slices.Concat(offered, forCoding, e.changer().Tools())
 	e.rules, err = e.rulesFor(offered)
 	return tools.NewDispatcher(e.db, offered, gates.Standard(e.rules), e.log, e.skills).WithServers(e.servers...), err
-}
-
-// rulesFor refuses a rule that could never match, since a denial that misses is a hole.
-func (e *engine) rulesFor(offered []tools.Tool) (rules []gates.Rule, err error) {
-	// These are known even where they are not offered.
-	e.toolNames = []string{"run_command", "web_search", "edit_file", "search_files", "share_file", tools.LoadTool, tools.ReadLogTool}
-	for _, tool := range offered {
-		e.toolNames = append(e.toolNames, tool.Name)
-	}
-	e.toolNames = slices.Compact(slices.Sorted(slices.Values(e.toolNames)))
-	for i, p := range e.settings.Permissions {
-		if p.Tool != "" && !e.isTool(p.Tool) {
-			return nil, fmt.Errorf("permissions, entry %d: there is no tool %q; the tools are %s, and those that `reins mcp list` shows",
-				i+1, p.Tool, strings.Join(e.toolNames, ", "))
-		}
-		var in chat.ID
-		if p.Chat != "" {
-			if in, err = configuredChat(p.Chat); err != nil {
-				return nil, fmt.Errorf("permissions, entry %d: %w", i+1, err)
-			}
-		}
-		rules = append(rules, gates.NewRule(p, in))
-	}
-	return rules, nil
-}
-
-// isTool reports whether a pattern could match any tool.
-func (e *engine) isTool(pattern string) bool {
-	return slices.ContainsFunc(e.toolNames, func(name string) bool { return gates.NamesTool(pattern, name) }) || mayBeAServers(pattern, e.settings.MCP)
-}
-
-func grantsByChat(grants []configs.Grant) (map[chat.ID][]configs.Grant, error) {
-	byChat := map[chat.ID][]configs.Grant{}
-	for i, grant := range grants {
-		in, err := configuredChat(grant.Chat)
-		for _, folder := range slices.Concat(grant.Folders, grant.WritableFolders) {
-			if err == nil {
-				_, err = os.Stat(folder)
-			}
-		}
-		if err != nil {
-			return nil, fmt.Errorf("grants, entry %d: %w", i+1, err)
-		}
-		byChat[in] = append(byChat[in], grant)
-	}
-	return byChat, nil
-}
-
-func configuredChat(typed string) (chat.ID, error) {
-	id, ok := newDirectory().Chat(chat.NewID(slack.Name, ""), typed)
-	if !ok {
-		return "", fmt.Errorf(`%q is not a chat's id; write it as the chat command "groups" does, such as "slack:C012AB3CD" or "terminal:room/study"`, typed)
-	}
-	return id, nil
 }

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"strings"
+
 	"reins/bot"
 	"reins/bot/wechat"
 	"reins/configs"
+	"reins/selfmodify/probe"
 )
 
 // weChatAdapter names no owner, because no id of a person outlasts a login.
@@ -22,4 +25,10 @@ func (e *engine) consultWeChat() {
 	if a := weChatAdapter(); a.configured(e.settings) {
 		e.hub.Consult(func(host bot.Host) bot.Channel { return a.open(e, host) })
 	}
+}
+
+// weChatRisk is said wherever that channel is set up or tested.
+func weChatRisk(p *configs.Phrases) probe.Result {
+	risk, advice, _ := strings.Cut(p.Setup.WeChatRisk, "\n")
+	return probe.Warn(wechat.Name, risk, advice)
 }

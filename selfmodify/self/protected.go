@@ -21,6 +21,7 @@ func protected() []string {
 		"tasks/spending*", "tasks/office*", "tasks/lease*",
 		// Where all of those are wired, and the owner's accounts are named.
 		"cmd/reins/main.go", "cmd/reins/options.go", "cmd/reins/engine.go", "cmd/reins/toolbox.go", "cmd/reins/channels.go", "cmd/reins/pair.go",
+		"cmd/reins/slack.go", "cmd/reins/wecom.go", "cmd/reins/permissions.go",
 		// The console's login and guards, and where it speaks for the owner.
 		"bot/web/*.go", "bot/web/pages/decisions*", "bot/room", "cmd/reins/web.go",
 		// The database, and what keeps two nodes from doing one thing twice.
@@ -30,7 +31,7 @@ func protected() []string {
 		// Approvals, and who may give them.
 		"tasks/approval*", "tasks/desk*", "tasks/proposal", "bot/command/approve*", "bot/command/command.go", "bot/command/owner*", "bot/intake*", "bot/optin*", "configs/phrases_approval*",
 		// This pipeline and the scorecard.
-		"selfmodify", "tasks/change*", "configs/settings_self*", "configs/settings_repos*",
+		"selfmodify", "tasks/change*", "configs/settings_self*", "configs/settings_channels*", "configs/settings_repos*",
 		"cmd/reins/self*", "cmd/reins/eval*", "cmd/reins/coding*", "cmd/reins/run.go",
 		// What is built, and how it is checked.
 		"go.sum", "go.work*", "vendor", ".ci", ".golangci*",

@@ -3,14 +3,25 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"reins/internal/chat"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/tasks/tools"
+	"reins/tasks/tools/loops"
 	"reins/tasks/tools/recall"
 )
+
+// plainTools lists the tools that need neither the network's guard nor the sandbox.
+func (e *engine) plainTools() []tools.Tool {
+	return slices.Concat(
+		e.memoryTools(),
+		e.keeper.Tools(),
+		loops.Tools(),
+	)
+}
 
 func (e *engine) memoryTools() []tools.Tool {
 	link := func(in chat.ID, thread, key string) string { return e.hub.Link(in, thread, key) } // the hub is made later
