@@ -80,7 +80,7 @@ func Decide(gates []Gate, req Request) (decision Decision) {
 }
 
 // Standard is every gate, under the owner's rules.
-func Standard(rules []Rule) []Gate {
+func Standard(rules []Permission) []Gate {
 	return []Gate{
 		Permissions(rules),
 		NotForbidden,

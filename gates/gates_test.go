@@ -64,11 +64,11 @@ func TestTheDefaults(t *testing.T) {
 }
 
 func someRules() []gates.Gate {
-	return gates.Standard([]gates.Rule{
-		gates.NewRule(configs.Permission{Tool: "run_command", Argument: "*rm *", Verdict: "deny"}, ""),
-		gates.NewRule(configs.Permission{Role: "member", Tool: "run_command", Argument: "go test*", Verdict: "allow"}, here),
-		gates.NewRule(configs.Permission{Tool: "web_fetch", Argument: "*.internal.example/*", Verdict: "ask"}, ""),
-		gates.NewRule(configs.Permission{Tool: "send_message", Verdict: "allow"}, ""),
+	return gates.Standard([]gates.Permission{
+		gates.NewPermission(configs.Permission{Tool: "run_command", Argument: "*rm *", Verdict: "deny"}, ""),
+		gates.NewPermission(configs.Permission{Role: "member", Tool: "run_command", Argument: "go test*", Verdict: "allow"}, here),
+		gates.NewPermission(configs.Permission{Tool: "web_fetch", Argument: "*.internal.example/*", Verdict: "ask"}, ""),
+		gates.NewPermission(configs.Permission{Tool: "send_message", Verdict: "allow"}, ""),
 	})
 }
 

@@ -14,8 +14,8 @@ import (
 
 const messagesPerTask = 5
 
-// Rule is one of the owner's permissions. An empty field matches anything.
-type Rule struct {
+// Permission is one of the owner's permissions, ready to be matched. An empty field matches anything.
+type Permission struct {
 	role     string
 	chat     chat.ID
 	tool     *regexp.Regexp
@@ -24,9 +24,9 @@ type Rule struct {
 	verdict  Verdict
 }
 
-// NewRule makes a rule of a permission, whose chat the caller has resolved to in.
-func NewRule(p configs.Permission, in chat.ID) Rule {
-	r := Rule{role: p.Role, chat: in, tool: wildcard(cmp.Or(p.Tool, "*"), true), verdict: map[string]Verdict{"ask": AskOwner, "allow": Allow}[p.Verdict]}
+// NewPermission compiles one from the settings, whose chat the caller has resolved to in.
+func NewPermission(p configs.Permission, in chat.ID) Permission {
+	r := Permission{role: p.Role, chat: in, tool: wildcard(cmp.Or(p.Tool, "*"), true), verdict: map[string]Verdict{"ask": AskOwner, "allow": Allow}[p.Verdict]}
 	server, _, isServers := strings.Cut(p.Tool, toolcall.OfServer)
 	r.grants = r.verdict == Allow && isServers && !strings.Contains(server, "*")
 	if p.Argument != "" {
@@ -48,9 +48,9 @@ func wildcard(pattern string, anyCase bool) *regexp.Regexp {
 func NamesTool(pattern, name string) bool { return wildcard(pattern, true).MatchString(name) }
 
 // unlessGranted spares a gate the calls that a rule allows by their server's name.
-func unlessGranted(rules []Rule, gate Gate) Gate {
+func unlessGranted(rules []Permission, gate Gate) Gate {
 	return func(req Request) Decision {
-		if i := slices.IndexFunc(rules, func(r Rule) bool { return r.matches(req) }); i >= 0 && rules[i].grants {
+		if i := slices.IndexFunc(rules, func(r Permission) bool { return r.matches(req) }); i >= 0 && rules[i].grants {
 			return Decision{Verdict: Allow}
 		}
 		return gate(req)
@@ -58,18 +58,18 @@ func unlessGranted(rules []Rule, gate Gate) Gate {
 }
 
 // HoldsIn reports whether the rule is for a chat.
-func (r Rule) HoldsIn(in chat.ID) bool { return cmp.Or(r.chat, in) == in }
+func (r Permission) HoldsIn(in chat.ID) bool { return cmp.Or(r.chat, in) == in }
 
-func (r Rule) matches(req Request) bool {
+func (r Permission) matches(req Request) bool {
 	return r.tool.MatchString(req.Tool) && r.HoldsIn(req.Chat) && cmp.Or(r.role, req.Role.String()) == req.Role.String() &&
 		(r.argument == nil || r.argument.MatchString(req.Subject))
 }
 
 // Permissions is a gate in which the first rule that matches decides, or else the defaults.
-func Permissions(rules []Rule) Gate {
+func Permissions(rules []Permission) Gate {
 	return func(req Request) Decision {
 		verdict := byDefault(req)
-		if i := slices.IndexFunc(rules, func(r Rule) bool { return r.matches(req) }); i >= 0 {
+		if i := slices.IndexFunc(rules, func(r Permission) bool { return r.matches(req) }); i >= 0 {
 			verdict = rules[i].verdict
 		}
 		return Decision{Verdict: verdict, Why: "the owner does not allow this here; do not look for another way"}

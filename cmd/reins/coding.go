@@ -44,7 +44,7 @@ func (e *engine) codingTools() ([]tools.Tool, error) {
 // maker is the worker with a worktree's tools. The owner's permissions hold, but by
 // default a command does not ask: the task had their yes, and reaches only what they declared.
 func (e *engine) maker(toolset []tools.Tool, r configs.Repository) tasks.Handler {
-	rules := append(slices.Clip(e.rules), gates.NewRule(configs.Permission{Tool: "run_command", Verdict: "allow"}, ""))
+	rules := append(slices.Clip(e.rules), gates.NewPermission(configs.Permission{Tool: "run_command", Verdict: "allow"}, ""))
 	w := *e.worker
 	w.FileExists = e.coder.Workspaces.Exists
 	w.Tools = tools.NewDispatcher(e.db, toolset, []gates.Gate{gates.Permissions(rules), gates.NotForbidden, gates.WithinBounds}, e.log)

@@ -54,7 +54,7 @@ type engine struct {
 	keeper  *schedule.Keeper
 	worker  *worker.Worker
 	coder   *coding.Coder
-	rules   []gates.Rule
+	rules   []gates.Permission
 	process *tasks.Process
 
 	toolNames []string // of the bot's own tools, offered here or not

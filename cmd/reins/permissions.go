@@ -14,7 +14,7 @@ import (
 )
 
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
-func (e *engine) rulesFor(offered []tools.Tool) (rules []gates.Rule, err error) {
+func (e *engine) rulesFor(offered []tools.Tool) (rules []gates.Permission, err error) {
 	// These are known even where they are not offered.
 	e.toolNames = []string{"run_command", "web_search", "edit_file", "search_files", "share_file", tools.LoadTool, tools.ReadLogTool}
 	for _, tool := range offered {
@@ -32,7 +32,7 @@ func (e *engine) rulesFor(offered []tools.Tool) (rules []gates.Rule, err error) 
 				return nil, fmt.Errorf("permissions, entry %d: %w", i+1, err)
 			}
 		}
-		rules = append(rules, gates.NewRule(p, in))
+		rules = append(rules, gates.NewPermission(p, in))
 	}
 	return rules, nil
 }

@@ -29,7 +29,7 @@ type Pages struct {
 	Commands    *command.Set
 	Room        *room.Channel
 	Tools       *tools.Dispatcher
-	Rules       []gates.Rule         // the owner's permissions
+	Rules       []gates.Permission   // the owner's permissions
 	Permissions []configs.Permission // as the settings have them, in the same order
 	Attempts    func(tx *store.Tx, task int64) ([]Attempt, error)
 
