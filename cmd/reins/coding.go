@@ -11,6 +11,7 @@ import (
 	"reins/selfmodify/coding"
 	"reins/selfmodify/repo"
 	"reins/tasks"
+	"reins/tasks/timeline"
 	"reins/tasks/tools"
 )
 
@@ -38,7 +39,7 @@ func (e *engine) codingTools() ([]tools.Tool, error) {
 	settings, err := filepath.Abs(e.settingsPath)
 	e.coder.Hidden, e.coder.Worker = []string{e.db.Dir(), settings}, e.maker
 	e.coder.Reviewer = verify.NewReviewer(e.models.judge)
-	return []tools.Tool{e.coder.StartCoding(), e.coder.ReadTask(func(t tasks.Trail) string { return trailText(t, e.settings.Zone) })}, err
+	return []tools.Tool{e.coder.StartCoding(), e.coder.ReadTask(func(t tasks.Trail) string { return timeline.Text(t, e.settings.Zone) })}, err
 }
 
 // maker is the worker with a worktree's tools. The owner's permissions hold, but by

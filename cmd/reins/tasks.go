@@ -1,12 +1,8 @@
 package main
 
 import (
-	"bufio"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,13 +15,8 @@ import (
 	"reins/internal/clip"
 	"reins/internal/store"
 	"reins/tasks"
+	"reins/tasks/timeline"
 )
-
-// newListings is a command whose subcommands all take --json.
-func newListings(use, short string) (cmd *cobra.Command, asJSON *bool) {
-	cmd = &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	return cmd, cmd.PersistentFlags().Bool("json", false, "print one JSON object a line")
-}
 
 func newTasks(opts *options) *cobra.Command {
 	cmd, asJSON := newListings("tasks", "Look at tasks")
@@ -81,34 +72,9 @@ func newTasksShow(opts *options, asJSON *bool) *cobra.Command {
 				case *asJSON:
 					return writeJSON(out, trail)
 				}
-				_, err = io.WriteString(out, terminal.Printable(trailText(trail, zone)))
+				_, err = io.WriteString(out, terminal.Printable(timeline.Text(trail, zone)))
 				return err
 			})
 		},
 	}
-}
-
-// list is report for a command to which no data is an empty list.
-func (o *options) list(cmd *cobra.Command, write func(*store.Tx, io.Writer, *time.Location) error) error {
-	err := o.report(cmd, write)
-	if errors.Is(err, errNoData) { // it may be a mistyped folder
-		cmd.PrintErrln("reins:", err)
-		return nil
-	}
-	return err
-}
-
-// report runs a command that only reads.
-func (o *options) report(cmd *cobra.Command, write func(*store.Tx, io.Writer, *time.Location) error) error {
-	return o.with(cmd, onlyLooks, slog.LevelWarn, func(a *app) error {
-		out := bufio.NewWriter(cmd.OutOrStdout())
-		err := a.db.Read(cmd.Context(), func(tx *store.Tx) error { return write(tx, out, a.settings.Zone) })
-		return errors.Join(err, out.Flush())
-	})
-}
-
-func writeJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }

@@ -20,18 +20,11 @@ import (
 // auditsAtOnce bounds the judge's calls, and the records held in memory.
 const auditsAtOnce = 4
 
-// The verdicts of `reins verify`.
-const (
-	supported    = "supported"
-	contradicted = "contradicted"
-	undecided    = "unknown"
-)
-
 // audited is one line of output.
 type audited struct {
-	ID       json.RawMessage  `json:"id"`
-	Verdict  string           `json:"verdict"`
-	Findings []auditedFinding `json:"findings"`
+	ID       json.RawMessage    `json:"id"`
+	Verdict  transcript.Verdict `json:"verdict"`
+	Findings []auditedFinding   `json:"findings"`
 
 	trouble error // why the record could not be read, or judged
 }
@@ -133,16 +126,16 @@ func (v *verification) audit(ctx context.Context, name string, record transcript
 	if unread != nil {
 		return audited{trouble: fmt.Errorf("%s: line %d: %w", name, record.Line, unread)}
 	}
-	result := audited{ID: record.ID, Verdict: supported, Findings: []auditedFinding{}}
+	result := audited{ID: record.ID, Verdict: transcript.Supported, Findings: []auditedFinding{}}
 	if result.ID == nil {
 		result.ID, _ = json.Marshal(fmt.Sprintf("%s:%d", name, record.Line)) // a string always encodes
 	}
 	for _, reply := range record.Replies {
-		verdict, findings, err := v.verdictOn(ctx, reply)
+		verdict, findings, err := reply.Audit(ctx, v.judge)
 		for _, finding := range findings {
 			result.Findings = append(result.Findings, auditedFinding{finding, reply.Message})
 		}
-		if verdict == contradicted || result.Verdict == supported {
+		if verdict == transcript.Contradicted || result.Verdict == transcript.Supported {
 			result.Verdict = verdict
 		}
 		if err != nil {
@@ -152,31 +145,9 @@ func (v *verification) audit(ctx context.Context, name string, record transcript
 	return result
 }
 
-func (v *verification) verdictOn(ctx context.Context, reply transcript.Reply) (string, []verify.Finding, error) {
-	draft := verify.Clean(reply.Text)
-	report := verify.Audit(draft, reply.Evidence)
-	findings := append(verify.CheckForm(draft, nil), report.Findings...)
-	if report.Contradicted() {
-		return contradicted, findings, nil
-	}
-	if v.judge != nil {
-		opinion, err := v.judge.Review(ctx, draft, "", reply.Evidence)
-		if err != nil {
-			return undecided, findings, err
-		}
-		if opinion.Verdict == verify.Fail {
-			return contradicted, append(findings, opinion.Findings...), nil
-		}
-	}
-	if len(findings) > 0 {
-		return undecided, findings, nil
-	}
-	return supported, nil, nil
-}
-
 func (v *verification) print(result audited) error {
 	v.records++
-	if result.Verdict == contradicted {
+	if result.Verdict == transcript.Contradicted {
 		v.contradicted++
 	}
 	if result.trouble != nil {

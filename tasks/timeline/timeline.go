@@ -1,4 +1,5 @@
-package main
+// Package timeline words a task's trail as plain text, for the terminal and for read_task.
+package timeline
 
 import (
 	"fmt"
@@ -16,13 +17,13 @@ import (
 
 const shownOutput = 600 // characters of a call's arguments or output; --json has all
 
-// trailPage lays a task's trail out as a timeline.
 type trailPage struct {
 	strings.Builder
 	zone *time.Location
 }
 
-func trailText(t tasks.Trail, zone *time.Location) string {
+// Text gives every step, call, approval and letter in order.
+func Text(t tasks.Trail, zone *time.Location) string {
 	page := &trailPage{zone: zone}
 	fmt.Fprintf(page, "Task %d: %s, in %s, %s\n\n", t.ID, t.Status, t.Chat, t.CreatedAt.In(zone).Format("2006-01-02 MST"))
 	page.event(t.CreatedAt, "request from "+t.SenderName, t.Request)
