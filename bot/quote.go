@@ -2,10 +2,10 @@ package bot
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"reins/internal/chat"
+	"reins/internal/clip"
 	"reins/internal/store"
 	"reins/tasks"
 )
@@ -34,11 +34,11 @@ func (l *link) checkQuote(tx *store.Tx, m *chat.Message) error {
 		return nil
 	}
 	shown, err := tasks.Shown(tx, m.Chat, quotableLetters)
-	quoted := skeleton(quote.Text)
+	quoted := clip.Skeleton(quote.Text)
 	for _, letter := range shown {
 		if quote.Text == "" && quote.Key != "" {
 			quote.Text = l.partUnder(letter, quote.Key)
-			quoted = skeleton(quote.Text)
+			quoted = clip.Skeleton(quote.Text)
 		}
 		if l.holds(letter, quoted) {
 			quote.Name, quote.Letter = "reins", letter.ID
@@ -68,20 +68,10 @@ func (l *link) holds(letter tasks.Letter, quoted string) bool {
 		parts = append(parts, nameToShow(letter.AddresseeName)+parts[0])
 	}
 	for _, part := range parts {
-		sent := skeleton(part)
+		sent := clip.Skeleton(part)
 		if quoted != "" && sent == quoted || utf8.RuneCountInString(quoted) >= shortestExcerpt && strings.Contains(sent, quoted) {
 			return true
 		}
 	}
 	return false
-}
-
-// skeleton is a text's letters and digits, which a client's quoting leaves alone.
-func skeleton(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return -1
-	}, text)
 }

@@ -38,7 +38,7 @@ func SetInstructions(tx *store.Tx, in chat.ID, text string) error {
 	if text = strings.TrimSpace(text); utf8.RuneCountInString(text) > LongestInstructions {
 		return ErrLongInstructions
 	}
-	return tx.Exec(`INSERT INTO instructions (chat, text, set_at) VALUES ($1, $2, $3)`, in, text, store.Now())
+	return tx.Exec(`INSERT INTO instructions (chat, text) VALUES ($1, $2)`, in, text)
 }
 
 // Instructions returns a chat's standing instructions, if it has any.

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-	"unicode"
 
 	"reins/bot"
 	"reins/internal/chat"
+	"reins/internal/literal"
 )
 
 // Channel is one person's seat in one chat. It is a bot.Channel.
@@ -106,17 +106,7 @@ func (c *Channel) settle(ctx context.Context) error {
 }
 
 // Render implements bot.Channel. Markdown reads well enough as it is.
-func (c *Channel) Render(markdown string) []string { return []string{Printable(markdown)} }
-
-// Printable drops the control characters with which text could drive a terminal.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
-}
+func (c *Channel) Render(markdown string) []string { return []string{literal.Printable(markdown)} }
 
 const speaker, nextLine = "reins: ", "\n       "
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"reins/bot/terminal"
 	"reins/internal/clip"
+	"reins/internal/literal"
 	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/tasks"
@@ -73,7 +73,7 @@ func namesOf[T any](all func() []T, name func(T) string) cobra.CompletionFunc {
 func (o *options) latestTasks(cmd *cobra.Command, _ []string, _ string) (numbers []string, _ cobra.ShellCompDirective) {
 	_ = o.report(cmd, func(tx *store.Tx, _ io.Writer, _ *time.Location) error { // a prompt is no place for an error
 		return tasks.List(tx, "", tasksOffered, func(t tasks.Task) error {
-			numbers = append(numbers, cobra.CompletionWithDesc(strconv.FormatInt(t.ID, 10), terminal.Printable(clip.Line(t.Request, 50))))
+			numbers = append(numbers, cobra.CompletionWithDesc(strconv.FormatInt(t.ID, 10), literal.Printable(clip.Line(t.Request, 50))))
 			return nil
 		})
 	})

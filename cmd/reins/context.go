@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/bot/terminal"
+	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/tasks"
@@ -61,7 +62,7 @@ func (e *engine) showContext(ctx context.Context, tx *store.Tx, out io.Writer, t
 				Bytes      int `json:"bytes"`
 			}{layer, size, len(layer.Text)})
 		} else if err == nil {
-			_, err = fmt.Fprintf(out, "== %s: %d characters, %d bytes\n%s\n\n", layer.Name, size, len(layer.Text), terminal.Printable(layer.Text))
+			_, err = fmt.Fprintf(out, "== %s: %d characters, %d bytes\n%s\n\n", layer.Name, size, len(layer.Text), literal.Printable(layer.Text))
 		}
 	}
 	return err

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"reins/bot/terminal"
+	"reins/internal/literal"
 	"reins/internal/rule"
 	"reins/internal/store"
 	"reins/memory/learned"
@@ -25,7 +25,7 @@ func newLessons(opts *options) *cobra.Command {
 					return writeJSON(out, l)
 				}
 				_, err := fmt.Fprintf(out, "%-6d %s  %-22s %-10s task %-6d %s\n",
-					l.ID, l.CreatedAt.In(zone).Format(time.DateOnly), l.Chat, l.Source, l.Task, terminal.Printable(l.Text))
+					l.ID, l.CreatedAt.In(zone).Format(time.DateOnly), l.Chat, l.Source, l.Task, literal.Printable(l.Text))
 				return err
 			})
 		})
@@ -50,7 +50,7 @@ func newRules(opts *options) *cobra.Command {
 		if *asJSON {
 			return writeJSON(out, r)
 		}
-		_, err := fmt.Fprintf(out, "%-6d %-22s %s (mistakes: %d before, %d since, %d stopped)\n", r.ID, r.Scope, terminal.Printable(r.Text), r.Before, r.After, r.Stopped)
+		_, err := fmt.Fprintf(out, "%-6d %-22s %s (mistakes: %d before, %d since, %d stopped)\n", r.ID, r.Scope, literal.Printable(r.Text), r.Before, r.After, r.Stopped)
 		return err
 	}
 	cmd.AddCommand(&cobra.Command{

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"reins/bot/terminal"
 	"reins/configs"
 	"reins/gates/secrets"
 	"reins/internal/clip"
+	"reins/internal/literal"
 	"reins/internal/toolcall"
 	"reins/tasks/tools"
 	"reins/tasks/tools/mcp"
@@ -137,6 +137,6 @@ func (s listedServer) write(out io.Writer, asJSON bool) error {
 	for _, tool := range s.Tools {
 		lines = append(lines, fmt.Sprintf("  %-36s %s", tool.Name, clip.Line(tool.Description, 80)))
 	}
-	_, err := fmt.Fprintln(out, terminal.Printable(strings.Join(lines, "\n")))
+	_, err := fmt.Fprintln(out, literal.Printable(strings.Join(lines, "\n")))
 	return err
 }

@@ -14,9 +14,9 @@ import (
 	"golang.org/x/time/rate"
 
 	"reins/bot/slack/mrkdwn"
-	"reins/bot/terminal"
 	"reins/configs"
 	"reins/internal/chat"
+	"reins/internal/literal"
 	"reins/memory/history"
 )
 
@@ -91,7 +91,7 @@ func importHistory(cmd *cobra.Command, a *app, source history.Source, asJSON boo
 }
 
 func printProblem(cmd *cobra.Command, where string, problem error) {
-	cmd.PrintErrln(terminal.Printable(fmt.Sprintf("%s: %v", where, problem)))
+	cmd.PrintErrln(literal.Printable(fmt.Sprintf("%s: %v", where, problem)))
 }
 
 func printTally(out io.Writer, t history.Tally, asJSON bool) error {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"reins/bot/terminal"
 	"reins/internal/chat"
+	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/memory/history"
 	"reins/memory/search"
@@ -103,7 +103,7 @@ func searchOnce(cmd *cobra.Command, db *store.DB, q search.Query, f *searchFlags
 	}
 	if len(hits) == 0 {
 		in, _ := chatNamed(f.chat)
-		cmd.PrintErrln(terminal.Printable("nothing found in " + string(in)))
+		cmd.PrintErrln(literal.Printable("nothing found in " + string(in)))
 	}
 	for _, h := range hits {
 		if err := printHit(cmd.OutOrStdout(), h, q.Now.Location(), f.json); err != nil {
@@ -126,7 +126,7 @@ func printHit(out io.Writer, h search.Hit, zone *time.Location, asJSON bool) err
 		}{keyOf(h), h.Role, name, h.Sender, at, h.Text})
 	}
 	line := fmt.Sprintf("%s  %s: %s", at.Format("2006-01-02 15:04"), name, h.Text)
-	_, err := fmt.Fprintln(out, terminal.Printable(strings.ReplaceAll(line, "\n", "\n    ")))
+	_, err := fmt.Fprintln(out, literal.Printable(strings.ReplaceAll(line, "\n", "\n    ")))
 	return err
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"reins/bot/terminal"
 	"reins/configs"
+	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/tasks"
 	"reins/tasks/reflection"
@@ -98,7 +99,7 @@ func (a *app) printReport(cmd *cobra.Command, date string) error {
 	return a.db.Read(cmd.Context(), func(tx *store.Tx) error {
 		report, err := reflection.ReportOn(tx, newOffice(a.settings), day, "")
 		if err == nil {
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.Printable(report.Text))
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), literal.Printable(report.Text))
 		}
 		return err
 	})

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"reins/bot/terminal"
 	"reins/gates/secrets"
 	"reins/internal/chat"
 	"reins/internal/clip"
+	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/tasks/schedule"
 	"reins/tasks/tools"
@@ -67,7 +67,7 @@ func newSchedules(opts *options) *cobra.Command {
 			return writeJSON(out, s)
 		}
 		_, err := fmt.Fprintf(out, "%-6d %-8s %-23s %-22s %-20s %-11s %s\n", s.ID, s.Kind, next, s.Chat, cmp.Or(string(s.Rule), "-"), cmp.Or(s.LastRun, "-"),
-			terminal.Printable(clip.Line(s.Source+" "+s.Text, 80)))
+			literal.Printable(clip.Line(s.Source+" "+s.Text, 80)))
 		return err
 	}
 	cmd.AddCommand(&cobra.Command{

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"reins/bot/terminal"
 	"reins/internal/clip"
+	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 	"reins/tasks"
@@ -130,6 +130,6 @@ func writeSkill(out io.Writer, skill skills.Skill, done string, asJSON bool) err
 	for _, warning := range skill.Warnings {
 		lines = append(lines, "  warning: "+warning)
 	}
-	_, err := fmt.Fprintln(out, terminal.Printable(strings.Join(lines, "\n")))
+	_, err := fmt.Fprintln(out, literal.Printable(strings.Join(lines, "\n")))
 	return err
 }

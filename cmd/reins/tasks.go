@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/text/width"
 
-	"reins/bot/terminal"
 	"reins/internal/clip"
+	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/tasks"
 	"reins/tasks/timeline"
@@ -44,7 +44,7 @@ func newTasksList(opts *options, asJSON *bool) *cobra.Command {
 					return writeJSON(out, t)
 				}
 				_, err := fmt.Fprintf(out, "%-6d %-9s  %s  %-22s %s\n", t.ID, t.Status,
-					t.CreatedAt.In(zone).Format("2006-01-02 15:04 MST"), t.Chat, terminal.Printable(clip.Line(t.Request, 50)))
+					t.CreatedAt.In(zone).Format("2006-01-02 15:04 MST"), t.Chat, literal.Printable(clip.Line(t.Request, 50)))
 				return err
 			})
 		})
@@ -72,7 +72,7 @@ func newTasksShow(opts *options, asJSON *bool) *cobra.Command {
 				case *asJSON:
 					return writeJSON(out, trail)
 				}
-				_, err = io.WriteString(out, terminal.Printable(timeline.Text(trail, zone)))
+				_, err = io.WriteString(out, literal.Printable(timeline.Text(trail, zone)))
 				return err
 			})
 		},

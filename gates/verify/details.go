@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"reins/gates/verify/quantity"
+	"reins/internal/clip"
 	"reins/internal/lazy"
 	"reins/internal/toolcall"
 )
@@ -94,19 +94,19 @@ func (d *detailCheck) maySearch() bool {
 func (d *detailCheck) checkQuotation(t token, before []token) {
 	quote := fold(d.draft.textOf(t))
 	inHan := strings.ContainsFunc(quote, isHan)
-	isLong := len(strings.Fields(quote)) >= minQuotedWords || inHan && utf8.RuneCountInString(bare(quote)) >= minQuotedHan
+	isLong := len(strings.Fields(quote)) >= minQuotedWords || inHan && utf8.RuneCountInString(clip.Skeleton(quote)) >= minQuotedHan
 	isAttributed := (hintsIn(before)&quotes != 0 || slices.ContainsFunc(before, func(t token) bool { return t.deed == didCite })) && rolesIn(before)&(modal|negation) == 0
 	if !isLong || !isAttributed || strings.HasPrefix(quote, "《") || !d.maySearch() {
 		return
 	}
 	if d.bareTexts == nil {
 		for _, s := range d.texts() {
-			d.bareTexts = append(d.bareTexts, bare(unescaped(s.text)))
+			d.bareTexts = append(d.bareTexts, clip.Skeleton(unescaped(s.text)))
 		}
 	}
 	claim := Claim{Start: t.start, End: t.end, Kind: Quotation}
 	for i, text := range d.bareTexts {
-		if strings.Contains(text, bare(quote)) {
+		if strings.Contains(text, clip.Skeleton(quote)) {
 			d.record(claim, ruling{source: d.texts()[i].Source})
 			return
 		}
@@ -118,15 +118,6 @@ func (d *detailCheck) checkQuotation(t token, before []token) {
 		d.record(claim, faulted(UnsourcedDetail, "These words are not in any result or message. "+
 			"Quote the source exactly, or drop the quotation marks and say only what it says."))
 	}
-}
-
-func bare(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return -1
-	}, text)
 }
 
 // unescaped shows the text in a JSON result that writes it as \u escapes.

@@ -1,8 +1,9 @@
-// Package clip shortens text to a number of characters.
+// Package clip shortens text.
 package clip
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -37,4 +38,14 @@ func First(text string, n int) string {
 		n--
 	}
 	return text
+}
+
+// Skeleton is a text's letters and digits, which quoting leaves alone.
+func Skeleton(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text)
 }

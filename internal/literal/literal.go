@@ -1,5 +1,4 @@
-// Package literal puts others' text into Markdown so that it stays text, and
-// so that all of it can be seen.
+// Package literal keeps others' text mere text, in Markdown and in a terminal.
 package literal
 
 import (

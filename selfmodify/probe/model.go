@@ -13,6 +13,7 @@ import (
 	"reins/configs"
 	"reins/gates/verify"
 	"reins/internal/clip"
+	"reins/internal/literal"
 	"reins/internal/llm"
 )
 
@@ -122,7 +123,7 @@ func (p Prober) Offered(ctx context.Context, m configs.Model) []string {
 	defer cancel()
 	names, _ := p.client(m).Offered(ctx) // a test call gives the better error
 	for i, name := range names {
-		names[i] = printable(name)
+		names[i] = literal.Printable(name)
 	}
 	slices.Sort(names)
 	return names

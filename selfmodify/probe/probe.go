@@ -6,14 +6,13 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"reins/configs"
 	"reins/gates/sandbox"
 	"reins/gates/secrets"
+	"reins/internal/literal"
 	"reins/tasks/tools"
 )
 
@@ -40,19 +39,9 @@ func Together(s configs.Settings, tests ...Test) []Result {
 	running.Wait()
 	results, masker := slices.Concat(each...), secrets.New(s.Secrets())
 	for i, r := range results {
-		results[i].Detail, results[i].Fix = printable(masker.Mask(r.Detail)), printable(masker.Mask(r.Fix))
+		results[i].Detail, results[i].Fix = literal.Printable(masker.Mask(r.Detail)), literal.Printable(masker.Mask(r.Fix))
 	}
 	return results
-}
-
-// printable keeps a server's words from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' {
-			return -1
-		}
-		return r
-	}, text)
 }
 
 // Search makes one search.

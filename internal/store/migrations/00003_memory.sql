@@ -27,10 +27,9 @@ CREATE INDEX notes_proposed ON notes (proposal) WHERE proposal <> 0;
 
 -- The owner's standing instructions. A chat's newest row is in force.
 CREATE TABLE instructions (
-    id     INTEGER PRIMARY KEY,
-    chat   TEXT NOT NULL,
-    text   TEXT NOT NULL,
-    set_at BIGINT NOT NULL
+    id   INTEGER PRIMARY KEY,
+    chat TEXT NOT NULL,
+    text TEXT NOT NULL
 );
 CREATE INDEX instructions_in_chat ON instructions (chat, id);
 
