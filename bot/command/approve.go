@@ -18,6 +18,17 @@ import (
 
 const mostNumbers = 20
 
+// decidingCommands are listed here because self-modification may not change who gives them.
+func decidingCommands() []command {
+	return []command{
+		{names: "approve|approved|同意|批准", access: ownerAnywhere, read: deciding(tasks.Ruling{Decision: tasks.Approved})},
+		{names: "always approve|approve always|总是同意|始终同意|永久同意", access: ownerAnywhere, read: deciding(tasks.Ruling{Decision: tasks.Approved, Always: true})},
+		{names: "deny|denied|reject|拒绝|不同意|拒絕", access: ownerAnywhere, read: deciding(tasks.Ruling{Decision: tasks.Denied})},
+		{names: "ok|okay|yes|y|no|sure|go ahead|好|好的|可以|行|不行|是|准", access: ownerAnywhere, read: readBareAnswer},
+		{names: "undo|撤销|撤銷", access: ownerAnywhere, read: readUndo},
+	}
+}
+
 // deciding reads "12", "12 13", "12 always" and, for a denial, "12 and why".
 func deciding(ruling tasks.Ruling) func(*call, string) (action, error) {
 	return func(c *call, typed string) (action, error) {

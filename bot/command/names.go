@@ -2,7 +2,6 @@ package command
 
 import (
 	"reins/gates"
-	"reins/tasks"
 )
 
 const (
@@ -12,13 +11,7 @@ const (
 
 // commands are tried in order.
 func commands() []command {
-	return []command{
-		{names: "approve|approved|同意|批准", access: ownerAnywhere, read: deciding(tasks.Ruling{Decision: tasks.Approved})},
-		{names: "always approve|approve always|总是同意|始终同意|永久同意", access: ownerAnywhere, read: deciding(tasks.Ruling{Decision: tasks.Approved, Always: true})},
-		{names: "deny|denied|reject|拒绝|不同意|拒絕", access: ownerAnywhere, read: deciding(tasks.Ruling{Decision: tasks.Denied})},
-		{names: "ok|okay|yes|y|no|sure|go ahead|好|好的|可以|行|不行|是|准", access: ownerAnywhere, read: readBareAnswer},
-		{names: "undo|撤销|撤銷", access: ownerAnywhere, read: readUndo},
-
+	return append(decidingCommands(), []command{
 		{names: stopNames, access: anyone, read: readStop},
 		{names: "retry|重试|重試", access: anyone, read: readRetry},
 		{names: "answer|回答", access: anyone, read: readAnswer},
@@ -61,5 +54,5 @@ func commands() []command {
 		{names: "erase note|删除笔记", access: ownerAnywhere, read: erasing(noteToErase)},
 		{names: "erase group|erase chat|删除群|删除会话", access: ownerAnywhere, read: erasing(chatToErase)},
 		{names: "erase member|erase|删除成员", access: ownerAnywhere, read: erasing(memberToErase)},
-	}
+	}...)
 }
