@@ -53,7 +53,7 @@ type listener struct {
 	toVet   chan *arrival // pointers, or its room alone would be a tenth of an idle bot's heap
 	toStore chan arrival
 	clicks  chan socketmode.Event
-	acks           chan string
+	acks    chan string
 
 	connected   atomic.Bool
 	connections atomic.Int64
