@@ -2,14 +2,13 @@ package bot
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"reins/internal/chat"
+	"reins/internal/panics"
 	"reins/tasks"
 )
 
@@ -101,10 +100,6 @@ func (h *Hub) later(failure string, in chat.ID, limit time.Duration, do func(con
 
 // guarded contains a panic, as a client library may raise on a reply that it did not expect.
 func guarded(ctx context.Context, do func(context.Context) error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer panics.Into(&err)
 	return do(ctx)
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
+	"reins/internal/panics"
 	"reins/internal/store"
 	"reins/memory/learned"
 )
@@ -105,11 +105,7 @@ func (r *Runner) work(ctx context.Context, lease *Lease) {
 }
 
 func (r *Runner) handle(ctx context.Context, lease *Lease) (_ Result, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer panics.Into(&err)
 	if err := lease.awaitSure(ctx); err != nil {
 		return Result{}, err
 	}

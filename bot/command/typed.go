@@ -1,13 +1,13 @@
 package command
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"reins/internal/lazy"
 )
 
 const (
@@ -77,9 +77,7 @@ func isWord(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return !isLatin(r) && !unicode.IsDigit(r) })
 }
 
-var numberPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i:task|request|rule|no\.?|任务|请求|规则|第)? ?#? ?(\d{1,15}|[零〇一二两三四五六七八九十百千]{1,12})(?: ?号)?`)
-})
+var numberPattern = lazy.Regexp(`^(?i:task|request|rule|no\.?|任务|请求|规则|第)? ?#? ?(\d{1,15}|[零〇一二两三四五六七八九十百千]{1,12})(?: ?号)?`)
 
 // cutNumber reads the number with which text begins.
 func cutNumber(text string) (n int64, rest string, ok bool) {

@@ -11,6 +11,7 @@ import (
 	"reins/bot"
 	"reins/bot/terminal"
 	"reins/internal/chat"
+	"reins/internal/sleep"
 )
 
 // Whoever is logged in is the owner, and may also play a guest.
@@ -64,10 +65,7 @@ func (c *Channel) Say(ctx context.Context, m chat.Message) error {
 
 // Attend notes that somebody is looking.
 func (c *Channel) Attend() {
-	select {
-	case c.visits <- struct{}{}:
-	default:
-	}
+	sleep.Wake(c.visits)
 }
 
 // WhileAttended runs the channel's courier only while somebody looks, so that other chats' replies do not pay for it.

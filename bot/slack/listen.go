@@ -15,6 +15,7 @@ import (
 
 	"reins/bot"
 	"reins/internal/chat"
+	"reins/internal/sleep"
 )
 
 const (
@@ -113,7 +114,7 @@ func (l *listener) read(ctx context.Context, event socketmode.Event) {
 	case *socketmode.ConnectedEvent:
 		l.connected.Store(true)
 		l.connections.Add(1)
-		signal(l.reconnected)
+		sleep.Wake(l.reconnected)
 		l.log.Info("connected to Slack", "team", l.identity().Team, "as", l.identity().User)
 		l.host.Report(ctx, chat.Health{State: chat.Up})
 	case *slack.ConnectingEvent: // also after Slack's pings have stopped

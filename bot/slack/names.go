@@ -61,16 +61,9 @@ func (n *names) meet(id string, in chat.ID) entry {
 	e := n.known[id]
 	if time.Since(e.since) > nameLife && len(n.waiting) < namesWaiting {
 		n.waiting[sighting{id, in}] = true
-		signal(n.wake)
+		sleep.Wake(n.wake)
 	}
 	return e
-}
-
-func signal(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
 }
 
 func (n *names) put(id string, e entry) {

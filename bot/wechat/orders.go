@@ -12,6 +12,7 @@ import (
 	"reins/bot"
 	"reins/bot/wechat/ledger"
 	"reins/internal/chat"
+	"reins/internal/sleep"
 )
 
 const (
@@ -30,7 +31,7 @@ type order struct {
 
 func (c *Channel) outcome(reply string, o order) bot.Outcome {
 	key := fmt.Sprintf("%s%020d-%s", orderPrefix, time.Now().UnixNano(), rand.Text())
-	return bot.Outcome{Reply: reply, Batch: bot.Batch{State: bot.State{key: bot.Encode(o)}}, Then: func() { poke(c.ordered) }}
+	return bot.Outcome{Reply: reply, Batch: bot.Batch{State: bot.State{key: bot.Encode(o)}}, Then: func() { sleep.Wake(c.ordered) }}
 }
 
 func (c *Channel) obeyOrders(ctx context.Context) {
@@ -83,7 +84,7 @@ func (c *Channel) obey(ctx context.Context, key string, o order) error {
 		return err
 	}
 	if o.LogIn {
-		poke(c.loginWanted)
+		sleep.Wake(c.loginWanted)
 	}
 	if o.NewCode {
 		if err := c.offerCode(ctx, &batch, false); err != nil {

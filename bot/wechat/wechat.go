@@ -189,10 +189,3 @@ func (c *Channel) report(ctx context.Context, health chat.Health) {
 }
 
 func chatID(id string) chat.ID { return chat.NewID(Name, id) }
-
-func poke(signal chan struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
-}

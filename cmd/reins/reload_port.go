@@ -4,6 +4,7 @@ import (
 	"net"
 
 	"reins/bot/web"
+	"reins/internal/sleep"
 )
 
 // open returns the port that the last engine left, unless the settings now name another.
@@ -42,8 +43,5 @@ func (r *reloader) listensAt(listen string, address net.Addr) {
 		return
 	}
 	r.asked, r.granted = listen, address.String()
-	select {
-	case r.listening <- struct{}{}:
-	default:
-	}
+	sleep.Wake(r.listening)
 }

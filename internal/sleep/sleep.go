@@ -1,4 +1,4 @@
-// Package sleep waits without outlasting a context.
+// Package sleep waits without outlasting a context, and wakes without waiting.
 package sleep
 
 import (
@@ -13,5 +13,13 @@ func For(ctx context.Context, length time.Duration) bool {
 		return true
 	case <-ctx.Done():
 		return false
+	}
+}
+
+// Wake signals whoever waits on a channel with room for one. It never blocks.
+func Wake(signal chan<- struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
 	}
 }

@@ -71,11 +71,7 @@ func (j *job) ask(ctx context.Context) error {
 	call := j.landing(toolcall.OK)
 	approval := tasks.Approval{Step: call.Step, ByOwner: j.role == gates.Owner, Action: toolcall.Action{Tool: call.Tool, Effect: call.Effect, Args: call.Args}}
 	approval.Action.Title, approval.Action.Subject = j.question(), j.proposal()
-	approved := false
-	err := j.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		approved, err = j.lease.Approved(tx, call, approval.Action)
-		return err
-	})
+	approved, err := store.Get(ctx, j.DB, func(tx *store.Tx) (bool, error) { return j.lease.Approved(tx, call, approval.Action) })
 	if err != nil {
 		return err
 	} else if approved {

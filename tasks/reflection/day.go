@@ -115,11 +115,7 @@ func news(tx *store.Tx, day time.Time, withIdle bool) ([]*activity, error) {
 
 // lookBack reflects on each chat's day: with the model for as long as that lasts, and then with code alone.
 func (n *night) lookBack(ctx context.Context, day time.Time, isLast bool) error {
-	var chats []*activity
-	err := n.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		chats, err = news(tx, day, isLast)
-		return err
-	})
+	chats, err := store.Get(ctx, n.DB, func(tx *store.Tx) ([]*activity, error) { return news(tx, day, isLast) })
 	for ; err == nil && len(chats) > 0 && !n.noModel; chats = chats[1:] {
 		err = n.reflectOn(ctx, *chats[0], day)
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"reins/configs"
+	"reins/internal/panics"
 	"reins/internal/sleep"
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -62,11 +63,7 @@ func (c *checks) check(s Schedule) {
 
 // lookSafely keeps a parser's panic, on text that anyone can write, from ending the process.
 func (c *checks) lookSafely(address string) (_ content, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
+	defer panics.Into(&err)
 	return c.look(c.ctx, address)
 }
 

@@ -56,11 +56,7 @@ func (d *Dispatcher) decide(ctx context.Context, turn *Turn, call tasks.Call, ac
 	switch decision.Verdict {
 	case gates.Allow:
 	case gates.AskOwner:
-		approved := false
-		err := d.db.Read(ctx, func(tx *store.Tx) (err error) {
-			approved, err = turn.Lease.Approved(tx, call, action)
-			return err
-		})
+		approved, err := store.Get(ctx, d.db, func(tx *store.Tx) (bool, error) { return turn.Lease.Approved(tx, call, action) })
 		if approved || err != nil { // its text was checked before the owner saw it
 			return admitted, err
 		}
