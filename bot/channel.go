@@ -133,29 +133,3 @@ type Part struct {
 	// the message "approve 12" or "deny 12" from the account that clicked.
 	Approvals []int64
 }
-
-// RefusedError means that trying again cannot help.
-type RefusedError struct{ Err error }
-
-func (e *RefusedError) Error() string { return e.Err.Error() }
-func (e *RefusedError) Unwrap() error { return e.Err }
-
-// NotSentError means that the call certainly had no effect, and may work later.
-type NotSentError struct {
-	Err        error
-	RetryAfter time.Duration // if the platform said
-	// WholeChannel means that no chat may be written to until RetryAfter has passed.
-	WholeChannel bool
-}
-
-func (e *NotSentError) Error() string { return e.Err.Error() }
-func (e *NotSentError) Unwrap() error { return e.Err }
-
-// ClosedError means that the call had no effect, and that the letter is to be
-// held until the channel says otherwise: by Batch.Reopen, or by reporting Up
-// after any other health or a restart. Each letter is offered once, so a
-// channel that knows that it is closed should return this without a call.
-type ClosedError struct{ Err error }
-
-func (e *ClosedError) Error() string { return e.Err.Error() }
-func (e *ClosedError) Unwrap() error { return e.Err }

@@ -2,6 +2,8 @@ package bot
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 
 	"reins/gates"
 	"reins/internal/chat"
@@ -63,3 +65,21 @@ type Batch struct {
 // Values are stored byte for byte, and are never masked, shown or exported.
 // Keys are text, and hold no secret.
 type State map[string][]byte
+
+// Encode makes a value of State from plain data, which cannot fail.
+func Encode(value any) []byte {
+	encoded, _ := json.Marshal(value)
+	return encoded
+}
+
+// LoadInto reads what Encode made. It leaves into as it is if nothing is stored.
+func LoadInto(ctx context.Context, host Host, key string, into any) error {
+	state, err := host.Load(ctx, key)
+	if err == nil && state[key] != nil {
+		err = json.Unmarshal(state[key], into)
+	}
+	if err != nil {
+		return fmt.Errorf("reading the stored %s: %w", key, err)
+	}
+	return nil
+}

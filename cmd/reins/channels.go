@@ -86,7 +86,7 @@ func configuredOwners(s configs.Settings) map[string]gates.OwnerAccount {
 }
 
 func (e *engine) newHub() *bot.Hub {
-	hub := &bot.Hub{Intake: e.newIntake(), Log: e.log, Inbox: e.workspaces(), Perceives: e.models.perceives}
+	hub := &bot.Hub{Intake: e.newIntake(), Log: e.log, Inbox: e.workspaces, Perceives: e.models.perceives}
 	if e.process.HasPeers() {
 		hub.Node = e.process
 	}
@@ -124,6 +124,6 @@ func (e *engine) openChannels() (channels []bot.Channel) {
 
 // fileToShare masks a file as all that is stored is masked: a command may have written a key into it.
 func (e *engine) fileToShare(ctx context.Context, in chat.ID, path string) ([]byte, error) {
-	content, err := e.workspaces().Bytes(ctx, in, path)
+	content, err := e.workspaces.Bytes(ctx, in, path)
 	return []byte(secrets.New(e.settings.Secrets()).Mask(string(content))), err
 }

@@ -25,7 +25,7 @@ func (e *engine) repositories() (repos []coding.Repo) {
 
 // codingTools sets the coder up. With no repository it offers nothing, and only ends the tasks of one that was removed.
 func (e *engine) codingTools() ([]tools.Tool, error) {
-	e.coder = &coding.Coder{DB: e.db, Repos: e.repositories(), Sandbox: e.sandbox, Workspaces: e.workspaces().Local(), MemoryMB: e.settings.Limits.CommandMemoryMB}
+	e.coder = &coding.Coder{DB: e.db, Repos: e.repositories(), Sandbox: e.sandbox, Workspaces: e.workspaces.Local(), MemoryMB: e.settings.Limits.CommandMemoryMB}
 	if len(e.coder.Repos) == 0 {
 		return nil, nil
 	}

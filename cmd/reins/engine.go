@@ -113,7 +113,7 @@ func (e *engine) newWorker() (*worker.Worker, error) {
 	dispatcher, err := e.newDispatcher()
 	w := &worker.Worker{
 		DB: e.db, Model: e.models.worker, ChatModels: e.models.byChat, Judge: verify.NewJudge(e.models.judge), JudgeOff: s.JudgeOff, Tools: dispatcher,
-		FileExists: e.workspaces().Exists, SweepScratch: func(ctx context.Context) error { return e.workspaces().SweepScratch(ctx, e.db) },
+		FileExists: e.workspaces.Exists, SweepScratch: func(ctx context.Context) error { return e.workspaces.SweepScratch(ctx, e.db) },
 		Stored: e.keeper.Stored, SkillOf: e.skillOf, Zone: s.Zone, MaxSteps: s.Limits.TaskSteps, MaxTime: s.Limits.TaskTime,
 	}
 	return w, err
@@ -167,7 +167,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 		e.openRoom()
 	}
 	defer e.hub.Close()
-	defer e.workspaces().Keep(ctx, e.log)()
+	defer e.workspaces.Keep(ctx, e.log)()
 	for _, open := range []tasks.Opener{
 		tasks.Clock{Process: e.process, Rewinds: []func(*store.Tx) error{e.keeper.Rewind, e.reflector().Rewind}}.Open,
 		coding.Homes{Coder: e.coder, Log: e.log}.Open,

@@ -57,7 +57,7 @@ func newMemoryErase(opts *options) *cobra.Command {
 }
 
 func (a *app) eraser() erase.Eraser {
-	return erase.Eraser{DB: a.db, Workspaces: a.workspaces(), Leftovers: []string{scratchPrefix + "*", "draft-[0-9]*", "skills/.adding-*"}}
+	return erase.Eraser{DB: a.db, Workspaces: a.workspaces, Leftovers: []string{scratchPrefix + "*", "draft-[0-9]*", "skills/.adding-*"}}
 }
 
 type erasure func(context.Context, erase.Eraser) (erase.Report, error)

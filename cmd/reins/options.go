@@ -52,7 +52,7 @@ type app struct {
 	settingsPath string
 	dir          string
 	db           *store.DB
-	spaces       tools.Workspaces // one value, since it knows which files are on their way
+	workspaces   tools.Workspaces // one value, since it knows which files are on their way
 	log          *slog.Logger
 	meter        *monitor.Meter
 	mask         func(string) string
@@ -95,8 +95,8 @@ func (a *app) open(ctx context.Context, needs configs.Need, use func(*app) error
 	if a.db, err = server.Open(ctx, a.dir, a.mask, a.log); err != nil {
 		return err
 	}
-	if a.spaces = tools.NewWorkspaces(filepath.Join(a.db.Dir(), workspacesFolder)); a.db.Shared() {
-		a.spaces = a.spaces.Shared(a.db, filepath.Join(a.db.Dir(), cacheFolder))
+	if a.workspaces = tools.NewWorkspaces(filepath.Join(a.db.Dir(), workspacesFolder)); a.db.Shared() {
+		a.workspaces = a.workspaces.Shared(a.db, filepath.Join(a.db.Dir(), cacheFolder))
 	}
 	return errors.Join(use(a), a.db.Close())
 }

@@ -13,11 +13,9 @@ import (
 // In the data folder. With a shared database the first holds only worktrees, and the second copies of the chats' files.
 const workspacesFolder, cacheFolder = "workspaces", "workspace-cache"
 
-func (a *app) workspaces() tools.Workspaces { return a.spaces }
-
 // newDispatcher puts every tool that can work here behind the gates.
 func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
-	s, workspaces := e.settings, e.workspaces()
+	s, workspaces := e.settings, e.workspaces
 	guard, err := egress.New(s.Egress.Allow)
 	if err != nil {
 		return nil, fmt.Errorf("egress.allow: %w", err)

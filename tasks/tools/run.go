@@ -74,7 +74,7 @@ func (s Shell) run(ctx context.Context, scope Scope, args runArgs) (string, erro
 }
 
 func (s Shell) runHere(ctx context.Context, scope Scope, args runArgs) (string, error) {
-	workspace := s.Workspaces.folder(scope.files())
+	workspace := s.Workspaces.Folder(scope.files())
 	if err := os.MkdirAll(workspace, 0o700); err != nil {
 		return "", fileFailure(".", err)
 	}

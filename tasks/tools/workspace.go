@@ -45,9 +45,7 @@ func (w Workspaces) Exists(chat chat.ID, path string) bool {
 }
 
 // Folder is where a workspace is, whether or not it exists.
-func (w Workspaces) Folder(id chat.ID) string { return w.folder(id) }
-
-func (w Workspaces) folder(id chat.ID) string {
+func (w Workspaces) Folder(id chat.ID) string {
 	if w.mirror != nil {
 		return w.mirror.Path(folderOf(id))
 	}
@@ -62,7 +60,7 @@ func (w Workspaces) lookWithin(ctx context.Context, id chat.ID, name string, loo
 
 // within runs use on the chat's folder, and makes any error a Failure about name.
 func (w Workspaces) within(id chat.ID, name string, use func(*os.Root) error) error {
-	root, err := os.OpenRoot(w.folder(id))
+	root, err := os.OpenRoot(w.Folder(id))
 	if err != nil {
 		return fileFailure(name, err)
 	}

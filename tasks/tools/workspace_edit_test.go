@@ -12,7 +12,7 @@ import (
 
 func TestAnEditChangesOnlyItsPassage(t *testing.T) {
 	w := NewWorkspaces(t.TempDir())
-	edit, folder := w.EditFile(), w.folder(studyRoom)
+	edit, folder := w.EditFile(), w.Folder(studyRoom)
 	plantFile(t, folder, "a", "\ufeff一\r\nb\r\nb\r\n")
 	callTool(t, edit, editFileArgs{Path: "a", Old: "b", New: "c"}).fails(toolcall.BadArguments, "2 times")
 	callTool(t, edit, editFileArgs{Path: "a", Old: "z", New: "c"}).fails(toolcall.NotFound, "does not hold")
@@ -27,7 +27,7 @@ func TestAnEditChangesOnlyItsPassage(t *testing.T) {
 
 func TestASearchFindsLinesAndPaths(t *testing.T) {
 	w := NewWorkspaces(t.TempDir())
-	search, folder := w.SearchFiles(), w.folder(studyRoom)
+	search, folder := w.SearchFiles(), w.Folder(studyRoom)
 	plantFile(t, folder, "a.go", "x\r\nfunc pay\r\n")
 	plantFile(t, folder, "pay.bin", "\x00pay")
 	plantFile(t, filepath.Join(folder, ".git"), "index", "pay")

@@ -26,7 +26,7 @@ func (w Workspaces) Remove(ctx context.Context, id chat.ID) error {
 			return root.Chmod(name, 0o700) // a command may have left it read-only
 		})
 	})
-	if gone := os.RemoveAll(w.folder(id)); gone != nil {
+	if gone := os.RemoveAll(w.Folder(id)); gone != nil {
 		return errors.Join(gone, err)
 	}
 	return nil

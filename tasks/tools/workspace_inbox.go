@@ -83,10 +83,10 @@ func (w Workspaces) receive(ctx context.Context, file inboxFile, largest int64, 
 	if content = http.MaxBytesReader(nil, content, largest); w.mirror != nil {
 		return w.receiveShared(ctx, file, content)
 	}
-	if err := os.MkdirAll(w.folder(file.chat), 0o700); err != nil {
+	if err := os.MkdirAll(w.Folder(file.chat), 0o700); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(w.folder(file.chat))
+	root, err := os.OpenRoot(w.Folder(file.chat))
 	if err != nil {
 		return err
 	}

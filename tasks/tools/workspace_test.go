@@ -40,7 +40,7 @@ func TestFilesAreWrittenListedAndRead(t *testing.T) {
 	callTool(t, write, writeFileArgs{"./笔记/a.md", "old\n"}).gives("wrote 笔记/a.md (bytes: 4, lines: 1)")
 	callTool(t, write, writeFileArgs{`笔记\a.md`, "一\n二"}).gives("wrote 笔记/a.md (bytes: 7, lines: 2)")
 	callTool(t, write, writeFileArgs{"empty", ""}).gives("wrote empty (bytes: 0, lines: 0)")
-	plantFile(t, w.folder(studyRoom), partialFilePrefix+"left", "half")
+	plantFile(t, w.Folder(studyRoom), partialFilePrefix+"left", "half")
 	callTool(t, read, readFileArgs{Path: "笔记/a.md"}).gives("一\n二")
 	callTool(t, read, readFileArgs{Path: "笔记/a.md", portion: portion{Offset: 2}}).gives("二\n[characters 2-3 of 3; this is the end]")
 	callTool(t, read, readFileArgs{Path: "empty"}).gives("(empty file)")
@@ -61,7 +61,7 @@ func TestFilesAreWrittenListedAndRead(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	w := NewWorkspaces(t.TempDir())
 	read := func(content string) called {
-		plantFile(t, w.folder(studyRoom), "file", content)
+		plantFile(t, w.Folder(studyRoom), "file", content)
 		return callTool(t, w.ReadFile(nil), readFileArgs{Path: "file"})
 	}
 	read("\ufeff学\r\na").gives("学\na")
@@ -76,7 +76,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestWritesThatMakeNoSense(t *testing.T) {
 	w := NewWorkspaces(t.TempDir())
 	write := w.WriteFile()
-	plantFile(t, filepath.Join(w.folder(studyRoom), "folder"), "file", "old")
+	plantFile(t, filepath.Join(w.Folder(studyRoom), "folder"), "file", "old")
 	for _, path := range []string{"", ".", "new/", "folder", "a\x00b", "folder/file/x", strings.Repeat("x", 300)} {
 		callTool(t, write, writeFileArgs{path, "new"}).fails(toolcall.BadArguments, "").hides(w.dir)
 	}
@@ -91,25 +91,25 @@ func TestWritesThatMakeNoSense(t *testing.T) {
 
 func TestAFullDiskLeavesTheOldFile(t *testing.T) {
 	w := NewWorkspaces(t.TempDir())
-	plantFile(t, w.folder(studyRoom), "notes.md", "old")
+	plantFile(t, w.Folder(studyRoom), "notes.md", "old")
 	for _, errno := range []error{syscall.ENOSPC, syscall.EDQUOT} {
 		content := io.MultiReader(strings.NewReader("half"), iotest.ErrReader(&fs.PathError{Op: "write", Path: w.dir, Err: errno}))
 		err := w.within(studyRoom, "notes.md", func(root *os.Root) error { return replaceFile(root, "notes.md", content) })
 		called{t: t, err: err}.fails(toolcall.DiskFull, "disk is full").hides(w.dir)
 	}
 	callTool(t, w.ReadFile(nil), readFileArgs{Path: "notes.md"}).gives("old")
-	if entries := must(os.ReadDir(w.folder(studyRoom))); len(entries) != 1 {
+	if entries := must(os.ReadDir(w.Folder(studyRoom))); len(entries) != 1 {
 		t.Errorf("left %v", entries)
 	}
 }
 
 func TestFileToolsStayInTheWorkspace(t *testing.T) {
 	w := NewWorkspaces(t.TempDir())
-	other := w.folder("terminal:other")
+	other := w.Folder("terminal:other")
 	plantFile(t, other, "secret", "private")
-	plantFile(t, w.folder(studyRoom), "mine", "")
+	plantFile(t, w.Folder(studyRoom), "mine", "")
 	for link, target := range map[string]string{"file": "../other/secret", "folder": "../other", "absolute": other, "dangling": "../other/new"} {
-		if err := os.Symlink(target, filepath.Join(w.folder(studyRoom), link)); err != nil {
+		if err := os.Symlink(target, filepath.Join(w.Folder(studyRoom), link)); err != nil {
 			t.Skipf("cannot make links here: %v", err)
 		}
 	}

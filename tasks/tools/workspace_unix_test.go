@@ -13,8 +13,8 @@ import (
 
 func TestANamedPipeDoesNotBlockReading(t *testing.T) {
 	w := NewWorkspaces(t.TempDir())
-	plantFile(t, w.folder(studyRoom), "file", "")
-	if err := syscall.Mkfifo(filepath.Join(w.folder(studyRoom), "pipe"), 0o600); err != nil {
+	plantFile(t, w.Folder(studyRoom), "file", "")
+	if err := syscall.Mkfifo(filepath.Join(w.Folder(studyRoom), "pipe"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	callTool(t, w.ReadFile(nil), readFileArgs{Path: "pipe"}).fails(toolcall.Unreadable, "not a regular file")
@@ -24,8 +24,8 @@ func TestANamedPipeDoesNotBlockReading(t *testing.T) {
 
 func TestARewrittenScriptStaysRunnable(t *testing.T) {
 	w := NewWorkspaces(t.TempDir())
-	plantFile(t, w.folder(studyRoom), "run.sh", "")
-	script := filepath.Join(w.folder(studyRoom), "run.sh")
+	plantFile(t, w.Folder(studyRoom), "run.sh", "")
+	script := filepath.Join(w.Folder(studyRoom), "run.sh")
 	if err := syscall.Chmod(script, 0o755); err != nil {
 		t.Fatal(err)
 	}

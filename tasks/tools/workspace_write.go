@@ -48,7 +48,7 @@ func (w Workspaces) write(ctx context.Context, scope Scope, args writeFileArgs) 
 		return "", Fail(toolcall.BadArguments, "a name may not begin with %s", partialFilePrefix)
 	}
 	_, err = w.changing(ctx, scope, name, func() (string, error) {
-		if err := os.MkdirAll(w.folder(scope.files()), 0o700); err != nil {
+		if err := os.MkdirAll(w.Folder(scope.files()), 0o700); err != nil {
 			return "", fileFailure(name, err)
 		}
 		return "", w.within(scope.files(), name, func(root *os.Root) error {
