@@ -10,6 +10,7 @@ import (
 	"reins/gates/verify"
 	"reins/internal/chat"
 	"reins/internal/clip"
+	"reins/internal/literal"
 	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -130,7 +131,7 @@ func (s *scene) dropTalk() bool {
 }
 
 // indented keeps a member's later lines from passing as somebody else's.
-func indented(text string) string { return strings.ReplaceAll(text, "\n", "\n  ") }
+func indented(text string) string { return strings.Join(literal.Lines(text), "\n  ") }
 
 // withTurn appends text, to the last turn if that has the same role.
 func withTurn(turns []llm.Message, role llm.Role, text string) []llm.Message {

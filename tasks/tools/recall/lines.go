@@ -2,12 +2,13 @@ package recall
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"reins/internal/chat"
 	"reins/internal/clip"
+	"reins/internal/literal"
 	"reins/memory"
 )
 
@@ -52,10 +53,7 @@ func (s speakers) label(e memory.Entry) string {
 
 // indented keeps a message's later lines from passing as somebody else's.
 func indented(text string) string {
-	breaks := func(r rune) bool {
-		return r >= '\n' && r <= '\r' || r == '\u0085' || unicode.In(r, unicode.Zl, unicode.Zp)
-	}
-	return strings.Join(strings.FieldsFunc(text, breaks), "\n    ")
+	return strings.Join(slices.DeleteFunc(literal.Lines(text), func(line string) bool { return line == "" }), "\n    ")
 }
 
 func (m *Memory) local(t time.Time) string { return t.In(m.Zone).Format(minuteLayout) }
