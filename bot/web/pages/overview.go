@@ -95,7 +95,7 @@ func (l *look) channel(health tasks.ChannelHealth) g.Node {
 		chat.LoggedOut: badge(bad, l.T("Logged out", "已退出登录")), chat.WaitingForScan: badge(warn, l.T("Waiting for a scan", "等待扫码")),
 	}[health.State]
 	login, number := "login "+health.Channel, health.Channel+" code"
-	code := l.T("The number, if your phone shows one", "如果手机上显示了数字，填在这里")
+	code := l.T("Number on the phone, if any", "如果手机上显示了数字，填在这里")
 	return g.Group{
 		row(grow(h.Strong(g.Text(health.Channel)), meta(h.Span(l.Text("Since ", "始于 "), l.when(health.Since)), g.If(health.Cause != "", h.Span(g.Text(health.Cause))))), state,
 			g.If(health.State == chat.LoggedOut && l.Commands.Has(login), l.button("/channel", "", l.T("Log in", "登录"), "command", login))),
