@@ -31,8 +31,22 @@ func TestAChatsFilesFollowItFromNodeToNodeUntilItIsErased(t *testing.T) {
 	a.equal("the copies", copies(a), 1)
 	c.reins("", "memory", "erase", "--chat", "terminal:dm/owner")
 	a.equal("stored chunks", a.count(`SELECT count(*) FROM file_chunks`), 0)
-	a.run().log.Await("connected to Slack")
+	a.run().log.Await("holds no file that has been erased")
 	a.equal("the copies on a node that was down", copies(a), 0)
+}
+
+func TestAWebhooksRateHoldsAcrossNodes(t *testing.T) {
+	standin.NeedPostgres(t)
+	a := newSite(t, echoes, standin.Passes)
+	url, statuses := standin.Server(t, a.dir).URL, ""
+	for _, s := range []*site{a, a.on(url)} {
+		s.configure(fmt.Sprintf("[[webhooks]]\nname = 'alerts'\nsecret = %q\ntext = 'Explain'\nper_minute = 3\n[database]\nurl = %q", hookSecret, url))
+		_, address := s.hookAt()
+		for range 2 {
+			statuses += s.deliver(address, "{}", "Authorization", "Bearer "+hookSecret)[:4]
+		}
+	}
+	a.equal("the answers", statuses, "202 202 202 429 ")
 }
 
 func TestSettingsAreNotChangedFromChatInACluster(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 	"reins/bot/terminal"
 	"reins/internal/archive"
 	"reins/internal/store"
+	"reins/memory/search"
 	"reins/tasks"
 	"reins/tasks/erase"
 	"reins/tasks/reflection"
@@ -98,7 +99,7 @@ func (r *restore) fromFile(ctx context.Context, path string, in io.Reader) error
 		if err != nil {
 			return err
 		}
-		if err := r.prepare(ctx, staged); err != nil {
+		if err := r.prepare(ctx, staged, server.URL == ""); err != nil {
 			return err
 		}
 		if server.URL != "" {
@@ -134,7 +135,7 @@ func dataIn(dir string) (names []string, err error) {
 }
 
 // prepare sees that this binary can use the database, and keeps the bot from doing again what it did after the backup.
-func (r *restore) prepare(ctx context.Context, staged string) error {
+func (r *restore) prepare(ctx context.Context, staged string, staysSQLite bool) error {
 	if !store.ExistsIn(staged) {
 		return errors.New("it holds no database")
 	}
@@ -142,8 +143,11 @@ func (r *restore) prepare(ctx context.Context, staged string) error {
 	if err != nil {
 		return err
 	}
-	if r.moved {
-		return db.Close()
+	if staysSQLite { // a server's backup has no index
+		err = search.Build(ctx, db, func(int64) {})
+	}
+	if r.moved || err != nil {
+		return errors.Join(err, db.Close())
 	}
 	var held, doubted int
 	err = db.Write(ctx, func(tx *store.Tx) (err error) {

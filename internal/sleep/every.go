@@ -6,13 +6,12 @@ import (
 	"time"
 )
 
-// Every calls do once before it returns, and then after each pause, until ctx ends or stop is called. stop waits for it.
+// Every calls do in the background, at once and then after each pause, until ctx ends or stop is called. stop waits for it.
 func Every(ctx context.Context, pause time.Duration, do func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	do(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
-		for For(ctx, pause) {
+		for again := true; again; again = For(ctx, pause) {
 			do(ctx)
 		}
 	})

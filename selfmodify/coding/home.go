@@ -37,6 +37,7 @@ func (h Homes) Open(ctx context.Context) (shut func(), _ error) {
 		return func() {}, nil
 	}
 	h.vacantSince = map[string]time.Time{}
+	_ = h.look(ctx) // as below
 	return sleep.Every(ctx, homePause, func(ctx context.Context) {
 		_ = h.look(ctx) // the store logs an outage, and the next look tries again
 	}), nil

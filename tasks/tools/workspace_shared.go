@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"strings"
+	"sync"
 	"time"
 
 	"reins/internal/chat"
@@ -89,11 +90,14 @@ func (w Workspaces) Keep(ctx context.Context, log *slog.Logger) (shut func()) {
 		return func() {}
 	}
 	db, janitor, troubled := w.mirror.DB, mirror.Janitor{Mirror: *w.mirror}, false
+	caughtUp := sync.OnceFunc(func() { log.Info("this node holds no file that has been erased") })
 	return sleep.Every(ctx, janitorPause, func(ctx context.Context) {
 		err := cmp.Or(janitor.Look(ctx), w.Local().SweepScratch(ctx, db))
 		if err != nil && ctx.Err() == nil && !troubled {
 			log.Warn("this node's copies of the workspaces could not be tidied; retrying", "err", err)
 		}
-		troubled = err != nil
+		if troubled = err != nil; !troubled {
+			caughtUp()
+		}
 	})
 }
