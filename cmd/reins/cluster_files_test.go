@@ -40,7 +40,7 @@ func TestAWebhooksRateHoldsAcrossNodes(t *testing.T) {
 	a := newSite(t, echoes, standin.Passes)
 	url, statuses := standin.Server(t, a.dir).URL, ""
 	for _, s := range []*site{a, a.on(url)} {
-		s.configure(fmt.Sprintf("[[webhooks]]\nname = 'alerts'\nsecret = %q\ntext = 'Explain'\nper_minute = 3\n[database]\nurl = %q", hookSecret, url))
+		s.configure(fmt.Sprintf("[[webhooks]]\nname = 'alerts'\nsecret = %q\nchat = 'slack:C1'\ntext = 'Explain'\nper_minute = 3\n[database]\nurl = %q", hookSecret, url))
 		_, address := s.hookAt()
 		for range 2 {
 			statuses += s.deliver(address, "{}", "Authorization", "Bearer "+hookSecret)[:4]
