@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"reins/internal/chat"
 	"reins/internal/store"
@@ -26,20 +30,15 @@ const (
 func (h *Hub) Serve(channel Channel, deliver func(context.Context) error) (lead, listen func(context.Context) error) {
 	l := h.links[channel.Name()]
 	leading := make(chan struct{})
+	begun := sync.OnceFunc(func() { close(leading) })
 	lead = func(ctx context.Context) error {
-		stop, err := l.takeLead(ctx)
-		if err != nil {
-			return unlessStopped(ctx, err)
+		for {
+			if err := l.lead(ctx, begun, deliver); !errors.Is(err, errOusted) {
+				return err
+			}
+			l.standsBy.Store(true)
+			l.Log.Warn("another node has taken a channel that this one cannot reach", "channel", l.name)
 		}
-		defer stop()
-		close(leading)
-		if h.NotesGaps || l.traits.MentionsOnly {
-			h.errands.Go(func() { memory.Listen(h.life, h.DB, l.name, l.hearing, h.Log) })
-		}
-		if indicator, ok := channel.(Indicator); ok {
-			h.errands.Go(func() { l.indicate(h.life, indicator) })
-		}
-		return deliver(ctx)
 	}
 	return lead, func(ctx context.Context) error {
 		if !l.traits.Plural {
@@ -53,10 +52,42 @@ func (h *Hub) Serve(channel Channel, deliver func(context.Context) error) (lead,
 	}
 }
 
+var errOusted = errors.New("another node leads the channel")
+
+// lead is one spell as the leader.
+func (l *link) lead(ctx context.Context, begun func(), deliver func(context.Context) error) error {
+	stop, err := l.takeLead(ctx)
+	if err != nil {
+		return unlessStopped(ctx, err)
+	}
+	defer stop()
+	begun()
+	errands, endErrands := context.WithCancel(l.life) // they outlast a shutdown, until the hub is closed
+	if l.NotesGaps || l.traits.MentionsOnly {
+		l.errands.Go(func() { memory.Listen(errands, l.DB, l.name, l.hearing, l.Log) })
+	}
+	if indicator, ok := l.channel.(Indicator); ok {
+		l.errands.Go(func() { l.indicate(errands, indicator) })
+	}
+	group, spell := errgroup.WithContext(ctx)
+	group.Go(func() error { return deliver(spell) })
+	group.Go(func() error {
+		if l.Node == nil || !l.traits.Plural {
+			return nil
+		}
+		if err := l.Node.AwaitOusted(spell, l.name); err != nil {
+			return unlessStopped(spell, err)
+		}
+		endErrands()
+		return errOusted
+	})
+	return group.Wait()
+}
+
 // Unheard names one of the channels that this machine should listen to and does not. The stored health is the leader's.
 func (h *Hub) Unheard(names []string) (err error) {
 	for _, name := range names {
-		if l, open := h.links[name]; open && l.traits.Plural && l.standsBy.Load() && l.hearing() == memory.HearsNothing {
+		if l, open := h.links[name]; open && l.traits.Plural && l.standsBy.Load() && !l.up.Load() {
 			err = fmt.Errorf("%s did not connect from this node; see its log", name)
 		}
 	}
@@ -74,7 +105,7 @@ func (l *link) takeLead(ctx context.Context) (stop func(), err error) {
 	if l.Node == nil {
 		return func() {}, nil
 	}
-	if err := l.Node.AwaitDuty(ctx, "channel "+l.name); err != nil {
+	if err := l.Node.AwaitLead(ctx, l.name, l.up.Load); err != nil {
 		return nil, err
 	}
 	l.reporting.Lock()

@@ -27,6 +27,7 @@ type link struct {
 	traits  Traits
 
 	standsBy atomic.Bool // another machine leads the channel
+	up       atomic.Bool // of health, for where reporting cannot be locked
 
 	reporting sync.Mutex
 	health    chat.Health // as last reported
@@ -128,11 +129,9 @@ func (l *link) Report(ctx context.Context, health chat.Health) {
 	if health.QR != "" && health.QR != l.health.QR && l.ShowQR != nil {
 		l.ShowQR(l.name, health.QR)
 	}
+	l.up.Store(health.State == chat.Up)
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		if l.standsBy.Load() {
-			return struct{}{}, nil
-		}
-		return struct{}{}, l.DB.Write(ctx, func(tx *store.Tx) error { return tasks.SetHealth(tx, l.name, health) })
+		return struct{}{}, l.DB.Write(ctx, func(tx *store.Tx) error { return l.storeHealth(tx, health) })
 	}, backoff.WithMaxElapsedTime(0))
 	if err != nil {
 		return // we are stopping
@@ -143,6 +142,17 @@ func (l *link) Report(ctx context.Context, health chat.Health) {
 	}
 	l.health = health
 	l.Log.Log(ctx, level, "a channel is "+string(health.State), "channel", l.name, "cause", health.Cause)
+}
+
+// storeHealth lets only the leader speak for the channel.
+func (l *link) storeHealth(tx *store.Tx, health chat.Health) error {
+	if l.Node != nil {
+		if leads, err := l.Node.Leads(tx, l.name); !leads || err != nil {
+			tx.Wake(store.SeatsTopic) // it may now be the better one
+			return err
+		}
+	}
+	return tasks.SetHealth(tx, l.name, health)
 }
 
 func (l *link) hearing() memory.Hearing {

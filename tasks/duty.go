@@ -16,16 +16,18 @@ type Opener = func(context.Context) (shut func(), err error)
 // HasPeers reports whether processes on other machines may want the same duties.
 func (p *Process) HasPeers() bool { return p.only == "" && p.db.Shared() }
 
-// AwaitDuty returns once this process has a duty that only one may have. It keeps it for as long as its seat.
-func (p *Process) AwaitDuty(ctx context.Context, duty string) error {
-	if !p.HasPeers() {
-		return nil
-	}
-	taken := make(chan struct{})
-	note := sync.OnceFunc(func() { close(taken) })
+// awaitDuty returns once this process has a duty that only one may have. It keeps it for as long as its seat.
+func (p *Process) awaitDuty(ctx context.Context, duty string) error {
+	return p.awaitSeats(ctx, func(tx *store.Tx) (bool, error) { return p.seat.TakeDuty(tx, duty) })
+}
+
+// awaitSeats returns once a write that follows the seats has reported true.
+func (p *Process) awaitSeats(ctx context.Context, done func(*store.Tx) (bool, error)) error {
+	happened := make(chan struct{})
+	note := sync.OnceFunc(func() { close(happened) })
 	stop, err := p.db.Follow(ctx, store.SeatsTopic, func(tx *store.Tx) error {
-		ours, err := p.seat.TakeDuty(tx, duty)
-		if ours {
+		met, err := done(tx)
+		if met {
 			tx.AfterCommit(note)
 		}
 		return err
@@ -35,7 +37,7 @@ func (p *Process) AwaitDuty(ctx context.Context, duty string) error {
 	}
 	defer stop()
 	select {
-	case <-taken:
+	case <-happened:
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
@@ -52,7 +54,7 @@ func (p *Process) Alone(duty string, open Opener) Opener {
 		var part sync.WaitGroup
 		part.Go(func() {
 			shut, err := backoff.Retry(ctx, func() (func(), error) {
-				if err := p.AwaitDuty(ctx, duty); err != nil {
+				if err := p.awaitDuty(ctx, duty); err != nil {
 					return nil, err
 				}
 				return open(ctx)

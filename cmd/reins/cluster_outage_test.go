@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"reins/internal/standin"
+	"reins/internal/store"
 )
 
 // newWiredNode has a wire on the way to its database. It has not been started.
@@ -120,4 +121,22 @@ func TestANodeThatLeadsNothingReloadsByItsOwnCallsAndItsOwnSocket(t *testing.T) 
 	})
 	c.contains("the refusal", other.refused("reload"), "slack.app_token", "old settings")
 	c.equal("the other node's call", c.value(`SELECT outcome FROM tool_use_log`), "running")
+}
+
+func TestALeaderThatCannotReachSlackLosesItToANodeThatCan(t *testing.T) {
+	c := newCluster(t, echoes, "")
+	wire, direct := standin.StartWire(t, c.slack.URL), c.slack.URL
+	c.slack.URL = wire.URL
+	c.add(1)
+	cutOff := c.leader("channel slack")
+	c.slack.URL = direct
+	c.add(1)
+
+	wire.Unplug()
+	c.value(`SELECT 'yes' FROM channel_health WHERE state = 'down'`)
+	c.must(c.db.Write(c.Context(), func(tx *store.Tx) error { return tx.Exec(`UPDATE channel_health SET since = since - 15000`) }))
+	cutOff.log.Await("another node has taken a channel")
+	c.mention("one")
+	c.slackHears("re: one")
+	c.equal("its health", c.value(`SELECT state FROM channel_health`), "up")
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"reins/bot"
+	"reins/internal/sleep"
 	"reins/internal/store"
 )
 
@@ -29,14 +30,7 @@ func (a *app) rejoining(ctx context.Context, serve func() error) error {
 }
 
 // pauseForRetry reports false if ctx ended first.
-func pauseForRetry(ctx context.Context) bool {
-	select {
-	case <-time.After(time.Second / 2):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
+func pauseForRetry(ctx context.Context) bool { return sleep.For(ctx, time.Second/2) }
 
 // fencedTransport is for a channel that sends again what it cannot find.
 func (e *engine) fencedTransport() http.RoundTripper {

@@ -9,9 +9,9 @@ import (
 	"testing"
 )
 
-// Wire is the network on the way to a PostgreSQL server.
+// Wire is the network on the way to PostgreSQL, or to a stand-in.
 type Wire struct {
-	URL string // of the same database, through the wire
+	URL string // of the same server, through the wire
 
 	mu      sync.Mutex
 	strands []*strand
@@ -29,15 +29,17 @@ type strand struct {
 func (s *strand) cut()     { _, _ = s.client.Close(), s.server.Close() }
 func (s *strand) silence() { s.silent = true }
 
-// StartWire passes connections on to a database until the test ends.
-func StartWire(t testing.TB, database string) *Wire {
-	address, err := url.Parse(database)
+// StartWire passes connections on to a URL until the test ends.
+func StartWire(t testing.TB, target string) *Wire {
+	address, err := url.Parse(target)
 	listener, failed := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err := errors.Join(err, failed); err != nil {
 		t.Fatal(err)
 	}
 	host, query := address.Host, address.Query()
-	query.Set("sslmode", "disable")
+	if address.Scheme != "http" {
+		query.Set("sslmode", "disable") // so that a mark can be seen
+	}
 	address.Host, address.RawQuery = listener.Addr().String(), query.Encode()
 	w := &Wire{URL: address.String()}
 	t.Cleanup(func() {

@@ -154,7 +154,7 @@ func hangUp(conn *pgconn.PgConn) {
 func markUnavailable(err error) error {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// The connection broke, or the server is full, starting or stopping.
-		if !strings.HasPrefix(refusal.Code, "08") && !strings.HasPrefix(refusal.Code, "57P") && refusal.Code != "53300" {
+		if !strings.HasPrefix(refusal.Code, "08") && !strings.HasPrefix(refusal.Code, "57P") && refusal.Code != serverFull {
 			return err
 		}
 	} else if _, ok := errors.AsType[net.Error](err); !ok && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {

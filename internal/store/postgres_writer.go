@@ -44,11 +44,14 @@ func (p *postgres) newWriter() writeSession {
 
 func (w *pgWriter) tx() *Tx { return &Tx{session: w, dialect: PostgreSQL} }
 
-func (w *pgWriter) begin() error {
+func (w *pgWriter) begin() error { return w.onLiveConnection(w.takeTurn) }
+
+// onLiveConnection tries once more if the connection was an old one, which may have ended long ago.
+func (w *pgWriter) onLiveConnection(try func() error) error {
 	wasOpen := w.conn != nil
-	err := w.takeTurn()
-	if wasOpen && errors.Is(err, ErrUnavailable) { // it may have ended long ago
-		err = w.takeTurn()
+	err := try()
+	if wasOpen && errors.Is(err, ErrUnavailable) {
+		err = try()
 	}
 	return err
 }
@@ -148,10 +151,13 @@ func (w *pgWriter) changedElsewhere() (bool, error) {
 		return false, nil
 	}
 	w.polledAt = time.Now()
-	if err := w.connect(context.Background()); err != nil {
-		return false, err
-	}
-	version, _, err := One(w.tx(), Value[int64], `SELECT COALESCE(sum(serial), 0) FROM writers WHERE id <> $1`, w.id)
+	var version int64
+	err := w.onLiveConnection(func() (err error) {
+		if err = w.connect(context.Background()); err == nil {
+			version, _, err = One(w.tx(), Value[int64], `SELECT COALESCE(sum(serial), 0) FROM writers WHERE id <> $1`, w.id)
+		}
+		return err
+	})
 	if err != nil || version == w.version {
 		return false, err
 	}

@@ -18,10 +18,12 @@ var errEmptied = errors.New("it is empty, though this folder has been used; brin
 // PostgreSQL's codes.
 const (
 	readOnly     = "25006"
+	badPassword  = "28P01"
 	noDatabase   = "3D000"
 	noSchema     = "3F000"
 	notPermitted = "42501"
 	diskFull     = "53100"
+	serverFull   = "53300"
 )
 
 func codeOf(err error) string {
@@ -36,6 +38,10 @@ func troubleOf(err error) string {
 	switch codeOf(err) {
 	case readOnly:
 		return "the database server only reads; have database.url name the primary"
+	case badPassword:
+		return "the server refuses the user or the password in database.url"
+	case serverFull:
+		return "the server has no connection to spare; raise its max_connections"
 	case noDatabase:
 		return "reins does not make the database itself; make it with `createdb --owner=USER NAME`"
 	case noSchema, notPermitted:

@@ -205,6 +205,9 @@ func (w *writer) report(err error) {
 		return // its holder says so
 	case errors.Is(err, ErrUnavailable):
 		trouble = "the database is away; nothing is acknowledged until it is back"
+		if advice := troubleOf(err); advice != "" {
+			trouble += ": " + advice
+		}
 	case err != nil:
 		trouble = "nothing is acknowledged for now: " + cmp.Or(troubleOf(err), "a commit failed; check the disk and the data folder")
 	}
