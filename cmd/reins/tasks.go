@@ -33,7 +33,7 @@ func newTasksList(opts *options, asJSON *bool) *cobra.Command {
 	const statuses = "queued, running, waiting, done, failed or cancelled"
 	typedStatus := cmd.Flags().String("status", "", "only those that are "+statuses)
 	window := addWindow(cmd, "tasks", asJSON)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(*cobra.Command, []string) error {
 		status := tasks.Status(strings.ToLower(*typedStatus))
 		if status != "" && !slices.Contains(taskStatuses(), status) {
 			return fmt.Errorf("--status is %q; use %s", *typedStatus, statuses)
