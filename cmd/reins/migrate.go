@@ -195,3 +195,26 @@ func (m *move) index(ctx context.Context, db *store.DB) error {
 	now := rate.Sometimes{Interval: 2 * time.Second}
 	return search.Build(ctx, db, func(percent int64) { now.Do(func() { m.tell("search index", fmt.Sprint(percent, "%")) }) })
 }
+
+// refuseUnmoved keeps a bot from starting on a new server without what it knew, such as who is barred.
+// Once it had started, the server would no longer be empty enough for a move.
+func (a *app) refuseUnmoved(ctx context.Context) error {
+	if !a.db.Shared() || !store.ExistsIn(a.dir) {
+		return nil
+	}
+	isUsed := func(tx *store.Tx) (bool, error) {
+		return store.Exists(tx, `SELECT 1 FROM numbers WHERE last > 0 OR EXISTS (SELECT 1 FROM messages)`)
+	}
+	if used, err := store.Get(ctx, a.db, isUsed); used || err != nil {
+		return err
+	}
+	old, err := store.Open(ctx, a.dir, nil, a.log)
+	if err != nil {
+		return err
+	}
+	used, err := store.Get(ctx, old, isUsed)
+	if used {
+		err = fmt.Errorf("database.url names an empty database, and the bot's data is still in %s; move it with `reins migrate --to URL`, or take reins.db out of that folder to start anew", a.dir)
+	}
+	return errors.Join(err, old.Close())
+}

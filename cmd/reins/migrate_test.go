@@ -138,3 +138,14 @@ func TestAMoveThatFailsLeavesATargetThatOnlyAnotherMoveCanUse(t *testing.T) {
 	s.reins("", "migrate", "--to", target)
 	s.contains("the file", s.on(target).chat(readsNotes), "the quokka is ours")
 }
+
+func TestABotDoesNotStartOnANewServerUntilItsDataHasBeenMoved(t *testing.T) {
+	standin.NeedPostgres(t)
+	s := newSite(t, echoes, standin.Passes).on("")
+	s.chat("one\n")
+	address := s.newDatabase()
+	s.configure(fmt.Sprintf("[database]\nurl = %q", address))
+	s.contains("the refusal", s.refused("run"), "reins migrate")
+	s.reins("", "migrate", "--to", address)
+	s.run().log.Await("connected to Slack")
+}

@@ -80,7 +80,7 @@ func (o *options) withReloads(cmd *cobra.Command, needs configs.Need, use func(*
 		}))
 		due, reloading := errors.AsType[*reload](err)
 		switch {
-		case cmd.Context().Err() != nil && (reloading || waits && a.db == nil):
+		case cmd.Context().Err() != nil && (reloading || a.db == nil):
 			return nil
 		case reloading:
 			last, a, r.trial, waits = a, due.next, due, false

@@ -42,6 +42,9 @@ func (a *app) run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if err := a.refuseUnmoved(ctx); err != nil {
+		return errors.Join(err, release())
+	}
 	if !a.settings.HasModel() {
 		return errors.Join(a.awaitModel(ctx, out), release())
 	}

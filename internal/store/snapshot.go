@@ -16,10 +16,14 @@ import (
 // Snapshot writes the whole database, as it was at one moment, into an empty
 // folder that Open can then use. Writers do not wait for it. From a server it comes without the search index, which catches up.
 func (db *DB) Snapshot(ctx context.Context, dir string) error {
-	if server, shared := db.backend.(*postgres); shared {
-		return server.snapshot(ctx, filepath.Join(dir, fileName))
+	path, err := filepath.Abs(filepath.Join(dir, fileName))
+	if err != nil {
+		return err
 	}
-	_, err := db.backend.(sqliteFile).pool.ExecContext(ctx, `VACUUM INTO $1`, filepath.Join(dir, fileName))
+	if server, shared := db.backend.(*postgres); shared {
+		return server.snapshot(ctx, path)
+	}
+	_, err = db.backend.(sqliteFile).pool.ExecContext(ctx, `VACUUM INTO $1`, path)
 	return err
 }
 

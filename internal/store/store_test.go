@@ -272,3 +272,11 @@ func TestPagesYieldEachRowOnceAndStopWhenAsked(t *testing.T) {
 		return nil
 	})
 }
+
+func TestASnapshotMayGoToARelativePath(t *testing.T) {
+	db := standin.OpenDB(t, t.TempDir())
+	t.Chdir(t.TempDir())
+	if err := db.Snapshot(t.Context(), "."); err != nil || !store.ExistsIn(".") {
+		t.Errorf("no snapshot: %v", err)
+	}
+}
