@@ -11,6 +11,8 @@ type TaskPhrases struct {
 
 	ModelDown, ModelRefused, NoVerdict, Unconfirmed, NoAnswer, OutOfTime, OutOfSteps, OutOfRoom, Stuck, Internal string
 
+	NightBroke string // takes the task's number
+
 	// What a withheld draft claimed, and the log does not show.
 	NotDone             map[toolcall.Effect]string
 	Shortfalls          map[string]string // by kind of finding
@@ -37,7 +39,8 @@ func taskPhrases(t either) TaskPhrases {
 		OutOfRoom:    t("This is more text than the model can take at once.", "内容太长，模型一次装不下。"),
 		Stuck: t("I got the same result three times, so I stopped. To try again, tell me `retry %d`.",
 			"试了三次都是同样的结果，先停下了。想再试就对我说「重试 %d」。"),
-		Internal: t("Something broke on my side, so I have no answer.", "我这边出了故障，没能回答。"),
+		NightBroke: t("The nightly reflection failed, so there is no report. `reins tasks show %d` has the cause.", "夜间复盘失败了，所以没有报告。原因见 `reins tasks show %d`。"),
+		Internal:   t("Something broke on my side, so I have no answer.", "我这边出了故障，没能回答。"),
 
 		NotDone: map[toolcall.Effect]string{
 			toolcall.Search:   t("No search was done for this.", "这次没搜成。"),

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/panics"
@@ -76,7 +75,7 @@ func (r *Runner) Run(ctx context.Context) error {
 }
 
 func (r *Runner) work(ctx context.Context, lease *Lease) {
-	log := r.Process.log
+	log, finish := r.Process.log, lease.finish
 	result, err := r.handle(lease.life, lease)
 	switch {
 	case err == nil && result.Status == Waiting:
@@ -89,10 +88,9 @@ func (r *Runner) work(ctx context.Context, lease *Lease) {
 		}
 		return
 	case err != nil:
-		p := configs.PhrasesIn(lease.Language)
-		result = Result{Status: Failed, Reply: p.Numbered(p.Internal, lease.ID), Cause: err.Error()}
+		result, finish = Result{Status: Failed, Cause: err.Error()}, lease.finishBroken
 	}
-	switch err = lease.Write(ctx, func(tx *store.Tx) error { return lease.finish(tx, result) }); {
+	switch err = lease.Write(ctx, func(tx *store.Tx) error { return finish(tx, result) }); {
 	case errors.Is(err, ErrLeaseLost):
 		log.Info("task stopped", "task", lease.ID, "chat", lease.Chat)
 	case err != nil:

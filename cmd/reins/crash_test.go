@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	crashKills = flag.Int("crash.kills", 12, "how often the crash test kills the bot")
+	crashKills = flag.Int("crash.kills", 10, "how often the crash test kills the bot")
 	crashSeed  = flag.Uint64("crash.seed", 1, "chooses the crash test's requests and moments")
 )
 
@@ -143,14 +143,17 @@ func (o *ordeal) live(reflects bool) {
 	if reflects {
 		doomed = append(doomed, o.startUntil(o.Context(), "", "reflect"))
 	}
-	calls, lag := o.random.IntN(30), time.Duration(o.random.IntN(3000))*time.Microsecond
-	if o.random.IntN(10) == 0 { // while it starts and recovers
+	calls, lag := o.random.IntN(20), time.Duration(o.random.IntN(3000))*time.Microsecond
+	switch o.random.IntN(10) {
+	case 0: // while it starts and recovers
 		calls, lag = 0, 20*lag
+	case 1, 2: // or a backlog would never shrink
+		calls *= 10
 	}
 	o.decide()
 	o.ask()
 	o.ask()
-	for quiet := 10 * time.Second; calls > 0; calls, quiet = calls-1, 100*time.Millisecond {
+	for quiet := 10 * time.Second; calls > 0; calls, quiet = calls-1, 200*time.Millisecond {
 		select {
 		case <-o.stirs:
 		case <-time.After(quiet):
@@ -170,7 +173,7 @@ func (o *ordeal) finish() {
 	o.startUntil(o.Context(), "", "run").log.Await("connected to Slack")
 	o.db = standin.OpenDB(o, o.dir)
 	const open = `SELECT 'task ' || id || ' ' || status FROM bot_tasks WHERE ended_at = 0
-		UNION ALL SELECT 'letter ' || id || ' ' || status FROM outbox WHERE ended_at = 0 UNION ALL SELECT 'schedule ' || id FROM schedules`
+		UNION ALL SELECT 'letter ' || status || ' ' || text FROM outbox WHERE ended_at = 0 UNION ALL SELECT 'schedule ' || id FROM schedules`
 	for _, event := range o.asked {
 		o.slack.Acked(event)
 	}
@@ -194,7 +197,7 @@ func TestRandomKillsLoseNothingAndDoubleNothing(t *testing.T) {
 	needSandbox(t)
 	o := startOrdeal(t)
 	for kill := range *crashKills {
-		o.live(kill%10 == 9)
+		o.live(kill%10 == 7)
 	}
 	o.finish()
 	o.wantOneOutcomeEach()
@@ -203,5 +206,5 @@ func TestRandomKillsLoseNothingAndDoubleNothing(t *testing.T) {
 	t.Log("tasks:", o.rows(`SELECT kind || ' ' || status || ' ' || count(*) FROM bot_tasks GROUP BY kind, status ORDER BY 1`))
 	t.Log("resumed:", o.rows(`SELECT kind || ' ' || count(*) FROM bot_tasks WHERE crashes > 0 GROUP BY kind ORDER BY 1`))
 	t.Log("calls:", o.rows(`SELECT tool || ' ' || outcome || ' ' || count(*) FROM tool_use_log GROUP BY tool, outcome ORDER BY 1`))
-	t.Log("approvals:", len(o.decided), "proposals:", o.rows(`SELECT count(*) FROM proposals`), "sends looked up:", o.slack.Calls("conversations.replies", 0))
+	t.Log("approvals:", len(o.decided), "proposals:", o.rows(`SELECT count(*) FROM proposals`))
 }

@@ -12,6 +12,9 @@ import (
 	"testing"
 
 	"reins/internal/standin"
+	"reins/internal/store"
+	"reins/tasks"
+	"reins/tasks/reflection"
 )
 
 func (s *site) wantDelivery(want string) {
@@ -172,4 +175,26 @@ func TestAConnectionLostInABurstIsMadeAgain(t *testing.T) {
 	}
 	s.mention("still there?")
 	s.wantPosts("re: still there?")
+}
+
+func TestATaskEndedByCrashesSaysWhatItHadDone(t *testing.T) {
+	s := newSite(t, func(a ask) say {
+		if a.Last().Role == "tool" {
+			return a.Hang()
+		}
+		return obeys(a)
+	}, standin.Passes)
+	bot := s.run()
+	s.mention(`write_file {"path":"a.md","content":"a"}`)
+	s.model.Asks(standin.WorkerName, 2)
+	bot.kill()
+	s.write(func(tx *store.Tx) error {
+		_, err := tasks.Enqueue(tx, tasks.Task{Kind: reflection.Kind, Chat: reflection.Chat})
+		return err
+	})
+	s.exec(`UPDATE bot_tasks SET crashes = 10`)
+	s.run()
+	s.contains("the thread", s.postsIn("C1", 2), "Something broke on my side", "a.md")
+	s.contains("the owner's DM", s.postsIn("D0OWNER", 2), "The nightly reflection failed", "reins tasks show 2")
+	s.settledOutbox()
 }

@@ -15,7 +15,6 @@ import (
 
 	"reins/configs"
 	"reins/gates"
-	"reins/internal/chat"
 	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/memory"
@@ -29,7 +28,7 @@ const (
 	// Kind is the kind of task.
 	Kind tasks.Kind = "reflect"
 	// Chat is whose lane and budget it has.
-	Chat chat.ID = "reins:nightly"
+	Chat = tasks.Nightly
 
 	atOnce = " now" // ends the request of a reflection whose report is not kept for the morning
 
