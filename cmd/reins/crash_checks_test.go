@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"reins/internal/standin"
 	"reins/internal/store"
 )
 
@@ -22,15 +23,29 @@ func (o *ordeal) rows(query string, args ...any) (rows []string) {
 	return rows
 }
 
+// posts has a job's text in place of the notice that crashes ended it, since that is its one run.
+func (o *ordeal) posts() []standin.Post {
+	posts := slices.Clone(o.slack.Posts(0))
+	for _, job := range o.rows(`SELECT '(task ' || id || ')|' || request FROM bot_tasks WHERE kind = 'job' AND status = 'failed'`) {
+		number, text, _ := strings.Cut(job, "|")
+		for i := range posts {
+			if strings.Contains(posts[i].Text, number) {
+				posts[i].Text = text
+			}
+		}
+	}
+	return posts
+}
+
 // isEffect tells a reminder, a job's result or a relayed message from what merely quotes its text.
 func isEffect(text string) bool {
-	return regexp.MustCompile(`^(<@\w+> )?(⏰ |Reminder: |re: |From .*\n)?effect\d+(\n|$)`).MatchString(text)
+	return regexp.MustCompile(`^(<@\w+> )?(Reminder.*: |re: |From .*\n)?effect\d+(\n|$)`).MatchString(text)
 }
 
 // wantOneOutcomeEach goes by what the members saw, and then by what was recorded.
 func (o *ordeal) wantOneOutcomeEach() {
 	outcomes, keys, toOwner := map[string][]string{}, map[string]bool{}, ""
-	for _, post := range o.slack.Posts(0) {
+	for _, post := range o.posts() {
 		key := post.Form.Get("metadata")
 		if strings.Contains(key, "status-") { // the sign of a slow task, which is removed again
 			continue
@@ -76,7 +91,7 @@ func (o *ordeal) wantNoEffectTwice() {
 		o.must(err)
 		traces = append(traces, string(text))
 	}
-	for _, post := range o.slack.Posts(0) {
+	for _, post := range o.posts() {
 		if isEffect(post.Text) {
 			traces = append(traces, post.Text)
 		}

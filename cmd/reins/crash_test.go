@@ -108,15 +108,16 @@ func runsErrands(a ask) say {
 // ask has a new member, or the owner, begin a thread.
 func (o *ordeal) ask() {
 	n := len(o.asked)
-	errand, sender := errands[o.random.IntN(len(errands))], fmt.Sprint("U", n)
+	kind, sender := o.random.IntN(len(errands)), fmt.Sprint("U", n)
 	if n < len(errands) { // so that the short form has each
-		errand = errands[len(errands)-1-n]
+		kind = len(errands) - 1 - n
 	}
+	errand := errands[kind]
 	if errand.byOwner {
 		sender = ownerID
 	}
 	text := strings.NewReplacer("PAGE", o.page, "EFFECT", fmt.Sprint("effect", n), "ELSEWHERE", fmt.Sprintf("<#C9%d>", n)).Replace(errand.text)
-	o.asked = append(o.asked, o.slack.Say(said{Channel: fmt.Sprint("C0", n%100), User: sender, Text: standin.Mention + " " + text}))
+	o.asked = append(o.asked, o.slack.Say(said{Channel: fmt.Sprintf("C0%d%d", kind, n%10), User: sender, Text: standin.Mention + " " + text}))
 }
 
 // decide has the owner answer each request for approval that has reached them.
