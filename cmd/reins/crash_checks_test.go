@@ -84,7 +84,11 @@ func (o *ordeal) wantNoEffectTwice() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	traces := slices.Concat(o.fetched, o.rows(`SELECT text FROM messages JOIN notes ON message_id = id`))
-	files, err := filepath.Glob(filepath.Join(o.dir, "workspaces", "*", "*", "effects"))
+	workspaces := workspacesFolder
+	if standin.OnPostgres() {
+		workspaces = filepath.Join(cacheFolder, "files")
+	}
+	files, err := filepath.Glob(filepath.Join(o.dir, workspaces, "*", "*", "effects"))
 	o.must(err)
 	for _, file := range files {
 		text, err := os.ReadFile(file)
