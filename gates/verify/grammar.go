@@ -68,7 +68,7 @@ func (r *sentenceReader) readClause(clause []token, found []statement) []stateme
 	asks := rolesIn(clause)&question != 0
 	from := 0
 	for i, t := range clause {
-		if !asks && (t.deed != noDeed || t.is(followUp)) {
+		if !asks && (t.deed != noDeed || t.is(followUp)) && !r.namesObject(clause, i) {
 			s := statement{
 				verb: t, voice: r.voice, sentence: r.sentence, around: r.around, opens: r.opens,
 				before: clause[max(from, i-objectReach):i], after: r.untilNextVerb(clause[i+1:]),
@@ -92,6 +92,17 @@ func (r *sentenceReader) readClause(clause []token, found []statement) []stateme
 		r.subject = max(r.subject, impersonal)
 	}
 	return found
+}
+
+// namesObject reports whether a verb is only part of a noun, as 阅读 and 安排 are in 把阅读安排保存到.
+func (r *sentenceReader) namesObject(clause []token, i int) bool {
+	if i == 0 || i+1 == len(clause) || !clause[i].is(han) || r.isOneCharacter(clause[i]) {
+		return false
+	}
+	next := clause[i+1]
+	opens := listed("把|将", r.textOf(clause[i-1])) && !next.is(result|aspect|finished|place|boundary) && r.textOf(next) != "的"
+	closes := r.inObject && r.seen&coverb != 0 && next.deed != noDeed && !r.isOneCharacter(next)
+	return opens || closes
 }
 
 // untilNextVerb returns the tokens that can belong to the verb before them.

@@ -89,16 +89,16 @@ func (w *pgWriter) takeTurn() error {
 func (w *pgWriter) channel() string { return fmt.Sprintf("reins_%x", uint32(w.turn)) }
 
 func (w *pgWriter) commit(woken []Topic) error {
-	news := w.id
+	news := []string{w.id}
 	for _, topic := range woken {
-		news += "," + string(topic)
+		news = append(news, string(topic))
 	}
 	w.serial++
 	// A turn that changed nothing tells nobody, or two processes would wake each other for ever.
 	err := w.exec(`WITH noted AS (
 			INSERT INTO writers (id, serial, wrote_at) SELECT $1, $2, now() WHERE pg_current_xact_id_if_assigned() IS NOT NULL
 			ON CONFLICT (id) DO UPDATE SET serial = $2, wrote_at = now() RETURNING 1)
-		SELECT pg_notify($3, $4) FROM noted`, w.id, w.serial, w.channel(), news)
+		SELECT pg_notify($3, $4) FROM noted`, w.id, w.serial, w.channel(), strings.Join(news, ","))
 	if err == nil {
 		err = w.exec("COMMIT")
 	}
