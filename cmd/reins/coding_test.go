@@ -296,6 +296,9 @@ func TestARepositoryThatCannotBeUsedSaysWhy(t *testing.T) {
 	s.contains("with a broken set-up", s.chat("code: true"), "The step `setup` failed", "no registry")
 	s.must(os.RemoveAll(filepath.Join(s.Dir, ".git")))
 	chat := s.start("", "chat")
-	s.equal("it starts", chat.wait() == nil, false)
+	if s.equal("it starts", chat.wait() == nil, standin.OnPostgres()); standin.OnPostgres() {
+		s.contains("the warning", chat.log.String(), "this node has no checkout")
+		return
+	}
 	s.contains("the error", chat.log.String(), "api is not the top of a git checkout")
 }

@@ -51,7 +51,9 @@ func TestEveryPageKeepsChatTextAsTextAndNeedsTheLogin(t *testing.T) {
 	}
 	slices.Sort(holders)
 	s.equal("the pages that show it", slices.Compact(holders), "[/ /chats /chats/one /decisions /memory /memory/ /reports /rules /rules/ /schedules /tasks /tasks/]")
-	s.contains("a change", pages[regexp.MustCompile(`/changes/\d+`).FindString(pages["/changes"])], `class="added">+limits.member_tasks_per_hour = 40`)
+	if !standin.OnPostgres() { // a cluster's settings are not changed from chat
+		s.contains("a change", pages[regexp.MustCompile(`/changes/\d+`).FindString(pages["/changes"])], `class="added">+limits.member_tasks_per_hour = 40`)
+	}
 	for _, path := range []string{"/tasks/999", "/tasks/x", "/rules/1", "/memory/1", "/changes/1", "/chats/one", "/live/tasks/999"} {
 		status, _ := v.try(http.MethodGet, path, nil)
 		s.equal(path, status, http.StatusNotFound)
