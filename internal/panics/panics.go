@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 )
 
-// Into, when deferred, turns a panic into an error. Its text begins with
+// Into turns a panic into an error, when it is deferred. The text begins with
 // "panic:", by which a probation knows that its candidate has crashed a task.
 func Into(err *error) {
 	if cause := recover(); cause != nil {
