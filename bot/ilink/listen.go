@@ -104,7 +104,8 @@ func (b *binding) take(ctx context.Context, news updates) error {
 		if !ok || raw.From != b.User {
 			continue
 		}
-		if latest = &raw; b.cursor != "" || m.Time.After(b.Since.Add(-clockSkew)) { // or it was said to another program
+		isOurs := b.cursor != "" || m.Time.After(b.Since.Add(-clockSkew)) // or it was said to another program
+		if latest = &raw; isOurs && !m.Time.Before(b.restored) {
 			batch.Messages = append(batch.Messages, m)
 		}
 	}

@@ -19,7 +19,8 @@ const staleRest = time.Hour
 type binding struct {
 	*Channel
 	session
-	cursor string
+	cursor   string
+	restored time.Time
 	// disowned means that WeChat has called the token both stale and still
 	// bound, so the next scan is to be taken for a new one.
 	disowned bool
@@ -64,7 +65,8 @@ func (b *binding) restore(ctx context.Context) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return errors.Join(bot.LoadInto(ctx, b.host, sessionKey, &b.session), bot.LoadInto(ctx, b.host, cursorKey, &b.cursor), bot.LoadInto(ctx, b.host, windowKey, &b.window))
+	b.restored, err = bot.RestoredAt(ctx, b.host)
+	return errors.Join(err, bot.LoadInto(ctx, b.host, sessionKey, &b.session), bot.LoadInto(ctx, b.host, cursorKey, &b.cursor), bot.LoadInto(ctx, b.host, windowKey, &b.window))
 }
 
 // rest reports whether it was the owner who ended it.

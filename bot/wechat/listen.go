@@ -131,7 +131,7 @@ func (c *Channel) fetch(ctx context.Context, people *directory) (count int, err 
 	if err != nil {
 		return 0, err
 	}
-	all, err := people.read(ctx, news, c.stored.Since)
+	all, err := people.read(ctx, news, max(c.stored.Since, c.restored.Unix()+1))
 	if err != nil {
 		return 0, err
 	}

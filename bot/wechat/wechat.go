@@ -51,6 +51,7 @@ type Channel struct {
 	turn     sync.Mutex
 	stored   stored
 	requests []string // the ids of the newest
+	restored time.Time
 
 	mu      sync.Mutex // is never held over a call
 	ledger  *ledger.Ledger
@@ -131,7 +132,9 @@ func (c *Channel) Run(ctx context.Context) error {
 }
 
 func (c *Channel) load(ctx context.Context) error {
-	if err := cmp.Or(bot.LoadInto(ctx, c.host, sessionKey, &c.stored), bot.LoadInto(ctx, c.host, requestsKey, &c.requests)); err != nil {
+	var err error
+	c.restored, err = bot.RestoredAt(ctx, c.host)
+	if err := cmp.Or(err, bot.LoadInto(ctx, c.host, sessionKey, &c.stored), bot.LoadInto(ctx, c.host, requestsKey, &c.requests)); err != nil {
 		return err
 	}
 	l, err := c.storedLedger(ctx)

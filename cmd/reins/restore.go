@@ -17,14 +17,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"reins/bot/slack"
-	"reins/bot/terminal"
 	"reins/internal/archive"
 	"reins/internal/store"
 	"reins/memory/search"
-	"reins/tasks"
-	"reins/tasks/erase"
-	"reins/tasks/reflection"
 )
 
 // restore needs neither the folder's settings nor its database to be whole: either may be why it is run.
@@ -146,21 +141,13 @@ func (r *restore) prepare(ctx context.Context, staged string, staysSQLite bool) 
 	if staysSQLite { // a server's backup has no index
 		err = search.Build(ctx, db, func(int64) {})
 	}
-	if r.moved || err != nil {
-		return errors.Join(err, db.Close())
-	}
-	var held, doubted int
-	err = db.Write(ctx, func(tx *store.Tx) (err error) {
-		if held, err = tasks.HoldAllBut(tx, reflection.Kind, erase.Kind); err == nil {
-			doubted, err = tasks.DoubtLetters(tx, terminal.Name)
-		}
-		return cmp.Or(err, tasks.SaveChannelState(tx, slack.Name, slack.NoCatchingUp()))
-	})
-	if held > 0 {
-		r.report = append(r.report, fmt.Sprintf("Tasks that were in progress, and may have been done since: %d. They wait until you say `resume` to the bot; `status` lists them, and `cancel N` ends one.", held))
-	}
-	if doubted > 0 {
-		r.report = append(r.report, fmt.Sprintf("Replies that were waiting, and may have been sent since: %d. Each goes out only if its channel shows that it is missing.", doubted))
+	if err == nil && !r.moved {
+		var warnings []string
+		err = db.Write(ctx, func(tx *store.Tx) (err error) {
+			warnings, err = guardAgainstRepeats(tx)
+			return err
+		})
+		r.report = append(r.report, warnings...)
 	}
 	return errors.Join(err, db.Close())
 }

@@ -146,6 +146,11 @@ func NextNumber(tx *Tx) (int64, error) {
 	return number, err
 }
 
+// SkipNumbers leaves at least a thousand numbers unused, and goes on after a round one.
+func SkipNumbers(tx *Tx) error {
+	return tx.Exec(`UPDATE numbers SET last = (last / 1000 + 2) * 1000`)
+}
+
 // Time is a moment stored as Unix milliseconds. The zero Time is stored as 0.
 type Time struct{ time.Time }
 

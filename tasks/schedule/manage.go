@@ -65,3 +65,19 @@ func (k *Keeper) Resume(tx *store.Tx, p *configs.Phrases, s Schedule, by Actor) 
 	}
 	return fmt.Sprintf(p.ResumedSchedule, s.ID, k.Times(p, s)), save(tx, s)
 }
+
+// PauseOverdueJobs pauses each job that runs once and whose time has passed, and returns their numbers.
+func PauseOverdueJobs(tx *store.Tx) (paused []int64, _ error) {
+	var overdue []Schedule
+	err := Each(tx, func(s Schedule) error {
+		if s.Kind == Job && s.State == Active && s.runsOnce() && !s.DueAt.IsZero() && s.DueAt.Before(time.Now()) {
+			overdue = append(overdue, s)
+		}
+		return nil
+	})
+	for _, s := range overdue {
+		s.State = Paused
+		paused, err = append(paused, s.ID), cmp.Or(err, save(tx, s))
+	}
+	return paused, err
+}
