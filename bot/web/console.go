@@ -105,7 +105,8 @@ func (c *Console) Action(path string, do func(*Visit) (Outcome, error)) {
 func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c.mounting.Do(func() {
 		c.mux.HandleFunc("GET /assets/{name}", serveAsset)
-		c.public("GET /login", c.logIn)
+		c.public("GET /login", c.openLink)
+		c.public("POST /login", c.logIn)
 		c.Action("/logout", c.logOut)
 		c.private("/", func(v *Visit) error { return v.NotFound() })
 		c.Mount(c)

@@ -57,6 +57,18 @@ func NewLink(tx *store.Tx, url string) (string, error) {
 // LogOutAll ends every login, and every link that has not been opened.
 func LogOutAll(tx *store.Tx) error { return tx.Exec(`DELETE FROM console_logins`) }
 
+// openLink waits for a click where others can reach the console: a chat app opens a pasted link for its preview, and would get the login.
+func (c *Console) openLink(v *Visit) error {
+	if c.Settings.URL == "" && v.Method == http.MethodGet {
+		return c.logIn(v)
+	}
+	title := v.T("Log in", "登录")
+	return c.show(v, Page{Title: title, Body: h.Form(h.Class("card"), h.Method("post"), // to this same address
+		h.P(v.Text("This link logs one browser in, as the owner.", "这个链接可以让一个浏览器以主人身份登录。")),
+		h.Button(h.Class("primary"), h.AutoFocus(), g.Text(title)),
+	)})
+}
+
 // logIn trades a link's token for a cookie. A wrong token costs no write.
 func (c *Console) logIn(v *Visit) error {
 	token, session, good := strings.ToUpper(strings.TrimSpace(v.URL.Query().Get("token"))), "", false

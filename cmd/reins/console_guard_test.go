@@ -3,6 +3,7 @@ package main
 import (
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -61,4 +62,21 @@ func TestTheConsoleRefusesOtherSitesButWebhooksPassAProxy(t *testing.T) {
 	v.get("/")
 	status, _ := v.try(http.MethodPost, "/logout", v.form(), "Sec-Fetch-Site", "same-origin")
 	s.equal("after its own form", status, http.StatusUnauthorized)
+}
+
+func TestALinksPreviewDoesNotTakeTheLogin(t *testing.T) {
+	s := newSite(t, echoes, standin.Passes)
+	s.configure("[web]\nlisten = '127.0.0.1:0'\nurl = 'https://reins.example.com'")
+	bot := s.run()
+	path := strings.TrimPrefix(s.loginLink(bot), "https://reins.example.com")
+	bot.log.Await("msg=listening")
+	behindTheProxy := regexp.MustCompile(`msg=listening url=(\S+)`).FindStringSubmatch(bot.log.String())[1]
+	preview, owner := s.stranger(behindTheProxy), s.stranger(behindTheProxy)
+	s.contains("the link's page", preview.get(path), `method="post"`)
+	status, _ := preview.try(http.MethodGet, "/", nil)
+	s.equal("the preview's status", status, http.StatusUnauthorized)
+	_, page := owner.try(http.MethodPost, path, nil)
+	s.contains("the page after the click", page, "Overview")
+	status, _ = preview.try(http.MethodPost, path, nil)
+	s.equal("a second click", status, http.StatusUnauthorized)
 }
