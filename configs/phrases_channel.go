@@ -1,10 +1,20 @@
 package configs
 
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
 // ChannelPhrases are about channels: their health, opting in, and long answers.
 type ChannelPhrases struct {
 	WaitsInPrivate, StillMuted, OtherIDStays string
 
-	// Each of these takes a channel's name.
+	ChannelNames map[string]string
+
+	// Each of these is for OfChannel.
 	ChannelUp, ChannelDown, ChannelLoggedOut, ChannelScan, ChannelBack string
 
 	NewestQR, LettersHeld, SeemsABot string
@@ -22,6 +32,9 @@ func channelPhrases(t either) ChannelPhrases {
 		StillMuted:     t("%s has a new id, and stays muted by name. If that is wrong, say `unmute %s`.", "%s 的 id 变了，按名字继续屏蔽。如果不对，回「取消屏蔽 %s」。"),
 		WaitsInPrivate: t("A channel needs your word. The question is in your DM, or in `reins chat`.", "有渠道等你确认，详情见你的私聊或 `reins chat`。"),
 
+		ChannelNames: map[string]string{
+			"slack": "Slack", "wechat": t("WeChat", "微信"), "wecom": t("WeCom", "企业微信"), "ilink": "iLink",
+		},
 		ChannelUp:        t("%s is up.", "%s 正常。"),
 		ChannelDown:      t("%s is down.", "%s 已断开。"),
 		ChannelLoggedOut: t("%s is logged out.", "%s 已退出登录。"),
@@ -54,4 +67,18 @@ func channelPhrases(t either) ChannelPhrases {
 		StillQueued:  t("Task %d is waiting for its turn.", "任务 %d 在排队。"),
 		SentAbove:    t("The rest is above.", "余下部分已经发在上面了。"),
 	}
+}
+
+// ChannelName is what people call a channel.
+func (p *ChannelPhrases) ChannelName(channel string) string {
+	return cmp.Or(p.ChannelNames[channel], channel)
+}
+
+// OfChannel puts a channel's name into a format. A Chinese name needs no space after it.
+func (p *ChannelPhrases) OfChannel(format, channel string) string {
+	name := p.ChannelName(channel)
+	if last, _ := utf8.DecodeLastRuneInString(name); unicode.Is(unicode.Han, last) {
+		format = strings.Replace(format, "%s ", "%s", 1)
+	}
+	return fmt.Sprintf(format, name)
 }

@@ -77,7 +77,7 @@ func SetHealth(tx *store.Tx, channel string, h chat.Health) error {
 
 // Line is the health in words.
 func (h ChannelHealth) Line(p *configs.Phrases) string {
-	line := fmt.Sprintf(map[chat.State]string{
+	line := p.OfChannel(map[chat.State]string{
 		chat.Up: p.ChannelUp, chat.Down: p.ChannelDown, chat.LoggedOut: p.ChannelLoggedOut, chat.WaitingForScan: p.ChannelScan,
 	}[h.State], h.Channel)
 	if h.Cause != "" {
@@ -192,7 +192,7 @@ func (w Watch) tellOfHealth(tx *store.Tx, h ChannelHealth) error {
 		if h.toldIn == "" {
 			return nil
 		}
-		back := func(p *configs.Phrases) string { return fmt.Sprintf(p.ChannelBack, h.Channel) }
+		back := func(p *configs.Phrases) string { return p.OfChannel(p.ChannelBack, h.Channel) }
 		return cmp.Or(w.Office.tellIn(tx, Letter{Chat: h.toldIn}, chat.English, back), tx.Exec(mark, h.Channel, "", false))
 	}
 	// A code soon expires, so it does not wait. Later ones are for `status` to show.

@@ -141,7 +141,7 @@ func allowingDMs(allowed bool) func(*call, string) (action, error) {
 			}
 			line := c.p.DMsIgnored
 			if whole {
-				who = fmt.Sprintf(c.p.EveryoneOn, channel)
+				who = c.p.OfChannel(c.p.EveryoneOn, channel)
 			}
 			if allowed {
 				line = c.p.DMsAllowed

@@ -22,14 +22,14 @@ func TestARefusedTokenIsToldByTheWebhookAndShownInStatus(t *testing.T) {
 	s.configure(fmt.Sprintf("[alerts]\nwebhook_url = %q\nafter_seconds = 1", webhook.URL))
 	s.slack.BreakMethod("auth.test", standin.Fault{Error: "token_revoked"})
 	bot := s.run()
-	s.contains("the alert", webhook.Texts(1)[0], "slack is down", "slack.bot_token")
-	s.contains("the status", s.chat("status\n"), "slack is down", "token_revoked")
+	s.contains("the alert", webhook.Texts(1)[0], "Slack is down", "slack.bot_token")
+	s.contains("the status", s.chat("status\n"), "Slack is down", "token_revoked")
 	bot.kill()
 
 	s.slack.Break(nil)
 	bot = s.run()
 	s.await(`SELECT 1 FROM channel_health WHERE state = 'up'`)
-	s.contains("the status", s.chat("status\n"), "slack is up")
+	s.contains("the status", s.chat("status\n"), "Slack is up")
 	bot.kill()
-	s.contains("the status", s.chat("status\n"), "slack is down", "is not running")
+	s.contains("the status", s.chat("status\n"), "Slack is down", "is not running")
 }

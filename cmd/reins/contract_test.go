@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"reins/configs"
+	"reins/internal/chat"
 	"reins/internal/standin"
 	"reins/internal/store"
 )
@@ -189,13 +191,16 @@ func (c *contract) logout() {
 	c.ask("before")
 	earlier := len(c.webhook.Texts(0)) // a first login may have been slow
 	restore := c.logOut(c.site)
-	c.contains("the alert", c.webhook.Texts(earlier + 1)[earlier], c.channel)
+	english, chinese := configs.PhrasesIn(chat.English), configs.PhrasesIn(chat.Chinese)
+	alert := c.webhook.Texts(earlier + 1)[earlier]
+	c.equal("the channel's name in "+alert, strings.Contains(alert, english.ChannelName(c.channel)) || strings.Contains(alert, chinese.ChannelName(c.channel)), true)
 	c.equal("channels that are up", c.number(`SELECT count(*) FROM channel_health WHERE state = 'up'`), 0)
 	restore()
 	c.await(`SELECT 1 FROM channel_health WHERE state = 'up' AND told_in = ''`)
 	c.ask("after")
 	alerts := strings.Join(c.webhook.Texts(0)[earlier:], "\n")
-	c.equal("words of recovery in "+alerts, strings.Count(alerts, c.channel+" is up again")+strings.Count(alerts, c.channel+" 已恢复"), 1)
+	back := func(p *configs.Phrases) int { return strings.Count(alerts, p.OfChannel(p.ChannelBack, c.channel)) }
+	c.equal("words of recovery in "+alerts, back(english)+back(chinese), 1)
 }
 
 // number is the result of a query on the running bot's database.

@@ -87,7 +87,7 @@ func TestILinkStaleTokenIsToldAndMendedFromAPhone(t *testing.T) {
 	l.ScanAs(standin.ILinkUser)
 	s.tell("D0OWNER", ownerID, "", "reconnect ilink")
 	l.post("re: meanwhile")
-	s.equal("words of recovery", s.slackHearsAfter(earlier, "ilink is up again"), 1)
+	s.equal("words of recovery", s.slackHearsAfter(earlier, "iLink is up again"), 1)
 	s.equal("alerts", s.slackHearsAfter(earlier, "no longer accepts"), 1)
 }
 
@@ -107,10 +107,10 @@ func TestILinkOutageIsToldOnce(t *testing.T) {
 	l.ask("before")
 	earlier := s.calm("ilink")
 	l.SetDown(true)
-	s.slackHearsAfter(earlier, "ilink is down")
+	s.slackHearsAfter(earlier, "iLink is down")
 	l.SetDown(false)
-	s.equal("words of recovery, with no message to prove it", s.slackHearsAfter(earlier, "ilink is up again"), 1)
-	s.equal("alerts", s.slackHearsAfter(earlier, "ilink is down"), 1)
+	s.equal("words of recovery, with no message to prove it", s.slackHearsAfter(earlier, "iLink is up again"), 1)
+	s.equal("alerts", s.slackHearsAfter(earlier, "iLink is down"), 1)
 }
 
 func TestILinkHearsOnlyItsOwnerAndNoOldHistory(t *testing.T) {

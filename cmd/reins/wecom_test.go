@@ -120,13 +120,13 @@ func TestWeComOutageIsToldOnceAndLosesNoAnswer(t *testing.T) {
 	w.say(aMember, theGroup, "slow")
 	s.model.Asks(standin.WorkerName, 1)
 	w.SetDown(true)
-	s.slackHearsAfter(earlier, "wecom is down")
+	s.slackHearsAfter(earlier, "WeCom is down")
 	close(release)
 	s.await(`SELECT 1 FROM outbox WHERE status = 'held'`)
 	w.SetDown(false)
 	w.post("re: slow")
-	s.equal("words of recovery", s.slackHearsAfter(earlier, "wecom is up again"), 1)
-	s.equal("alerts", s.slackHearsAfter(earlier, "wecom is down"), 1)
+	s.equal("words of recovery", s.slackHearsAfter(earlier, "WeCom is up again"), 1)
+	s.equal("alerts", s.slackHearsAfter(earlier, "WeCom is down"), 1)
 }
 
 func TestWeComStaysAwayAfterAnEviction(t *testing.T) {
@@ -136,7 +136,7 @@ func TestWeComStaysAwayAfterAnEviction(t *testing.T) {
 	s.slackHears("another program has connected") // later than a first retry would come
 	s.equal("subscriptions", w.Subscribed(1), 1)
 	s.tell("D0OWNER", ownerID, "", "重连企业微信")
-	s.slackHears("wecom 已恢复")
+	s.slackHears("企业微信已恢复")
 	s.equal("subscriptions", w.Subscribed(2), 2)
 }
 
