@@ -17,7 +17,7 @@ type ApprovalPhrases struct {
 	// Answers to a decision. Each takes the request's number.
 	Approved, ApprovedAlways, Denied, Undone, NotStanding, NoSuchRequest string
 	AlreadyApproved, AlreadyDenied, AlreadyLapsed, AlreadyWithdrawn      string
-	WhichOne, NothingWaits                                               string
+	WhichOne, NothingWaits, NoProposals                                  string
 }
 
 func approvalPhrases(t either) ApprovalPhrases {
@@ -59,6 +59,7 @@ func approvalPhrases(t either) ApprovalPhrases {
 		AlreadyLapsed:    t("%d has expired, and was not run.", "%d 已过期，没有执行。"),
 		AlreadyWithdrawn: t("%d was withdrawn, and was not run.", "%d 已撤回，没有执行。"),
 		WhichOne:         t("Which one? Waiting: %s. Reply `approve %[2]d` or `deny %[2]d`.", "哪一个？在等你定的有：%s。请回「同意 %[2]d」或「拒绝 %[2]d」。"),
+		NoProposals:      t("No proposal is waiting for you.", "没有等你定的提议。"),
 		NothingWaits:     t("Nothing is waiting for you.", "没有等你定的事。"),
 	}
 }

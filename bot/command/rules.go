@@ -190,7 +190,7 @@ func (c *call) lessons() (string, error) {
 func (c *call) proposals() (string, error) {
 	pending, err := proposal.Pending(c.tx)
 	if err != nil || len(pending) == 0 {
-		return c.p.NothingWaits, err
+		return c.p.NoProposals, err
 	}
 	return proposal.Listing(c.tx, c.p, c.zone(), pending, mostItems)
 }

@@ -192,3 +192,11 @@ func TestAReasonNeedsNoSpaceAndAQuestionDeniesNothing(t *testing.T) {
 	s.contains("the asker", s.as("a", "取消这个任务"), "已停止任务")
 	s.contains("this group", s.chat("@reins 停用本群", "--room", "study"), "已停用 `terminal:room/study`")
 }
+
+func TestProposalsDoesNotSayThatNothingWaitsWhileARequestDoes(t *testing.T) {
+	s := newSite(t, planner(echoes), standin.Passes)
+	s.chat(job("daily 09:00", "digest")+"\n", "--as", "a")
+	answer := s.chat("proposals\n")
+	s.contains("the answer", answer, "Request", "No proposal")
+	s.lacks("the answer", answer, "Nothing is waiting")
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,5 +23,28 @@ func groupCommands(root *cobra.Command) {
 				cmd.GroupID = group.title
 			}
 		}
+	}
+}
+
+// explainArguments has a command that is given too few or too many arguments show how it is used.
+func explainArguments(cmd *cobra.Command) {
+	if check := cmd.Args; check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			err := check(cmd, args)
+			switch {
+			case err == nil:
+				return nil
+			case cmd.HasSubCommands():
+				return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+			case len(args) == 0:
+				return fmt.Errorf("an argument is missing; usage: %s", cmd.UseLine())
+			case strings.HasPrefix(err.Error(), "accepts ") || strings.HasPrefix(err.Error(), "unknown command"): // cobra's words
+				return fmt.Errorf("%q is one argument too many; usage: %s", args[len(args)-1], cmd.UseLine())
+			}
+			return err
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		explainArguments(sub)
 	}
 }

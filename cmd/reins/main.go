@@ -56,6 +56,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(newDemo(opts))
 	root.AddCommand(newReload(opts), newBackup(opts), newRestore(opts), newMigrate(opts))
 	groupCommands(root)
+	explainArguments(root)
 	addCompletions(root, opts)
 	return root
 }
