@@ -19,10 +19,9 @@ import (
 	"reins/tasks"
 )
 
-const (
-	relayTopic  store.Topic = "relayed commands"
-	relayPrefix             = "relayed/"
-)
+const relayTopic store.Topic = "relayed commands"
+
+const relayPrefix = "relayed/"
 
 // Serve runs a channel, and has deliver send its letters. Of several machines,
 // one leads each channel: it alone sends, so the pace holds, and speaks for its
@@ -112,6 +111,9 @@ func (l *link) takeLead(ctx context.Context) (stop func(), err error) {
 	defer l.reporting.Unlock()
 	err = l.DB.Write(ctx, func(tx *store.Tx) error {
 		tx.AfterCommit(func() { l.standsBy.Store(false) })
+		if !slices.Contains(l.Office.Channels, l.name) { // the alert webhook has no health
+			return nil
+		}
 		return l.Node.TakeChannel(tx, l.name, l.health)
 	})
 	if err != nil {

@@ -4,6 +4,8 @@ package main
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"syscall"
 	"testing"
@@ -95,4 +97,13 @@ func TestOneNodeSchedulesAndAnotherTakesOver(t *testing.T) {
 	earlier := len(c.slack.Posts(0))
 	c.must(c.db.Write(c.Context(), func(tx *store.Tx) error { return tx.Exec(`UPDATE schedules SET due_at = $1`, store.Now()) }))
 	c.equal("reminders", c.slackHearsAfter(earlier, "drink water"), 1)
+}
+
+func TestTheAlertWebhookIsNotTakenForAChannelThatIsDown(t *testing.T) {
+	alerts := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(alerts.Close)
+	c := newCluster(t, echoes, fmt.Sprintf("[alerts]\nwebhook_url = %q", alerts.URL))
+	c.add(1)
+	c.nodes[0].log.Await(`duty="channel webhook"`)
+	c.equal("channels", c.value(`SELECT string_agg(channel, ' ') FROM channel_health`), "slack")
 }

@@ -107,7 +107,7 @@ func (s *sqliteSession) prepare(query string) (*sql.Stmt, error) {
 	return stmt, err
 }
 
-func (s *sqliteSession) exec(query string, args ...any) error {
+func (s *sqliteSession) exec(query string, args ...any) error { //nolint:unparam // a Tx passes them, through session
 	stmt, err := s.prepare(query)
 	if err == nil {
 		_, err = stmt.Exec(args...)
