@@ -128,7 +128,7 @@ func (o *ordeal) decide() {
 			if _, twice := o.decided[match[1]]; twice {
 				o.Errorf("the owner was asked twice: %s", post.Text)
 			}
-			word := []string{"approve ", "approve ", "approve ", "deny "}[o.random.IntN(4)]
+			word := []string{"approve ", "deny ", "approve ", "approve "}[len(o.decided)%4]
 			o.decided[match[1]] = o.slack.Say(said{Channel: "D0OWNER", User: ownerID, Text: word + match[1]})
 		}
 	}
