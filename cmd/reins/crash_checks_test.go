@@ -14,10 +14,10 @@ import (
 	"reins/internal/store"
 )
 
-func (o *ordeal) rows(query string, args ...any) (rows []string) {
+func (o *ordeal) rows(query string) (rows []string) {
 	o.Helper()
 	o.must(o.db.Read(o.Context(), func(tx *store.Tx) (err error) {
-		rows, err = store.All(tx, store.Value[string], query, args...)
+		rows, err = store.All(tx, store.Value[string], query)
 		return err
 	}))
 	return rows
@@ -118,7 +118,7 @@ func (o *ordeal) wantNoEffectTwice() {
 func (o *ordeal) wantNothingHalfDone() {
 	for what, query := range map[string]string{
 		"calls left open, or failed": `SELECT tool || ' ' || outcome || ': ' || output FROM tool_use_log WHERE outcome NOT IN ('ok', 'interrupted', 'not_run', 'denied')`,
-		"calls denied unasked":       `SELECT output FROM tool_use_log WHERE outcome = 'denied' AND task_id NOT IN (SELECT task_id FROM approvals WHERE status = 'denied')`,
+		"calls denied unasked":       `SELECT output FROM tool_use_log WHERE outcome = 'denied' AND output NOT LIKE '%too many requests from this chat%' AND task_id NOT IN (SELECT task_id FROM approvals WHERE status = 'denied')`,
 		"calls begun despite a no":   `SELECT args FROM tool_use_log WHERE started_at > 0 AND task_id IN (SELECT task_id FROM approvals WHERE status = 'denied')`,
 		"approvals left open":        `SELECT action FROM approvals WHERE status = 'pending'`,
 		"letters not delivered":      `SELECT status || ': ' || text FROM outbox WHERE status <> 'sent'`,

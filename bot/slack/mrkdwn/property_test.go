@@ -123,7 +123,7 @@ func FuzzRender(f *testing.F) {
 		if err := render.HTML(text).Render(&page); err != nil || strings.Contains(page.String(), "<img") || strings.Contains(strings.Join(safe, "\n"), "<@") {
 			t.Fatalf("active markup in %q or %q (%v)", page.String(), safe, err)
 		}
-		if head, rest := render.Brief(text, 20); utf8.ValidString(text) && !(utf8.ValidString(head) && utf8.ValidString(rest)) {
+		if head, rest := render.Brief(text, 20); utf8.ValidString(text) && (!utf8.ValidString(head) || !utf8.ValidString(rest)) {
 			t.Fatalf("a character was cut: %q, %q", head, rest)
 		}
 	})
