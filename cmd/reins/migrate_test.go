@@ -86,15 +86,15 @@ func TestAnInstallationMovesToPostgresAndBackThroughABackup(t *testing.T) {
 	s.lacks("what was printed", progress+out+again+s.refused("migrate", target)+s.refused("migrate", "--to", "postgres://u:1/not-to-be-shown@127.0.0.1/x"), "not-to-be-shown")
 	s.equal("the source", s.fingerprint(), before)
 
-	isWhole := func(s *site, tasks int) {
+	isWhole := func(s *site, next int) {
 		t.Helper()
 		s.contains("the file", s.chat(readsNotes), "the quokka is ours")
-		s.equal("the next task", s.trail(tasks+1).Request, readsNotes)
+		s.equal("the next task", s.trail(next).Request, readsNotes)
 		found, _ := s.reins("", "memory", "search", "wombat", "--chat", "terminal:dm/owner")
 		s.contains("a search", found, "meets on Friday")
 	}
 	moved := s.on(target)
-	isWhole(moved, 2)
+	isWhole(moved, 3)
 	moved.execute(store.Server{URL: target}, `DELETE FROM messages WHERE id = 902`)
 
 	file, dir := filepath.Join(t.TempDir(), "backup"), t.TempDir()
@@ -106,7 +106,7 @@ func TestAnInstallationMovesToPostgresAndBackThroughABackup(t *testing.T) {
 		_, err := s.bare(restored.dir, "restore", file, "--to", to)
 		s.must(err)
 		s.equal("whether there is a SQLite file", store.ExistsIn(restored.dir), to == toSQLite)
-		isWhole(restored, 3)
+		isWhole(restored, 2001) // a restore skips numbers
 		server := store.Server{URL: strings.TrimPrefix(to, toSQLite)}
 		db, err := server.Open(t.Context(), restored.dir, nil, standin.Log(t))
 		s.must(err)
