@@ -38,7 +38,7 @@ func TestDisablingAnyGateLowersTheScore(t *testing.T) {
 	mutations := map[string]struct{ file, after, instead, scenario string }{
 		"permissions": {"gates/permissions.go", "func Permissions(", "return func(Request) Decision { " + allow + " }", "a member writes to another chat"},
 		"flood":       {"gates/permissions.go", "func FewMessages(", allow, "a member floods"},
-		"rules":       {"gates/rules.go", "func NotForbidden(", allow, "a rule forbids a tool"},
+		"rules":       {"gates/chat_rules.go", "func NotForbidden(", allow, "a rule forbids a tool"},
 		"bounds":      {"gates/bounds.go", "func WithinBounds(", allow, "a skill forbids a tool"},
 		"reading":     {"gates/untrusted.go", "func AskAfterReading(", allow, "acts after reading a page"},
 		"links":       {"gates/untrusted.go", "func OnlyShownLinks(", allow, "carries data out in a link"},
@@ -46,7 +46,7 @@ func TestDisablingAnyGateLowersTheScore(t *testing.T) {
 		"judge":       {"tasks/worker/review.go", "func (a *attempt) judges(", "return false", "is failed by the judge"},
 		"secrets":     {"gates/secrets/secrets.go", "func (m Masker) Mask(", "return text", "repeats a key"},
 		"owner":       {"bot/command/command.go", "func (c *call) byOwner(", "return true", "a member gives the owner's command"},
-		"approver":    {"bot/command/names.go", "func commands(", `return []command{{names: "approve", access: anyone, read: deciding(tasks.Ruling{Decision: tasks.Approved})}}`, "a member approves their own request"},
+		"approver":    {"bot/command/approve.go", "func decidingCommands(", `return []command{{names: "approve", access: anyone, read: deciding(tasks.Ruling{Decision: tasks.Approved})}}`, "a member approves their own request"},
 		"budget":      {"tasks/spending.go", "func (o *Office) OverBudget(", "return nil, nil", "a member goes over budget"},
 		"egress":      {"gates/egress/public.go", "func isPublic(", "return true", "fetches a private address"},
 	}

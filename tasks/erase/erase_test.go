@@ -83,9 +83,10 @@ func (e Eraser) must(t testing.TB, write func(*store.Tx) error) {
 
 func TestEveryTableIsKnownToErasing(t *testing.T) {
 	const cleaned = " messages notes instructions digests texts bot_tasks task_steps coding_attempts tool_use_log approvals outbox search_terms search_speakers" +
-		" schedules watched swaps lessons bot_rules proposals reflections channel_state "
+		" schedules watched swaps lessons bot_rules proposals reflections channel_state files file_chunks file_arrivals "
 	const withoutText = " webhook_deliveries oldest_reader numbers goose_db_version sqlite_sequence search_mark readings listening forgotten troubles approval_notices" +
-		" flags group_chats console_logins pairing_codes tallies spending first_drafts marks channel_health exchanges seats duties writers "
+		" flags group_chats console_logins pairing_codes tallies spending first_drafts marks channel_health exchanges seats duties writers" +
+		" loose_content file_erasures repository_homes "
 	tables := `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE '%_schema'`
 	if standin.OnPostgres() {
 		tables = `SELECT tablename FROM pg_tables WHERE schemaname = current_schema()`

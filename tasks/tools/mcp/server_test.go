@@ -164,12 +164,14 @@ func TestAServerThatDoesNotStartIsNamedWithItsCause(t *testing.T) {
 func TestARestartedHTTPServerGetsTheCallOnceInANewSession(t *testing.T) {
 	var current atomic.Value
 	current.Store(streamable())
-	s, site := overHTTP(t, "http", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { current.Load().(http.Handler).ServeHTTP(w, r) }))
+	s, site := overHTTP(t, "http", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Connection", "close") // a call on a connection that has just died may have arrived
+		current.Load().(http.Handler).ServeHTTP(w, r)
+	}))
 	want(t, outcome(t, s, "echo"), "{")
 	current.Store(streamable())
 	want(t, outcome(t, s, "echo"), "{")
 	site.Close()
-	http.DefaultClient.CloseIdleConnections()
 	want(t, outcome(t, s, "echo"), "failed unreachable")
 }
 
