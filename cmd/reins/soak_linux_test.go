@@ -25,10 +25,10 @@ type gauge struct {
 }
 
 var soakGauges = []gauge{
-	{"go_memstats_heap_alloc_bytes", "heap-MB", 1 << 20, 2},
+	{"go_memstats_heap_alloc_bytes", "heap-MB", 1 << 20, 4},
 	{"process_resident_memory_anon_bytes", "private-MB", 1 << 20, 8},
-	{"go_goroutines", "goroutines", 1, 20},
-	{"process_open_fds", "files", 1, 10},
+	{"go_goroutines", "goroutines", 1, 10},
+	{"process_open_fds", "files", 1, 5},
 }
 
 // BenchmarkSoak keeps meeting new chats, threads and senders, so that whatever is kept for each would show.
@@ -48,6 +48,7 @@ func BenchmarkSoak(b *testing.B) {
 	for round := 0; b.Loop(); {
 		for end := round + *soakTasks/soakRound; round < end; round++ {
 			s.soak(round, requests)
+			// The stand-ins have hung up, so the pools of idle connections, which fill by chance, do not count.
 			s.sample(s.probe(bot, "/metrics"), samples)
 		}
 	}

@@ -124,6 +124,7 @@ type Model struct {
 	watched
 	worker, judge Script
 	asks          []Ask
+	disconnect    func()
 }
 
 // StartModel serves the two scripts until the test ends.
@@ -134,7 +135,7 @@ func StartModel(t testing.TB, worker, judge Script) *Model {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	m.URL = server.URL + "/v1"
+	m.URL, m.disconnect = server.URL+"/v1", server.CloseClientConnections
 	return m
 }
 
@@ -153,8 +154,11 @@ func (m *Model) Asks(name string, n int) (asks []Ask) {
 	return asks
 }
 
-// Forget drops the requests so far, which a long run has no room for.
-func (m *Model) Forget() { m.update(func() { m.asks = nil }) }
+// Forget drops the requests so far, which a long run has no room for, and their connections.
+func (m *Model) Forget() {
+	m.update(func() { m.asks = nil })
+	m.disconnect()
+}
 
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == "/v1/models" {

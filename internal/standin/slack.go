@@ -55,6 +55,8 @@ type Slack struct {
 	conns     []*websocket.Conn      // oldest first
 	pick      func() *websocket.Conn // if nil, the newest gets every event
 	envelopes []*envelope
+
+	disconnect func() // of the Web API
 }
 
 // StartSlack serves a workspace until the test ends.
@@ -69,7 +71,7 @@ func StartSlack(t testing.TB) *Slack {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	s.URL = server.URL + "/api/"
+	s.URL, s.disconnect = server.URL+"/api/", server.CloseClientConnections
 	return s
 }
 
@@ -111,8 +113,9 @@ func (s *Slack) Calls(method string, n int) (calls int) {
 	return calls
 }
 
-// Forget drops all that was said and posted so far, which a long run has no room for.
+// Forget drops all that was said and posted so far, which a long run has no room for, and the Web API's connections.
 func (s *Slack) Forget() {
+	defer s.disconnect()
 	s.update(func() {
 		s.posts, s.said, s.changes = nil, nil, nil
 		for _, e := range s.envelopes {
