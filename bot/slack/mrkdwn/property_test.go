@@ -40,7 +40,7 @@ func checkParts(t failer, parts []string) {
 
 // forSeeds checks the same few thousand drawn texts on every run.
 func forSeeds(texts *rapid.Generator[string], check func(text string)) {
-	for seed := range 2000 {
+	for seed := range scaled(2000) {
 		check(texts.Example(seed))
 	}
 }
