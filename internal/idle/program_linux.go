@@ -17,6 +17,9 @@ func unmapProgram() {
 	if err != nil {
 		return
 	}
+	if program, err := os.Open("/proc/self/exe"); err == nil { // until a new file is on disk, Linux will not split its blocks
+		_, _ = program.Sync(), program.Close()
+	}
 	smaps, _ := os.ReadFile("/proc/self/smaps") // what cannot be read stays mapped
 	for _, s := range append(unchanged(string(smaps), "  "+path), unchanged(string(smaps), "/libc.so.6")...) {
 		// A new file is cached in blocks of up to 2 MB, each of which would come
