@@ -8,12 +8,12 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
 	"reins/gates"
 	"reins/internal/chat"
+	"reins/internal/sleep"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/tasks"
@@ -40,14 +40,9 @@ func (l *link) Commit(ctx context.Context, batch Batch) error {
 		if err == nil {
 			return nil
 		}
-		if errors.Is(err, store.ErrUnavailable) {
-			select {
-			case <-time.After(store.PollInterval):
-				continue
-			case <-ctx.Done():
-			}
+		if !errors.Is(err, store.ErrUnavailable) || !sleep.For(ctx, store.PollInterval) {
+			return fmt.Errorf("storing a message: %w", err)
 		}
-		return fmt.Errorf("storing a message: %w", err)
 	}
 }
 

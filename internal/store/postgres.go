@@ -169,13 +169,3 @@ func (p *postgres) loseSeats() {
 		held.(*term).lose()
 	}
 }
-
-// pause reports false if ctx ended first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}

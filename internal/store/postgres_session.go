@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"reins/internal/clip"
+	"reins/internal/sleep"
 )
 
 const (
@@ -249,7 +250,7 @@ func (r *pgReader) query(query string, args ...any) (found rows, err error) {
 		if err == nil {
 			found, err = r.pgSession.query(query, args...)
 		}
-		if !errors.Is(err, ErrUnavailable) || ctx.Err() != nil || wait > 0 && !pause(ctx, wait) {
+		if !errors.Is(err, ErrUnavailable) || ctx.Err() != nil || wait > 0 && !sleep.For(ctx, wait) {
 			return found, err
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"reins/internal/sleep"
+
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
@@ -172,7 +174,7 @@ func (w *pgWriter) listen(news chan<- []Topic) {
 	var ctx context.Context
 	ctx, w.stopListening = context.WithCancel(context.Background())
 	w.listening.Go(func() {
-		for again := true; again; again = pause(ctx, reconnectPause) {
+		for again := true; again; again = sleep.For(ctx, reconnectPause) {
 			_ = w.relay(ctx, news) // the poll finds what is missed, and logs an outage
 		}
 	})

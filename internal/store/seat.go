@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"reins/internal/sleep"
+
 	"github.com/gofrs/flock"
 )
 
@@ -149,7 +151,7 @@ func (s *Seat) AwaitSure(ctx context.Context) error {
 		if s.term.isLost() {
 			return ErrSeatLost
 		}
-		if !pause(ctx, PollInterval) {
+		if !sleep.For(ctx, PollInterval) {
 			return fmt.Errorf("%w: the seat has not been renewed", ErrUnavailable)
 		}
 	}

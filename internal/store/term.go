@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"reins/internal/sleep"
 )
 
 const (
@@ -95,7 +97,7 @@ func vacate(tx *Tx, holders ...Holder) (err error) {
 func (p *postgres) keepTerm(ctx context.Context, s *Seat) {
 	session := &pgSession{config: p.config, patience: termLength / 2, writes: true}
 	defer func() { _ = session.close() }()
-	for useless := time.Duration(0); pause(ctx, renewEvery); {
+	for useless := time.Duration(0); sleep.For(ctx, renewEvery); {
 		askedAt, held := time.Now(), false
 		err := session.connect(ctx)
 		if err == nil {
@@ -132,7 +134,7 @@ func (p *postgres) evictTheSilent(ctx context.Context, s *Seat) {
 		silent, err := All(tx, Value[Holder], tx.Claiming(`SELECT holder FROM seats WHERE expires_at < clock_timestamp() AND holder <> $1`), s.Holder)
 		return append(ended, silent...), err
 	}
-	for pause(ctx, renewEvery/2) {
+	for sleep.For(ctx, renewEvery/2) {
 		var holders []Holder
 		look := func(tx *Tx) (err error) {
 			holders, err = due(tx)
