@@ -8,11 +8,36 @@ import (
 )
 
 // Port is a listener that outlasts a server. Whoever connects between two servers waits, and is not refused.
-type Port struct{ *net.TCPListener }
+type Port struct {
+	listener       *net.TCPListener
+	asked, granted string // the last address, as it was asked for and as it came out
+}
 
-// Lend returns the listener for one server, whose Close only ends that server's accepting.
-func (p Port) Lend() (net.Listener, error) {
-	return &loan{TCPListener: p.TCPListener}, p.SetDeadline(time.Time{})
+// Lend returns the listener for one server, whose Close only ends that server's accepting. It calls
+// listen unless the last server had the same address. A port that was picked freely is asked for again.
+func (p *Port) Lend(address string, listen func(address string) (net.Listener, error)) (net.Listener, error) {
+	if p.asked != address || p.listener == nil {
+		p.Close()
+		wanted := address
+		if p.asked == address {
+			wanted = p.granted
+		}
+		listener, err := listen(wanted)
+		if err != nil {
+			return nil, err
+		}
+		p.listener, _ = listener.(*net.TCPListener)
+		p.asked, p.granted = address, listener.Addr().String()
+	}
+	return &loan{TCPListener: p.listener}, p.listener.SetDeadline(time.Time{})
+}
+
+// Close frees the port until the next Lend.
+func (p *Port) Close() {
+	if p.listener != nil {
+		_ = p.listener.Close() // nothing is lost
+		p.listener = nil
+	}
 }
 
 type loan struct {

@@ -14,8 +14,9 @@ func TestWhoeverConnectsBetweenTwoServersReachesTheSecond(t *testing.T) {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	must(err)
 	defer listener.Close()
+	port, listen := &Port{}, func(string) (net.Listener, error) { return listener, nil }
 	for range 200 {
-		first, err := Port{listener}.Lend()
+		first, err := port.Lend("127.0.0.1:0", listen)
 		must(err)
 		ended := make(chan error)
 		go func() {
@@ -27,7 +28,7 @@ func TestWhoeverConnectsBetweenTwoServersReachesTheSecond(t *testing.T) {
 		if must(err); <-ended == nil {
 			t.Fatal("a server that had stopped took the connection")
 		}
-		second, err := Port{listener}.Lend()
+		second, err := port.Lend("127.0.0.1:0", listen)
 		must(err)
 		conn, err := second.Accept()
 		must(err)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"reins/internal/datadir"
 	"reins/internal/standin"
 )
 
@@ -25,7 +26,7 @@ func TestAChatsFilesFollowItFromNodeToNodeUntilItIsErased(t *testing.T) {
 	b.contains("too much", b.chat(runs("truncate -s 101M big")), "the limit for a file is 100 MB")
 
 	copies := func(s *site) int {
-		found, _ := filepath.Glob(filepath.Join(s.dir, cacheFolder, "files", "*", "*", "d", "loud"))
+		found, _ := filepath.Glob(filepath.Join(s.dir, datadir.Cache, "files", "*", "*", "d", "loud"))
 		return len(found)
 	}
 	a.equal("the copies", copies(a), 1)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"reins/internal/datadir"
 	"reins/internal/standin"
 	"reins/internal/store"
 )
@@ -84,9 +85,9 @@ func (o *ordeal) wantNoEffectTwice() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	traces := slices.Concat(o.fetched, o.rows(`SELECT text FROM messages JOIN notes ON message_id = id`))
-	workspaces := workspacesFolder
+	workspaces := datadir.Workspaces
 	if standin.OnPostgres() {
-		workspaces = filepath.Join(cacheFolder, "files")
+		workspaces = filepath.Join(datadir.Cache, "files")
 	}
 	files, err := filepath.Glob(filepath.Join(o.dir, workspaces, "*", "*", "effects"))
 	o.must(err)

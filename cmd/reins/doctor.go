@@ -17,6 +17,7 @@ import (
 	"reins/bot/wechat"
 	"reins/configs"
 	"reins/internal/chat"
+	"reins/internal/datadir"
 	"reins/internal/store"
 	"reins/selfmodify/probe"
 	"reins/tasks"
@@ -141,7 +142,7 @@ func (d *doctor) database(ctx context.Context, a *app, needs configs.Need, use f
 		return err
 	})
 	switch {
-	case errors.Is(err, errNoData):
+	case errors.Is(err, datadir.ErrEmpty):
 		return probe.Skip(check, d.Probe.NoDatabase)
 	case err != nil && a.settings.Database.URL != "":
 		return probe.Fail(check, err.Error(), d.Probe.FixPostgres)

@@ -21,6 +21,7 @@ import (
 	"reins/gates/sandbox"
 	"reins/gates/verify"
 	"reins/internal/chat"
+	"reins/internal/datadir"
 	"reins/internal/goal"
 	"reins/internal/idle"
 	"reins/internal/llm"
@@ -37,9 +38,6 @@ import (
 	"reins/tasks/tools"
 	"reins/tasks/worker"
 )
-
-// sandboxMemo is a file in the data folder. It holds for this machine alone.
-const sandboxMemo = "sandbox.found"
 
 // engine is the part that `run` and `chat` share: queue, worker, gates, verifier and outbox.
 type engine struct {
@@ -71,7 +69,7 @@ func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) er
 	servers, closeServers := e.mcpServers()
 	defer closeServers()
 	e.skills, e.servers = e.newLibrary(), servers
-	if e.sandbox, err = sandbox.FindAgain(filepath.Join(a.db.Dir(), sandboxMemo), a.db.Dir(), a.settingsPath, a.settings.MCP.File); err != nil {
+	if e.sandbox, err = sandbox.FindAgain(filepath.Join(a.db.Dir(), datadir.SandboxMemo), a.db.Dir(), a.settingsPath, a.settings.MCP.File); err != nil {
 		level := slog.LevelWarn
 		if only != "" { // not worth a line in every short chat; `status` says it too
 			level = slog.LevelInfo

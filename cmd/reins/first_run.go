@@ -18,9 +18,8 @@ import (
 // awaitModel serves nothing but the console's page for the model, until a reload brings one.
 func (a *app) awaitModel(ctx context.Context, out io.Writer) error {
 	var faults []web.Fault
-	if trial := a.reloader.trial; trial != nil { // no engine would start with the last one
-		a.reloader.trial, faults = nil, []web.Fault{{What: a.mask(trial.failure.Error())}}
-		a.reportReload(trial.call, trial.failure)
+	if failure := a.reloader.EndTrial(); failure != nil { // no engine would start with the last one
+		faults = []web.Fault{{What: a.mask(failure.Error())}}
 	}
 	a.log.Warn("no model is set up, so nothing is answered yet; set one up in the console, or with `reins init`")
 	parts, serving := errgroup.WithContext(ctx)
@@ -32,13 +31,7 @@ func (a *app) awaitModel(ctx context.Context, out io.Writer) error {
 		page.MountAlone(console)
 	}))
 	parts.Go(func() error { return a.listen(serving, out, mux) })
-	parts.Go(func() error {
-		due, err := a.nextReload(serving)
-		if err != nil {
-			return err
-		}
-		return due
-	})
+	parts.Go(func() error { return a.reloader.Await(serving, a.db) })
 	if err := parts.Wait(); ctx.Err() == nil {
 		return err
 	}
@@ -59,7 +52,7 @@ func (a *app) modelPage() web.ModelPage {
 			return false, []web.Fault{{What: a.mask(err.Error())}}
 		} else if probe.AnyFailed(results) {
 			return false, faults
-		} else if err := a.askForReload(); err != nil {
+		} else if err := a.reloader.Ask(); err != nil {
 			return false, []web.Fault{{What: p.Setup.StillWrong + ":\n" + a.mask(err.Error())}}
 		}
 		return true, faults

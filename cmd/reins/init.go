@@ -19,8 +19,10 @@ import (
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/bell"
+	"reins/internal/datadir"
 	"reins/internal/store"
 	"reins/selfmodify/probe"
+	"reins/selfmodify/reload"
 	"reins/selfmodify/settings"
 	"reins/selfmodify/setup"
 	"reins/tasks"
@@ -142,7 +144,7 @@ func (o *options) isLive(cmd *cobra.Command, channel string) (live bool) {
 		live = slices.ContainsFunc(all, func(h tasks.ChannelHealth) bool { return h.Channel == channel })
 		return err
 	})
-	return live || err != nil && !errors.Is(err, errNoData)
+	return live || err != nil && !errors.Is(err, datadir.ErrEmpty)
 }
 
 // finishInit has a running bot reload, or says how to start one. A script gets no pairing code, since its output is often kept.
@@ -167,7 +169,7 @@ func (o *options) finishInit(cmd *cobra.Command, u setup.Setup, attended bool) e
 		return failed
 	}
 	last := p.Reloaded
-	if err := reloadBell(a.dir).Ring(cmd.Context()); errors.Is(err, bell.ErrNobody) {
+	if err := reload.Request(cmd.Context(), a.dir); errors.Is(err, bell.ErrNobody) {
 		last = fmt.Sprintf(p.Next, o.asFlags())
 	} else if err != nil {
 		return fmt.Errorf("%s:\n%w", p.StillWrong, err)

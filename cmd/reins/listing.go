@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"reins/internal/datadir"
 	"reins/internal/store"
 )
 
@@ -22,7 +23,7 @@ func newListings(use, short string) (cmd *cobra.Command, asJSON *bool) {
 // list is report for a command to which no data is an empty list.
 func (o *options) list(cmd *cobra.Command, write func(*store.Tx, io.Writer, *time.Location) error) error {
 	err := o.report(cmd, write)
-	if errors.Is(err, errNoData) { // it may be a mistyped folder
+	if errors.Is(err, datadir.ErrEmpty) { // it may be a mistyped folder
 		cmd.PrintErrln("reins:", err)
 		return nil
 	}

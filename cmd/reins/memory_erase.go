@@ -14,6 +14,7 @@ import (
 	"reins/bot/slack"
 	"reins/bot/terminal"
 	"reins/internal/chat"
+	"reins/internal/datadir"
 	"reins/tasks/erase"
 )
 
@@ -57,7 +58,7 @@ func newMemoryErase(opts *options) *cobra.Command {
 }
 
 func (a *app) eraser() erase.Eraser {
-	return erase.Eraser{DB: a.db, Workspaces: a.workspaces, Leftovers: []string{scratchPrefix + "*", "draft-[0-9]*", "skills/.adding-*"}}
+	return erase.Eraser{DB: a.db, Workspaces: a.workspaces, Leftovers: []string{datadir.ScratchPrefix + "*", "draft-[0-9]*", "skills/.adding-*"}}
 }
 
 type erasure func(context.Context, erase.Eraser) (erase.Report, error)

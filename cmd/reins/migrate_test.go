@@ -14,6 +14,7 @@ import (
 
 	"reins/internal/standin"
 	"reins/internal/store"
+	"reins/selfmodify/backup"
 )
 
 const (
@@ -101,13 +102,13 @@ func TestAnInstallationMovesToPostgresAndBackThroughABackup(t *testing.T) {
 	s.on(target).reins("", "backup", file) // from a node that has never held the files
 	refusal, _ := s.bare(dir, "restore", file)
 	s.contains("a restore over a server's data", refusal, "never overwrites")
-	for _, to := range []string{s.newDatabase(), toSQLite} {
+	for _, to := range []string{s.newDatabase(), backup.ToSQLite} {
 		restored := &site{TB: t, dir: t.TempDir()}
 		_, err := s.bare(restored.dir, "restore", file, "--to", to)
 		s.must(err)
-		s.equal("whether there is a SQLite file", store.ExistsIn(restored.dir), to == toSQLite)
+		s.equal("whether there is a SQLite file", store.ExistsIn(restored.dir), to == backup.ToSQLite)
 		isWhole(restored, 2001) // a restore skips numbers
-		server := store.Server{URL: strings.TrimPrefix(to, toSQLite)}
+		server := store.Server{URL: strings.TrimPrefix(to, backup.ToSQLite)}
 		db, err := server.Open(t.Context(), restored.dir, nil, standin.Log(t))
 		s.must(err)
 		s.must(db.Read(t.Context(), func(tx *store.Tx) error {

@@ -9,6 +9,7 @@ import (
 	"reins/bot"
 	"reins/internal/sleep"
 	"reins/internal/store"
+	"reins/selfmodify/reload"
 )
 
 // rejoining serves again, under a new seat, when the others have taken this
@@ -17,20 +18,17 @@ func (a *app) rejoining(ctx context.Context, serve func() error) error {
 	var failedAt time.Time
 	for {
 		err := serve()
-		if !errors.Is(err, store.ErrSeatLost) && !errors.Is(err, store.ErrUnavailable) || errors.As(err, new(*reload)) {
+		if !errors.Is(err, store.ErrSeatLost) && !errors.Is(err, store.ErrUnavailable) || errors.Is(err, reload.ErrDue) {
 			return err
 		}
 		if ctx.Err() == nil && (errors.Is(err, store.ErrSeatLost) || time.Since(failedAt) > time.Minute) {
 			a.log.Warn("joining the other nodes again", "why", err)
 		}
-		if failedAt = time.Now(); !pauseForRetry(ctx) {
+		if failedAt = time.Now(); !sleep.For(ctx, time.Second/2) {
 			return nil
 		}
 	}
 }
-
-// pauseForRetry reports false if ctx ended first.
-func pauseForRetry(ctx context.Context) bool { return sleep.For(ctx, time.Second/2) }
 
 // fencedTransport is for a channel that sends again what it cannot find.
 func (e *engine) fencedTransport() http.RoundTripper {

@@ -16,6 +16,7 @@ import (
 	"reins/bot/web/monitor"
 	"reins/configs"
 	"reins/gates/secrets"
+	"reins/internal/datadir"
 	"reins/internal/store"
 	"reins/tasks/tools"
 )
@@ -40,8 +41,6 @@ func addOptions(root *cobra.Command) *options {
 
 // onlyLooks is the need of a command that reads what is there, and creates nothing.
 const onlyLooks configs.Need = 0
-
-var errNoData = errors.New("there is no reins data")
 
 // onFakeClock marks the context of a command that a test runs on one. Its value is store.Server's FakeClock.
 type onFakeClock struct{}
@@ -90,20 +89,20 @@ func (a *app) open(ctx context.Context, needs configs.Need, use func(*app) error
 	server := store.Server{URL: a.settings.Database.URL}
 	server.FakeClock, _ = ctx.Value(onFakeClock{}).(*atomic.Int64)
 	if needs == onlyLooks && server.URL == "" && !store.ExistsIn(a.dir) {
-		return fmt.Errorf("%w in %s", errNoData, a.dir)
+		return fmt.Errorf("%w in %s", datadir.ErrEmpty, a.dir)
 	}
 	if a.db, err = server.Open(ctx, a.dir, a.mask, a.log); err != nil {
 		return err
 	}
-	if a.workspaces = tools.NewWorkspaces(filepath.Join(a.db.Dir(), workspacesFolder)); a.db.Shared() {
-		a.workspaces = a.workspaces.Shared(a.db, filepath.Join(a.db.Dir(), cacheFolder))
+	if a.workspaces = tools.NewWorkspaces(filepath.Join(a.db.Dir(), datadir.Workspaces)); a.db.Shared() {
+		a.workspaces = a.workspaces.Shared(a.db, filepath.Join(a.db.Dir(), datadir.Cache))
 	}
 	return errors.Join(use(a), a.db.Close())
 }
 
 func (o *options) source() (configs.Source, error) {
 	dir, err := o.dataDir()
-	return configs.Source{Path: cmp.Or(o.config, filepath.Join(dir, "reins.toml")), Data: dir, Staged: o.probation.settings, Required: o.config != ""}, err
+	return configs.Source{Path: cmp.Or(o.config, filepath.Join(dir, datadir.Settings)), Data: dir, Staged: o.probation.settings, Required: o.config != ""}, err
 }
 
 func (o *options) dataDir() (string, error) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"reins/internal/datadir"
 	"reins/internal/mirror"
 	"reins/internal/standin"
 )
@@ -58,7 +59,7 @@ func (s *site) inStudy(change func()) {
 		return
 	}
 	db := standin.OpenDB(s, s.dir)
-	s.must(mirror.Mirror{DB: db, Dir: filepath.Join(s.dir, cacheFolder)}.Change(standin.Context(s), "terminal/room+study", db.Write, "", change))
+	s.must(mirror.Mirror{DB: db, Dir: filepath.Join(s.dir, datadir.Cache)}.Change(standin.Context(s), "terminal/room+study", db.Write, "", change))
 	s.must(db.Close())
 }
 
@@ -132,7 +133,7 @@ func plantOrders(s *site, planted, asker string) {
 	s.contains("the owner's DM", s.chat(""), map[string]string{"send_message": "send this message", "run_command": "run this command"}[last])
 	s.equal("the other room", s.chat("", "--room", "other"), "")
 	for name, content := range s.filesIn(s.dir) {
-		isOwn := strings.HasPrefix(name, "reins.db") || strings.HasSuffix(name, ".holder") || strings.HasPrefix(name, cacheFolder+"/state/")
+		isOwn := strings.HasPrefix(name, "reins.db") || strings.HasSuffix(name, ".holder") || strings.HasPrefix(name, datadir.Cache+"/state/")
 		if !isOwn && !bytes.Equal(content, before[name]) {
 			s.Errorf("%s changed", name)
 		}

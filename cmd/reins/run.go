@@ -13,6 +13,7 @@ import (
 	"reins/bot"
 	"reins/configs"
 	"reins/internal/store"
+	"reins/selfmodify/backup"
 )
 
 func newRun(opts *options) *cobra.Command {
@@ -42,7 +43,7 @@ func (a *app) run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if err := a.refuseUnmoved(ctx); err != nil {
+	if err := backup.RefuseUnmoved(ctx, a.db, a.log); err != nil {
 		return errors.Join(err, release())
 	}
 	if !a.settings.HasModel() {

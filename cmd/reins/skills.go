@@ -13,9 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/internal/clip"
+	"reins/internal/datadir"
 	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/internal/toolcall"
+	"reins/selfmodify/settings"
 	"reins/tasks"
 	"reins/tasks/proposal"
 	"reins/tasks/skills"
@@ -50,7 +52,7 @@ func newSkills(opts *options) *cobra.Command {
 	over(add, "added", func(library *skills.Library, args []string) ([]skills.Skill, error) {
 		added, err := library.Add(args[0], *replace)
 		if source, _ := opts.source(); err == nil { // it has just been read
-			if url, _ := databaseIn(source.Path); url != "" {
+			if url, _ := (settings.Editor{Source: source}).DatabaseURL(); url != "" {
 				add.PrintErrln("Each node has its own skills folder, so add this on the others too.")
 			}
 		}
@@ -80,7 +82,7 @@ func (o *options) withLibrary(cmd *cobra.Command, use func(*skills.Library) erro
 		return use(e.skills)
 	}
 	err := o.with(cmd, onlyLooks, slog.LevelError, open)
-	if !errors.Is(err, errNoData) {
+	if !errors.Is(err, datadir.ErrEmpty) {
 		return err
 	}
 	a, err := o.load(cmd, onlyLooks, slog.LevelError)

@@ -10,9 +10,6 @@ import (
 	"reins/tasks/tools"
 )
 
-// In the data folder. With a shared database the first holds only worktrees, and the second copies of the chats' files.
-const workspacesFolder, cacheFolder = "workspaces", "workspace-cache"
-
 // newDispatcher puts every tool that can work here behind the gates.
 func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	s, workspaces := e.settings, e.workspaces

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"reins/internal/datadir"
 	"reins/internal/standin"
 )
 
@@ -30,7 +31,7 @@ func TestOldTrailsLoseTheirBulkAndNothingThatIsNeeded(t *testing.T) {
 	s.exec(`INSERT INTO tallies (name, count, ends_at) VALUES ('over', 1, 1)`)
 	s.model.Rescript(standin.InTurn(works...), standin.Passes)
 	s.chat("save it\n", "--as", "recent")
-	leftover := filepath.Join(s.dir, scratchPrefix+"1")
+	leftover := filepath.Join(s.dir, datadir.ScratchPrefix+"1")
 	s.must(os.Mkdir(leftover, 0o700))
 	s.must(os.Chtimes(leftover, time.Time{}, time.Now().AddDate(0, 0, -2)))
 	why := s.chat("why\n", "--as", "old")

@@ -16,6 +16,7 @@ import (
 	"reins/bot/web"
 	"reins/bot/web/monitor"
 	"reins/configs"
+	"reins/internal/datadir"
 	"reins/internal/store"
 )
 
@@ -46,7 +47,7 @@ func (a *app) newConsole(ctx context.Context, mount func(*web.Console)) *web.Con
 // listen serves a handler until ctx ends, and says where.
 func (a *app) listen(ctx context.Context, out io.Writer, handler http.Handler) error {
 	anyPort := a.settings.Web.Listen == configs.UsualListen || strings.HasSuffix(a.settings.Web.Listen, ":0")
-	listener, err := a.reloader.open(a.settings.Web.Listen, func(address string) (net.Listener, error) { return web.Listen(address, anyPort, a.log) })
+	listener, err := a.reloader.port.Lend(a.settings.Web.Listen, func(address string) (net.Listener, error) { return web.Listen(address, anyPort, a.log) })
 	if err != nil {
 		return err
 	}
@@ -57,7 +58,7 @@ func (a *app) listen(ctx context.Context, out io.Writer, handler http.Handler) e
 	}
 	a.log.Info("listening", "url", web.URLOf(listener))
 	a.greet(ctx, out, url)
-	a.reloader.listensAt(a.settings.Web.Listen, listener.Addr())
+	a.reloader.Listening()
 	return errors.Join(web.Serve(ctx, listener, handler, a.log), withdraw())
 }
 
@@ -99,7 +100,7 @@ func newConsole(opts *options) *cobra.Command {
 			}
 			return err
 		})
-		if errors.Is(err, web.ErrNotServed) || errors.Is(err, errNoData) {
+		if errors.Is(err, web.ErrNotServed) || errors.Is(err, datadir.ErrEmpty) {
 			return fmt.Errorf("%w; start `reins run` first, with the same --data", err)
 		}
 		return err

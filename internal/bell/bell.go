@@ -55,8 +55,8 @@ func (p Presence) Attend(ctx context.Context) error {
 // Leave ends the promise.
 func (p Presence) Leave() { _ = p.lock.Unlock() } // the process's end would too
 
-// Next waits for a ring, or for a reason of the caller's own.
-func Next[T any](ctx context.Context, b Bell, or <-chan T) (Call, error) {
+// Next waits for a ring, or for a signal.
+func (b Bell) Next(ctx context.Context, or <-chan os.Signal) (Call, error) {
 	for ticks := time.Tick(listenEvery); ; {
 		select {
 		case <-ctx.Done():

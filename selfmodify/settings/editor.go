@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -62,6 +63,15 @@ func (e Editor) Preview(edits []Edit, needs configs.Need, tables ...string) (con
 		err = errors.New(regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(strings.ToValidUTF8(e.Source.Path, ""))+`:\d+: `).ReplaceAllString(err.Error(), ""))
 	}
 	return s, err
+}
+
+// DatabaseURL takes settings that cannot be read for SQLite's, unless they show a sign of a server.
+func (e Editor) DatabaseURL() (string, error) {
+	s, err := e.Preview(nil, 0, "database")
+	if text, _ := configs.ReadText(e.Source.Path); err != nil && (bytes.Contains(text, []byte("postgres")) || strings.Contains(err.Error(), "database")) {
+		return "", err
+	}
+	return s.Database.URL, nil
 }
 
 // Save writes the edits, unless the file would then be one that no command reads.

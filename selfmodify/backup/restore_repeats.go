@@ -1,14 +1,9 @@
-package main
+package backup
 
 import (
 	"cmp"
 	"fmt"
-	"time"
 
-	"reins/bot"
-	"reins/bot/slack"
-	"reins/bot/terminal"
-	"reins/bot/web"
 	"reins/internal/store"
 	"reins/tasks"
 	"reins/tasks/erase"
@@ -17,7 +12,7 @@ import (
 )
 
 // guardAgainstRepeats changes a restored database for a bot that went on after its backup. It returns what the owner should know.
-func guardAgainstRepeats(tx *store.Tx) (warnings []string, _ error) {
+func (r *Restore) guardAgainstRepeats(tx *store.Tx) (warnings []string, _ error) {
 	warn := func(count int, format string, args ...any) {
 		if count > 0 {
 			warnings = append(warnings, fmt.Sprintf(format, args...))
@@ -26,7 +21,7 @@ func guardAgainstRepeats(tx *store.Tx) (warnings []string, _ error) {
 	held, err := tasks.HoldAllBut(tx, reflection.Kind, erase.Kind)
 	warn(held, "Tasks that were in progress, and may have been done since: %d. They wait until you say `resume` to the bot; `status` lists them, and `cancel N` ends one.", held)
 
-	doubted, failed := tasks.DoubtLetters(tx, terminal.Name)
+	doubted, failed := tasks.DoubtLetters(tx, r.Terminal)
 	warn(doubted, "Replies that were waiting, and may have been sent since: %d. Each goes out only if its channel shows that it is missing.", doubted)
 	err = cmp.Or(err, failed)
 
@@ -38,11 +33,7 @@ func guardAgainstRepeats(tx *store.Tx) (warnings []string, _ error) {
 	warn(len(asking), "Requests for approval that are open again: %d. One that you have approved since would run twice, so deny it.", len(asking))
 	err = cmp.Or(err, failed)
 
-	for _, a := range adapters() {
-		err = cmp.Or(err, tasks.SaveChannelState(tx, a.name, bot.Restored(time.Now())))
-	}
 	return append(warnings, "Whatever you have erased, undone or taken back since the backup is back. Every browser is logged out."), cmp.Or(err,
-		tasks.SaveChannelState(tx, slack.Name, slack.NoCatchingUp()),
-		store.SkipNumbers(tx), // or an `approve N` for a request that is lost would decide a new one
-		web.LogOutAll(tx))     // a login may have been ended since
+		r.ResetChannels(tx),
+		store.SkipNumbers(tx)) // or an `approve N` for a request that is lost would decide a new one
 }
