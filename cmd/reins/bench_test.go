@@ -70,13 +70,18 @@ func BenchmarkRestart(b *testing.B) {
 	}
 }
 
-// BenchmarkIdle reports what a bot holds 5 seconds after its replies, and how long the next one then takes.
-func BenchmarkIdle(b *testing.B) {
-	bin := b.TempDir() // the other benchmarks run the test's own binary, whose pages the test keeps mapped
+// useBuiltBinary is for what the test's own binary would distort: it starts slower, and the test keeps its pages mapped.
+func useBuiltBinary(b *testing.B) {
+	bin := b.TempDir()
 	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", bin, ".").CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
 	b.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
+// BenchmarkIdle reports what a bot holds 5 seconds after its replies, and how long the next one then takes.
+func BenchmarkIdle(b *testing.B) {
+	useBuiltBinary(b)
 	for _, burst := range []int{1, 1000} {
 		b.Run(fmt.Sprint("after ", burst), func(b *testing.B) {
 			s, bot := warmBot(b)
