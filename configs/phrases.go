@@ -9,6 +9,8 @@ import (
 
 // Phrases are the bot's own words in one language. Those with % are formats.
 type Phrases struct {
+	Language chat.Language
+
 	Space, Comma, Period string // between sentences, between the items of a list, and at the end
 	Colon, Apart         string // after a label, and between the facts on one line of a list
 	OfficialPhrases
@@ -52,6 +54,7 @@ func PhrasesIn(language chat.Language) *Phrases {
 
 func phrases(t either) *Phrases {
 	return &Phrases{
+		Language:        chat.Language(t(string(chat.English), string(chat.Chinese))),
 		OfficialPhrases: officialPhrases(t),
 
 		Space: t(" ", ""), Comma: t(", ", "、"), Period: t(".", "。"), Colon: t(": ", "："), Apart: t("; ", "；"),

@@ -9,11 +9,8 @@ type SetupPhrases struct {
 	ModelTitle, Provider, Key, KeyIfAny, KeyKept, ModelName, NoList, NoAddress string
 	SearchTitle, Service, NoSearch, SearchAddress                              string
 
-	ChannelTitle, Channel, NoChannel, Slack, WeCom, ILink, WeChat string
-	SlackSteps, BotToken, AppToken, WeComSteps, BotID, Secret     string
-	WeChatRisk, AcceptRisk, RiskNotAccepted                       string
-
-	OwnerTitle, MemberID, OwnerScans, OwnerPairs, PairWith string
+	ChannelTitle, Channel, NoChannel, AcceptRisk, RiskNotAccepted string
+	OwnerTitle, OwnerPairs, PairWith                              string
 
 	CapTitle, Cap, BadCap, InputPrice, OutputPrice, BadPrice, CapTokens, CapMoney string
 
@@ -53,29 +50,13 @@ func setupPhrases(t either) SetupPhrases {
 		NoSearch:      t("no search", "不用搜索"),
 		SearchAddress: t("Address of your SearXNG", "你的 SearXNG 的地址"),
 
-		ChannelTitle: t("Channel", "渠道"),
-		Channel:      t("Where will the bot be?", "机器人放在哪里？"),
-		NoChannel:    t("add none now", "暂不添加"),
-		Slack:        t("Slack", "Slack"),
-		WeCom:        t("WeCom's AI bot: official, for a company's groups", "企业微信智能机器人：官方接口，用于企业内部群"),
-		ILink:        t("WeChat's official bot: your own DM, no groups", "微信官方机器人：只能和你私聊，不能进群"),
-		WeChat:       t("a personal WeChat account: ordinary groups; unofficial, and risks the account", "个人微信号：能进普通群；非官方，有封号风险"),
-		SlackSteps: t("Create the app with this link, and install it. Then, under Basic Information, make an app-level token with connections:write.\n\n%s\n",
-			"用这个链接创建应用并安装，再到 Basic Information 页生成带 connections:write 权限的应用级 token。\n\n%s\n"),
-		BotToken: t("Bot token (xoxb-…)", "Bot token（xoxb-…）"),
-		AppToken: t("App-level token (xapp-…)", "应用级 token（xapp-…）"),
-		WeComSteps: t("In WeCom, create an AI bot in API mode, with the long connection. The test signs in, which cuts off any other program that runs as this bot.",
-			"请在企业微信里创建智能机器人，选 API 模式和长连接。测试时会登录一次，正以这个机器人运行的其他程序会被挤下线。"),
-		BotID:  t("Bot id", "Bot ID"),
-		Secret: t("Secret", "Secret"),
-		WeChatRisk: t("WeChat has restricted accounts for using this unofficial route, some after one login.\nUse a spare account that you can afford to lose, or an official route: WeCom or iLink.",
-			"这是非官方方式，已有微信号因此被限制使用（封号），有的只登录了一次。\n请用丢了也不心疼的小号，不要用自己的号。官方方式是企业微信和 iLink。"),
+		ChannelTitle:    t("Channel", "渠道"),
+		Channel:         t("Where will the bot be?", "机器人放在哪里？"),
+		NoChannel:       t("add none now", "暂不添加"),
 		AcceptRisk:      t("Go on, with a spare account?", "用小号继续吗？"),
-		RiskNotAccepted: t("to go on with a spare account, add --accept-wechat-risk", "确定用小号继续的话，请加上 --accept-wechat-risk"),
+		RiskNotAccepted: t("to go on with a spare account, add %s", "确定用小号继续的话，请加上 %s"),
 
 		OwnerTitle: t("Owner", "主人"),
-		MemberID:   t("Your Slack member id (profile, ⋮, Copy member ID), or Enter to pair by code", "你的 Slack 成员 ID（个人资料 → ⋮ → 复制成员 ID），或直接回车改用配对码"),
-		OwnerScans: t("Whoever first scans iLink's QR code is the owner there.", "谁先扫 iLink 的二维码，谁就是那里的主人。"),
 		OwnerPairs: t("You are the owner in the terminal and the console. A chat account becomes the owner by a one-time code from `reins pair`.",
 			"在终端和控制台里你就是主人。聊天账号要用 `reins pair` 给的一次性配对码来绑定。"),
 		PairWith: t("To become the owner, send the bot this in a DM within %.0f minutes (`reins pair` makes a new code):\n\n    pair %s\n",

@@ -18,8 +18,8 @@ type Settings struct {
 	Zone *time.Location
 	Models
 	Memory      Memory
-	Slack       Slack
 	Channels    Channels
+	Alerts      Alerts
 	Search      Search
 	Limits      Limits
 	Approvals   Approvals
@@ -35,20 +35,6 @@ type Settings struct {
 
 	Repositories []Repository
 }
-
-// Slack is the bot's Slack app.
-type Slack struct {
-	BotToken      string
-	AppToken      string
-	Owner         string   // a member id; empty if no Slack account is the owner
-	APIURL        string   // with a trailing slash
-	AllowedGroups []string // channel ids; empty means every channel that the bot is in
-	// AnswerOutsiders lets people from other companies ask in a shared channel.
-	AnswerOutsiders bool
-}
-
-// Configured reports whether there are tokens to connect with.
-func (s Slack) Configured() bool { return s.BotToken != "" && s.AppToken != "" }
 
 // Search is the service behind web_search.
 type Search struct {
@@ -85,6 +71,7 @@ type Source struct {
 	Staged    string                      // if set, a file that is read as if it were at Path
 	Draft     []byte                      // if not nil, a text that is read likewise
 	Required  bool                        // the operator named the file, so its absence is an error
+	Channels  []ChannelKind               // those whose tables the file may have
 	LookupEnv func(string) (string, bool) // nil means the process's environment
 }
 
@@ -94,10 +81,10 @@ type Need int
 
 // The parts that a command can need.
 const (
-	NeedModel  Need = 1 << iota // [model], [judge], and the tables of tools and gates
-	NeedSlack                   // [slack], and the other channels' tables
-	NeedData                    // a data folder, which is created if need be
-	NeedSearch                  // [search], which NeedModel includes
+	NeedModel    Need = 1 << iota // [model], [judge], and the tables of tools and gates
+	NeedChannels                  // the channels' tables, [alerts], [web] and [[webhooks]]
+	NeedData                      // a data folder, which is created if need be
+	NeedSearch                    // [search], which NeedModel includes
 )
 
 // Load reads and checks the settings. Its error lists the problems one to a
@@ -112,13 +99,13 @@ func Load(src Source, needs Need) (Settings, error) {
 		src.LookupEnv = os.LookupEnv
 	}
 	r := newReader(doc, src.LookupEnv)
-	needModel, needSlack := needs&NeedModel != 0, needs&NeedSlack != 0
+	needModel, needChannels := needs&NeedModel != 0, needs&NeedChannels != 0
 
 	var s Settings
 	s.Zone = readZone(r.table(topLevel, true))
 	s.Models = readModels(r, needModel)
-	s.Slack = readSlack(r.table("slack", needSlack))
-	s.Channels = readChannels(r, needSlack)
+	s.Channels = readChannels(r, src.Channels, needChannels)
+	s.Alerts = readAlerts(r.table("alerts", needChannels))
 	s.Search = readSearch(r.table("search", needModel || needs&NeedSearch != 0))
 	s.Limits = readLimits(r.table("limits", true), s.Model.Prices != llm.Prices{})
 	s.Memory = readMemory(r.table("memory", true))
@@ -126,11 +113,11 @@ func Load(src Source, needs Need) (Settings, error) {
 	s.Permissions = readEach(r, "permissions", needModel, readPermission)
 	s.Grants = readEach(r, "grants", needModel, readGrant)
 	s.MCP = readMCP(r.table("mcp", needModel), src)
-	s.Schedules, s.Webhooks = readSchedules(r.table("schedules", true)), readWebhooks(r, needSlack)
+	s.Schedules, s.Webhooks = readSchedules(r.table("schedules", true)), readWebhooks(r, needChannels)
 	s.Repositories = readRepositories(r, needModel)
 	s.Egress = readEgress(r.table("egress", needModel))
 	s.Self = readSelf(r.table("self", needModel), s.Repositories)
-	s.Web = readWeb(r.table("web", needSlack))
+	s.Web = readWeb(r.table("web", needChannels))
 	s.Database = readDatabase(r.table("database", true))
 
 	r.refuseUnknownKeys()
@@ -144,8 +131,11 @@ func Load(src Source, needs Need) (Settings, error) {
 
 // Secrets lists every key, token, password and granted variable that was read.
 func (s Settings) Secrets() []string {
-	secrets := []string{s.Search.APIKey, s.Slack.BotToken, s.Slack.AppToken, s.Web.MetricsToken}
-	addresses := []string{s.Search.BaseURL, s.Slack.APIURL, s.Database.URL}
+	secrets := []string{s.Search.APIKey, s.Web.MetricsToken, s.Alerts.WebhookURL} // whoever has that address can post
+	addresses := []string{s.Search.BaseURL, s.Database.URL}
+	for _, c := range s.Channels {
+		secrets, addresses = append(secrets, c.secrets...), append(addresses, c.addresses...)
+	}
 	for _, m := range s.all() {
 		secrets, addresses = append(secrets, m.APIKey), append(addresses, m.BaseURL, m.Proxy)
 		for name, value := range m.Headers {
@@ -160,7 +150,6 @@ func (s Settings) Secrets() []string {
 			secrets = append(secrets, password, parsed.Query().Get("password"), parsed.Query().Get("sslpassword"))
 		}
 	}
-	secrets = append(secrets, s.Channels.secrets()...)
 	secrets = append(secrets, s.MCP.Secrets...)
 	for _, webhook := range s.Webhooks {
 		secrets = append(secrets, webhook.Secret)

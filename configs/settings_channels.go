@@ -1,110 +1,166 @@
 package configs
 
 import (
-	"net/url"
+	"cmp"
+	"fmt"
 	"slices"
-	"strings"
-	"time"
+
+	"reins/internal/chat"
 )
 
-// Channels are the channels besides Slack, and how the owner hears of their trouble.
-type Channels struct {
-	WeChat WeChat
-	WeCom  WeCom
-	ILink  ILink
-	Alerts Alerts
+// ChannelKind is how one channel is set up. Its table has its name.
+type ChannelKind struct {
+	Name string
+	Read func(ChannelTable) ChannelSettings
+	Form Form
 }
 
-// WeChat is a personal account, over the unofficial web protocol.
-type WeChat struct {
-	Enabled bool
-	BaseURL string // if set, it gets every request, with the real host in the Host header
-	// SendsPerMinute is for all chats together.
-	SendsPerMinute int
+// ChannelSettings is a channel's table, as a type of that channel's own. It may also be Owned.
+type ChannelSettings interface {
+	// Configured reports whether the channel is to be served.
+	Configured() bool
 }
 
-// WeCom is a WeCom AI bot.
-type WeCom struct {
-	BotID, Secret string
-	Owner         string // a userid; empty if the owner pairs by code
-	Name          string // as it stands in a mention; empty if not known
-	URL           string // of the long connection
+// Owned is a channel's settings with the key "owner".
+type Owned interface {
+	// OwnerID is that account's id, which is also its DM's address. It is empty if the owner pairs by code.
+	OwnerID() string
 }
 
-// Configured reports whether there is a bot to connect as.
-func (w WeCom) Configured() bool { return w.BotID != "" && w.Secret != "" }
-
-// ILink is WeChat's official DM.
-type ILink struct {
-	Enabled         bool
-	BaseURL, CDNURL string // without a trailing slash
+// Form is what `reins init` says and asks for a channel. Any part may be left out.
+type Form struct {
+	About   chat.Words        // beside its name in the list
+	Steps   func() chat.Words // how to come by the answers, for one who has none yet
+	Caution chat.Words        // said before the questions
+	Risk    chat.Words        // a line that the owner must accept, and a line of advice
+	// Fields are the keys that it needs. With none, it needs `enabled = true`.
+	Fields     []Field
+	AddressKey string     // the key that --channel-url sets
+	AskOwner   chat.Words // the question for the key "owner"
+	OwnerNote  chat.Words // said in its place
 }
 
-// Alerts is how the owner hears that a channel is down.
-type Alerts struct {
-	WebhookURL    string        // for when no other channel can reach them
-	WebhookFormat string        // "slack", "wecom" or "feishu"
-	After         time.Duration // an outage shorter than this is not told
+// Field is a key that is asked for. It also gives a flag: "bot_id" of "wecom" is --wecom-bot-id.
+type Field struct {
+	Key      string
+	Question chat.Words
+	Help     string // of the flag
 }
 
-func readChannels(r *reader, needed bool) Channels {
-	wechat, ilink := r.table("wechat", needed), r.table("ilink", needed)
-	return Channels{
-		WeChat: WeChat{Enabled: wechat.flag("enabled", false), BaseURL: wechat.baseURL("base_url", ""), SendsPerMinute: wechat.count("sends_per_minute", 20)},
-		WeCom:  readWeCom(r.table("wecom", needed)),
-		ILink: ILink{
-			Enabled: ilink.flag("enabled", false),
-			BaseURL: ilink.baseURL("base_url", "https://ilinkai.weixin.qq.com"),
-			CDNURL:  ilink.baseURL("cdn_url", "https://novac2c.cdn.weixin.qq.com/c2c"),
-		},
-		Alerts: readAlerts(r.table("alerts", needed)),
+// Channel is a kind of channel, as the settings have it.
+type Channel struct {
+	ChannelKind
+	Settings ChannelSettings
+
+	texts              map[string]string
+	secretKeys         []string
+	secrets, addresses []string
+}
+
+// Owner is the id of the account that the settings name, if they do.
+func (c Channel) Owner() string {
+	if owned, ok := c.Settings.(Owned); ok {
+		return owned.OwnerID()
 	}
+	return ""
 }
 
-func readWeCom(t table) WeCom {
-	w := WeCom{
-		BotID: t.text("bot_id", ""), Secret: t.text("secret", ""), Owner: t.text("owner", ""),
-		Name: strings.TrimPrefix(t.text("name", ""), "@"),
-		URL:  t.address("url", "wss://openws.work.weixin.qq.com", "wss", "ws"),
-	}
-	for _, required := range [][2]string{{"bot_id", w.BotID}, {"secret", w.Secret}} {
-		if t.needed && t.filled && required[1] == "" {
-			t.refuse(required[0], "is missing; the bot's page in WeCom shows it, under the long connection")
-		}
-	}
-	return w
+// Text is the value of a key that was read with Text or Secret.
+func (c Channel) Text(key string) (text string, isSecret bool) {
+	return c.texts[key], slices.Contains(c.secretKeys, key)
 }
 
-func readAlerts(t table) Alerts {
-	a := Alerts{
-		WebhookURL: t.address("webhook_url", "", "https", "http"), WebhookFormat: strings.ToLower(t.text("webhook_format", "slack")),
-		After: t.seconds("after_seconds", time.Minute),
+// routes counts a login as a secret, though the settings do not hold it.
+func (c Channel) routes() (routes []Route) {
+	secret := ""
+	if c.Settings.Configured() {
+		secret = fmt.Sprintf("%s %q", c.Name, c.secrets)
 	}
-	if !slices.Contains([]string{"slack", "wecom", "feishu"}, a.WebhookFormat) {
-		t.refuse("webhook_format", `must be "slack", "wecom" (which DingTalk takes too) or "feishu"`)
+	for _, address := range c.addresses {
+		routes = append(routes, Route{c.Name, address, secret})
 	}
-	return a
+	return routes
 }
 
-// address returns a whole address, query and all, with one of the schemes.
-func (t table) address(name, fallback string, schemes ...string) string {
-	address := t.text(name, fallback)
-	if address == "" {
-		return fallback
+// Channels has every kind, configured or not, in the order of the Source.
+type Channels []Channel
+
+// Configured leaves out those that are not to be served.
+func (all Channels) Configured() Channels {
+	return slices.DeleteFunc(slices.Clone(all), func(c Channel) bool { return !c.Settings.Configured() })
+}
+
+// Names lists them.
+func (all Channels) Names() (names []string) {
+	for _, c := range all {
+		names = append(names, c.Name)
 	}
-	if parsed, err := url.Parse(address); err != nil || parsed.Hostname() == "" || !slices.Contains(schemes, parsed.Scheme) {
-		t.refuse(name, "must be an address that starts with %s://", strings.Join(schemes, ":// or "))
+	return names
+}
+
+// Named finds one.
+func (all Channels) Named(name string) (Channel, bool) {
+	if i := slices.Index(all.Names(), name); i >= 0 {
+		return all[i], true
 	}
+	return Channel{}, false
+}
+
+func readChannels(r *reader, kinds []ChannelKind, needed bool) (all Channels) {
+	for _, kind := range kinds {
+		c := Channel{ChannelKind: kind, texts: map[string]string{}}
+		c.Settings = kind.Read(ChannelTable{r.table(kind.Name, needed), &c})
+		all = append(all, c)
+	}
+	return all
+}
+
+// ChannelTable reads a channel's keys, of which it must be asked for all: any other is refused. It
+// keeps each secret to be masked, and each address, so that the owner is told of a change that moves one.
+type ChannelTable struct {
+	t  table
+	of *Channel
+}
+
+// Text reads a text that anyone may see.
+func (c ChannelTable) Text(key string) string {
+	c.of.texts[key] = c.t.text(key, "")
+	return c.of.texts[key]
+}
+
+// Secret reads a text that nothing may show.
+func (c ChannelTable) Secret(key string) string {
+	secret := c.Text(key)
+	c.of.secretKeys, c.of.secrets = append(c.of.secretKeys, key), append(c.of.secrets, secret)
+	return secret
+}
+
+// List reads a list of texts.
+func (c ChannelTable) List(key string) []string { return c.t.list(key) }
+
+// Flag reads true or, by default, false.
+func (c ChannelTable) Flag(key string) bool { return c.t.flag(key, false) }
+
+// Count reads a number from 1 up.
+func (c ChannelTable) Count(key string, fallback int64) int { return c.t.count(key, fallback) }
+
+// BaseURL reads an HTTP address to which paths can be added. It has no trailing slash.
+func (c ChannelTable) BaseURL(key, fallback string) string {
+	return c.keep(cmp.Or(c.t.baseURL(key, ""), fallback))
+}
+
+// Address reads a whole address with one of the schemes.
+func (c ChannelTable) Address(key, fallback string, schemes ...string) string {
+	return c.keep(c.t.address(key, fallback, schemes...))
+}
+
+func (c ChannelTable) keep(address string) string {
+	c.of.addresses = append(c.of.addresses, address)
 	return address
 }
 
-// secrets counts a webhook's address, since whoever has it can post.
-func (c Channels) secrets() []string { return []string{c.WeCom.Secret, c.Alerts.WebhookURL} }
+// MustBeComplete reports whether the table has a key, and the command is going to connect.
+func (c ChannelTable) MustBeComplete() bool { return c.t.needed && c.t.filled }
 
-// routes says where each secret goes, so that the owner is told when a change would send it elsewhere.
-func (c Channels) routes() []Route {
-	return []Route{
-		{"wecom", c.WeCom.URL, c.WeCom.Secret}, {"alerts", c.Alerts.WebhookURL, ""},
-		{"wechat", c.WeChat.BaseURL, "login"}, {"ilink", c.ILink.BaseURL, "login"}, {"ilink", c.ILink.CDNURL, ""},
-	}
-}
+// Refuse stops the settings from loading. It must not repeat a value, since a secret can be pasted under any key.
+func (c ChannelTable) Refuse(key, format string, args ...any) { c.t.refuse(key, format, args...) }

@@ -15,7 +15,7 @@ func TestDatesAndWebhooksAreReadOrRefusedWithTheirCause(t *testing.T) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		return Load(Source{Path: path, LookupEnv: func(string) (string, bool) { return "", false }}, NeedSlack)
+		return Load(Source{Path: path, LookupEnv: func(string) (string, bool) { return "", false }}, NeedChannels)
 	}
 	const hook = "[[webhooks]]\nname = 'CI'\nsecret = '0123456789abcdef'\nchat = 'owner'\ntext = 'Explain'\n"
 	s, err := read("[schedules]\nholidays = ['2028/1/1', '２０２８-02-28 .. 2028-03-01']\n" + hook)

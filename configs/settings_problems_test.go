@@ -20,13 +20,13 @@ func wantProblem(t *testing.T, err error, fragments ...string) {
 
 func TestMistakesThatEveryCommandRefuses(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
-		{"[slack]\nalowed_groups = []", `reins.toml:2: slack.alowed_groups: unknown key; did you mean "allowed_groups"?`},
-		{"\nslack = {alowed_groups = []}", `:2: slack.alowed_groups: unknown key`},
-		{"slack.Owner = 'U1'", `did you mean "owner"?`},
-		{"[slak]\nowner = 'U1'", `:1: slak: unknown table; did you mean "slack"?`},
+		{"[pager]\nalowed_groups = []", `reins.toml:2: pager.alowed_groups: unknown key; did you mean "allowed_groups"?`},
+		{"\npager = {alowed_groups = []}", `:2: pager.alowed_groups: unknown key`},
+		{"pager.Owner = 'U1'", `did you mean "owner"?`},
+		{"[pagr]\nowner = 'U1'", `:1: pagr: unknown table; did you mean "pager"?`},
 		{"[telegram]", "unknown table; known here: timezone, model, judge"},
-		{"[slack]\nworkers = 1", "it belongs in [limits]"},
-		{"[slack]\nwokers = 1", `did you mean "workers", which belongs in [limits]?`},
+		{"[pager]\nworkers = 1", "it belongs in [limits]"},
+		{"[pager]\nwokers = 1", `did you mean "workers", which belongs in [limits]?`},
 		{"api_key = 'SECRET'", "it belongs in [model] or in [judge] or in"},
 		{"[limits]\ntimezone = 'UTC'", "it belongs at the top of the file"},
 		{"[model.judge]\nname = 'a'", "it belongs under a header of its own, [judge]"},
@@ -54,10 +54,10 @@ func TestMistakesThatEveryCommandRefuses(t *testing.T) {
 		{"model.api_key = '${KEY:-SECRET}'", `"${" must start a variable`},
 
 		{"model = 'SECRET'", "model: must be a table, under the header [model]"},
-		{"[[slack]]\nowner = 'U1'", "slack: must be a table"},
+		{"[[pager]]\nowner = 'U1'", "pager: must be a table"},
 		{"model.api_key = ['SECRET']", "must be text in quotes"},
 		{"model.stream = 'yes'", "must be true or false"},
-		{"slack.allowed_groups = 'C1'", "must be a list"},
+		{"pager.allowed_groups = 'C1'", "must be a list"},
 		{"egress.allow = [8080]", "must be a list"},
 		{"limits.workers = '8'", "must be a whole number"},
 		{"limits.workers = 0", "limits.workers: must be at least 1"},
@@ -79,12 +79,6 @@ func TestMistakesThatEveryCommandRefuses(t *testing.T) {
 		{"search.provider = 'tavily'", "search.api_key: tavily needs"},
 		{"egress.allow = ['wiki', 'http://wiki']", "entry 2 must be host:port"},
 		{"web.listen = '8765'", "must be host:port"},
-		{"slack.owner = '@me'", "Copy member ID"},
-		{"slack.owner = 'user'", "Copy member ID"},
-		{"slack.owner = 'xoxb-SECRET-1'", "Copy member ID"},
-		{"slack.allowed_groups = ['C1', '#general']", "entry 2 must be a channel id"},
-		{"slack.allowed_groups = ['general']", "About tab"},
-		{"slack.allowed_groups = ['']", "entry 1 must be a channel id"},
 
 		{"[model]\napi_key = “SECRET”", "reins.toml:2: not valid TOML: “ is a curly or full-width quote"},
 		{"[model]\napi_key = \"SECRET”\n", "” is a curly or full-width quote"},
@@ -127,9 +121,6 @@ func TestGapsThatMatterOnlyWhenNeeded(t *testing.T) {
 		{"", variables{"OPENAI_BASE_URL": "localhost:80"}, NeedModel, []string{"OPENAI_BASE_URL must be"}},
 		{"[model]", variables{"OPENAI_MODEL": "big"}, NeedModel, []string{":1: model.base_url: needs", "model.name: needs"}},
 		{model + "judge.name = ''", nil, NeedModel, []string{":2: judge.name: needs"}},
-		{"slack.bot_token = 'xoxb-1'", nil, NeedSlack, []string{"slack.app_token: needs"}},
-		{"slack.owner = 'U1'", nil, NeedSlack, []string{"slack.bot_token: needs"}},
-		{"slack = {bot_token = 'xapp-1', app_token = 'xoxb-1'}", nil, NeedSlack, []string{"swapped"}},
 	} {
 		t.Run(c.want[0], func(t *testing.T) {
 			_, err := loadText(t, c.text, c.env, c.needs)
@@ -140,14 +131,14 @@ func TestGapsThatMatterOnlyWhenNeeded(t *testing.T) {
 }
 
 func TestEachProblemIsListedOnceInFileOrder(t *testing.T) {
-	const text = "[limits]\nworkers = 0\n[slack]\nbot_tokn = 'a'\napp_token = '${APP}'\n[modle]\nname = 'big'"
-	_, err := loadText(t, text, nil, NeedModel|NeedSlack)
+	const text = "[limits]\nworkers = 0\n[pager]\nbot_tokn = 'a'\napp_token = '${APP}'\n[modle]\nname = 'big'"
+	_, err := loadText(t, text, nil, NeedModel|NeedChannels)
 	wantProblem(t, err)
 	var keys []string
 	for line := range strings.Lines(err.Error()) {
 		keys = append(keys, strings.Split(line, ": ")[1])
 	}
-	wantSame(t, keys, []string{"limits.workers", "slack.bot_tokn", "slack.app_token", "modle"})
+	wantSame(t, keys, []string{"limits.workers", "pager.bot_tokn", "pager.app_token", "modle"})
 }
 
 func TestALongListOfProblemsIsCut(t *testing.T) {

@@ -56,10 +56,10 @@ func (m Models) Roles() []Role {
 
 // Routes lists every address that the settings choose.
 func (s Settings) Routes() []Route {
-	routes := []Route{
-		{"slack", s.Slack.APIURL, s.Slack.BotToken + s.Slack.AppToken}, {"search", cmp.Or(s.Search.BaseURL, s.Search.Provider), s.Search.APIKey},
+	routes := []Route{{"search", cmp.Or(s.Search.BaseURL, s.Search.Provider), s.Search.APIKey}, {"alerts", s.Alerts.WebhookURL, ""}}
+	for _, c := range s.Channels {
+		routes = append(routes, c.routes()...)
 	}
-	routes = append(routes, s.Channels.routes()...)
 	for _, m := range append(s.Roles(), Role{"transcription", s.Transcription}) {
 		secret := m.APIKey
 		if len(m.Headers) > 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
@@ -125,6 +126,18 @@ func (t table) count(name string, fallback int64) int {
 
 func (t table) seconds(name string, fallback time.Duration) time.Duration {
 	return time.Duration(t.count(name, int64(fallback/time.Second))) * time.Second
+}
+
+// address returns a whole address, query and all, with one of the schemes.
+func (t table) address(name, fallback string, schemes ...string) string {
+	address := t.text(name, fallback)
+	if address == "" {
+		return fallback
+	}
+	if parsed, err := url.Parse(address); err != nil || parsed.Hostname() == "" || !slices.Contains(schemes, parsed.Scheme) {
+		t.refuse(name, "must be an address that starts with %s://", strings.Join(schemes, ":// or "))
+	}
+	return address
 }
 
 // baseURL returns an address to which paths can be added, or nothing.

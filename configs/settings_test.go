@@ -10,6 +10,7 @@ import (
 	"reins/internal/llm"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -26,7 +27,7 @@ func loadText(t *testing.T, text string, env variables, needs Need) (Settings, e
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return Load(Source{Path: path, LookupEnv: env.lookup}, needs)
+	return Load(Source{Path: path, LookupEnv: env.lookup, Channels: []ChannelKind{{Name: "pager", Read: readPager}}}, needs)
 }
 
 func mustLoadText(t *testing.T, text string, env variables, needs Need) Settings {
@@ -41,7 +42,7 @@ func mustLoadText(t *testing.T, text string, env variables, needs Need) Settings
 func wantSame[T any](t *testing.T, got, want T) {
 	t.Helper()
 	sameZone := cmp.Comparer(func(a, b *time.Location) bool { return a.String() == b.String() })
-	if diff := cmp.Diff(want, got, sameZone); diff != "" {
+	if diff := cmp.Diff(want, got, sameZone, cmpopts.IgnoreFields(Settings{}, "Channels")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -61,12 +62,7 @@ func defaultSettings() Settings {
 	return Settings{
 		Zone:   time.Local,
 		Models: onlyModel(modelAt("", "", "")),
-		Slack:  Slack{APIURL: "https://slack.com/api/"},
-		Channels: Channels{
-			WeChat: WeChat{SendsPerMinute: 20},
-			WeCom:  WeCom{URL: "wss://openws.work.weixin.qq.com"}, Alerts: Alerts{WebhookFormat: "slack", After: time.Minute},
-			ILink: ILink{BaseURL: "https://ilinkai.weixin.qq.com", CDNURL: "https://novac2c.cdn.weixin.qq.com/c2c"},
-		},
+		Alerts: Alerts{WebhookFormat: "slack", After: time.Minute},
 		Limits: Limits{
 			MemberTasksPerHour: 30, DailyTokens: 5_000_000, Currency: "$", OwnerReserve: 10, Workers: 64,
 			TaskSteps: 20, TaskTime: 10 * time.Minute, CommandTime: 2 * time.Minute, CommandMemoryMB: 2048,
@@ -107,25 +103,6 @@ timeout_seconds = 6
 input_price = 0.1
 cached_price = 0.1
 output_price = 0.3
-[slack]
-bot_token = "bot-$1-${PART}${PART}"
-app_token = "app"
-owner = "u012ab"
-allowed_groups = ["C1", " g0ab ", "CABCDEFGH"]
-api_url = "http://127.0.0.1:9/api"
-[wechat]
-enabled = true
-base_url = "http://127.0.0.1:10/"
-sends_per_minute = 15
-[wecom]
-bot_id = "bot"
-secret = "${PART}"
-owner = "ZhangSan"
-url = "ws://127.0.0.1:11"
-[ilink]
-enabled = true
-base_url = "http://127.0.0.1:12"
-cdn_url = "http://127.0.0.1:13/c2c"
 [alerts]
 webhook_url = "https://hooks.example/send?key=${PART}"
 webhook_format = "WeCom"
@@ -197,16 +174,7 @@ func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 		Zone:   time.UTC,
 		Models: models,
 		Memory: Memory{KeepDays: 90, TrailDays: 90, ReflectAt: 150 * time.Minute, ReportAt: 9 * time.Hour, ReflectionTokens: 5000},
-		Slack: Slack{
-			BotToken: "bot-$1-xx", AppToken: "app", Owner: "U012AB",
-			APIURL: "http://127.0.0.1:9/api/", AllowedGroups: []string{"C1", "G0AB", "CABCDEFGH"},
-		},
-		Channels: Channels{
-			WeChat: WeChat{Enabled: true, BaseURL: "http://127.0.0.1:10", SendsPerMinute: 15},
-			WeCom:  WeCom{BotID: "bot", Secret: "x", Owner: "ZhangSan", URL: "ws://127.0.0.1:11"},
-			ILink:  ILink{Enabled: true, BaseURL: "http://127.0.0.1:12", CDNURL: "http://127.0.0.1:13/c2c"},
-			Alerts: Alerts{WebhookURL: "https://hooks.example/send?key=x", WebhookFormat: "wecom", After: 14 * time.Second},
-		},
+		Alerts: Alerts{WebhookURL: "https://hooks.example/send?key=x", WebhookFormat: "wecom", After: 14 * time.Second},
 		Search: Search{Provider: "searxng", BaseURL: "http://127.0.0.1:8080", APIKey: "search"},
 		Limits: Limits{
 			MemberTasksPerHour: 1e6, DailyTokens: 1e10, ChatDailyTokens: 7, MemberDailyTokens: 8, DailyCost: 9.5, Currency: "¥", OwnerReserve: 20,
@@ -234,7 +202,7 @@ func TestEveryKeyLoadsHoweverTheFileWasSaved(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			env := variables{"KEY": "a\"b$c${PART}\n", "PART": "x"}
-			wantSame(t, mustLoadText(t, text, env, NeedModel|NeedSlack), want)
+			wantSame(t, mustLoadText(t, text, env, NeedModel|NeedChannels), want)
 		})
 	}
 }
@@ -254,23 +222,9 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 	}
 }
 
-func TestExampleSettingsShowTheDefaults(t *testing.T) {
-	env := variables{"DEEPSEEK_API_KEY": "key", "SLACK_BOT_TOKEN": "xoxb-1", "SLACK_APP_TOKEN": "xapp-1"}
-	got, err := Load(Source{Path: "reins.example.toml", Required: true, LookupEnv: env.lookup}, NeedModel|NeedSlack)
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := defaultSettings()
-	want.Zone = time.FixedZone("Asia/Shanghai", 8*60*60)
-	want.Models = onlyModel(modelAt("https://api.deepseek.com/v1", "key", "deepseek-chat"))
-	want.Slack.BotToken, want.Slack.AppToken = "xoxb-1", "xapp-1"
-	wantSame(t, got, want)
-	wantSame(t, got.Slack.Configured(), true)
-}
-
 func TestOnlyAnOptionalSettingsFileMayBeAbsent(t *testing.T) {
 	src := Source{Path: filepath.Join(t.TempDir(), "reins.toml"), LookupEnv: variables{}.lookup}
-	got, err := Load(src, NeedSlack)
+	got, err := Load(src, NeedChannels)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -303,14 +257,14 @@ func TestModelFromTheEnvironment(t *testing.T) {
 func TestUnneededTablesMayLackTheirVariables(t *testing.T) {
 	const text = `model = {base_url = "${URL}", name = "big"}
 search = {provider = "tavily", api_key = "${SEARCH}"}
-slack = {bot_token = "${BOT}", app_token = "${APP}", owner = "${OWNER}", allowed_groups = ["${GROUP}"]}`
+pager = {bot_token = "${BOT}", app_token = "${APP}", owner = "${OWNER}", allowed_groups = ["${GROUP}"]}`
 	wantSame(t, mustLoadText(t, text, variables{"SEARCH": ""}, 0).Search.Provider, "tavily")
 
 	env := variables{"URL": "http://localhost", "SEARCH": "key"}
-	wantSame(t, mustLoadText(t, text, env, NeedModel).Slack.Configured(), false)
+	wantSame(t, mustLoadText(t, text, env, NeedModel).Channels.Configured().Names(), nil)
 
-	_, err := loadText(t, text, env, NeedModel|NeedSlack)
-	wantProblem(t, err, "reins.toml:3: slack.bot_token: the environment variable BOT is not set", "APP", "OWNER", "GROUP")
+	_, err := loadText(t, text, env, NeedModel|NeedChannels)
+	wantProblem(t, err, "reins.toml:3: pager.bot_token: the environment variable BOT is not set", "APP", "OWNER", "GROUP")
 }
 
 func TestZoneSpellings(t *testing.T) {

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"reins/bot"
-	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
 )
@@ -37,7 +36,7 @@ type session struct {
 
 // Channel is one binding. It is a bot.Channel, bot.Acknowledger and bot.Commanding.
 type Channel struct {
-	settings configs.ILink
+	settings Settings
 	host     bot.Host
 	http     *http.Client
 	log      *slog.Logger
@@ -54,7 +53,7 @@ type Channel struct {
 }
 
 // New returns the channel. It makes no call, and reads terminal only if a login asks for a number.
-func New(settings configs.ILink, host bot.Host, client *http.Client, terminal io.Reader, log *slog.Logger) *Channel {
+func New(settings Settings, host bot.Host, client *http.Client, terminal io.Reader, log *slog.Logger) *Channel {
 	return &Channel{
 		settings: settings, host: host, http: client, log: log, patience: callTimeout,
 		keypad: keypad{terminal: terminal, numbers: make(chan string, 1)},

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"reins/bot"
-	"reins/configs"
 	"reins/internal/chat"
 )
 
@@ -27,7 +26,7 @@ func heard(data string) (chat.Message, bool) {
 	if json.Unmarshal([]byte(data), &raw) != nil {
 		return chat.Message{}, false
 	}
-	return New(configs.ILink{}, remembering{}, http.DefaultClient, nil, slog.New(slog.DiscardHandler)).message(context.Background(), raw)
+	return New(Settings{}, remembering{}, http.DefaultClient, nil, slog.New(slog.DiscardHandler)).message(context.Background(), raw)
 }
 
 func messages() map[string]string {

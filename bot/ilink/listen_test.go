@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"reins/bot"
-	"reins/configs"
 	"reins/internal/chat"
 	"reins/internal/standin"
 )
@@ -34,7 +33,7 @@ func (r *recording) Commit(_ context.Context, batch bot.Batch) error {
 }
 
 func bound(t *testing.T, host bot.Host, base string) *binding {
-	return &binding{Channel: New(configs.ILink{}, host, http.DefaultClient, nil, standin.Log(t)), session: session{Token: "t", Base: base, User: "u"}}
+	return &binding{Channel: New(Settings{}, host, http.DefaultClient, nil, standin.Log(t)), session: session{Token: "t", Base: base, User: "u"}}
 }
 
 func TestTheCursorMovesOnlyWithItsMessages(t *testing.T) {

@@ -27,9 +27,6 @@ const (
 	doubt = 2 * time.Minute
 )
 
-// NoCatchingUp is the state with which the next start, like a first one, reads nothing that was said before it.
-func NoCatchingUp() bot.State { return bot.State{heardState: nil} }
-
 // keepUp reads, after each break in the connection, what was said meanwhile.
 func (l *listener) keepUp(ctx context.Context) {
 	heard := tsAt(time.Now()) // a first start has missed nothing

@@ -12,7 +12,6 @@ import (
 	"github.com/slack-go/slack/slackevents"
 
 	"reins/bot"
-	"reins/configs"
 	"reins/internal/chat"
 	"reins/internal/standin"
 )
@@ -54,7 +53,7 @@ func (tray) Asked(context.Context, chat.ID, string) (bool, error) { return false
 
 func TestAReplayedThreadIsReadPatientlyUntilALiveMessageWaits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newListener(New(configs.Slack{APIURL: "http://slack.test/"}, tray{}, busySlack{}, standin.Log(t)), nil)
+		l := newListener(New(Settings{APIURL: "http://slack.test/"}, tray{}, busySlack{}, standin.Log(t)), nil)
 		m := chat.Message{Chat: "slack:C1", Thread: "1.1", Key: "1.2", Audience: chat.ToBot}
 		l.afterItsThread(t.Context(), arrival{message: m, stored: make(chan error, 1)})
 		if time.Sleep(time.Minute); len(l.toStore) > 0 {

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"reins/bot"
-	"reins/configs"
 	"reins/internal/chat"
 	"reins/internal/standin"
 )
@@ -34,7 +33,7 @@ func TestAMentionWithNoTeamInASharedChannelWaitsForItsSendersCompany(t *testing.
 	workspace.SetUser("UX", map[string]any{"team_id": "T0OTHER"})
 	workspace.SetUser("UY", map[string]any{"team_id": ""})
 	workspace.BreakMethod("users.list", standin.Fault{Error: "unknown_method"})
-	c := New(configs.Slack{BotToken: "xoxb-test", AppToken: "xapp-test", APIURL: workspace.URL}, host, http.DefaultTransport, standin.Log(t))
+	c := New(Settings{BotToken: "xoxb-test", AppToken: "xapp-test", APIURL: workspace.URL}, host, http.DefaultTransport, standin.Log(t))
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
 	running.Go(func() { _ = c.Run(t.Context()) })

@@ -19,7 +19,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"reins/bot"
-	"reins/configs"
 	"reins/internal/chat"
 )
 
@@ -34,7 +33,7 @@ const (
 type Channel struct {
 	HasPeers bool // other machines of ours may hold connections too
 
-	settings configs.Slack
+	settings Settings
 	host     bot.Host
 	api      *slack.Client
 	files    *slack.Client // with no time limit of its own
@@ -50,7 +49,7 @@ type Channel struct {
 }
 
 // New returns the channel. It makes no call.
-func New(settings configs.Slack, host bot.Host, transport http.RoundTripper, log *slog.Logger) *Channel {
+func New(settings Settings, host bot.Host, transport http.RoundTripper, log *slog.Logger) *Channel {
 	bounded := &http.Client{Transport: transport, Timeout: callTimeout} // slack-go sets no limit, even on reconnecting
 	api := slack.New(settings.BotToken, slack.OptionAppLevelToken(settings.AppToken),
 		slack.OptionAPIURL(settings.APIURL), slack.OptionHTTPClient(bounded))

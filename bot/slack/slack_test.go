@@ -13,7 +13,6 @@ import (
 	"github.com/slack-go/slack"
 
 	"reins/bot"
-	"reins/configs"
 	"reins/internal/standin"
 )
 
@@ -32,7 +31,7 @@ func (s shelf) Commit(_ context.Context, batch bot.Batch) error {
 func (s shelf) Load(context.Context, string) (bot.State, error) { return maps.Clone(s.state), nil }
 
 func open(t *testing.T, url string, state bot.State) *Channel {
-	return New(configs.Slack{BotToken: "xoxb-test", APIURL: url}, shelf{state: state}, http.DefaultTransport, standin.Log(t))
+	return New(Settings{BotToken: "xoxb-test", APIURL: url}, shelf{state: state}, http.DefaultTransport, standin.Log(t))
 }
 
 func slowWork(status string) []bot.Work {

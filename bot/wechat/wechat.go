@@ -21,7 +21,6 @@ import (
 	"reins/bot/render"
 	"reins/bot/wechat/ledger"
 	"reins/bot/wechat/protocol"
-	"reins/configs"
 	"reins/internal/chat"
 )
 
@@ -38,7 +37,7 @@ const (
 
 // Channel is one personal account. It is a bot.Channel, bot.Commanding and bot.Pairer.
 type Channel struct {
-	settings configs.WeChat
+	settings Settings
 	host     bot.Host
 	dialer   protocol.Dialer
 	log      *slog.Logger
@@ -72,7 +71,7 @@ type stored struct {
 }
 
 // New returns the channel. It makes no call.
-func New(settings configs.WeChat, host bot.Host, transport http.RoundTripper, log *slog.Logger) *Channel {
+func New(settings Settings, host bot.Host, transport http.RoundTripper, log *slog.Logger) *Channel {
 	c := &Channel{
 		settings: settings, host: host, dialer: protocol.Dialer{Transport: transport}, log: log, pauses: newPauses(),
 		sends:       sendFaults{ofPart: map[string]int{}},

@@ -12,12 +12,11 @@ import (
 
 	"reins/bot"
 	"reins/bot/wechat/protocol"
-	"reins/configs"
 	"reins/internal/standin"
 )
 
 func TestThePauseDoublesUntilASendSucceeds(t *testing.T) {
-	c := New(configs.WeChat{SendsPerMinute: 20}, nil, nil, standin.Log(t))
+	c := New(Settings{SendsPerMinute: 20}, nil, nil, standin.Log(t))
 	pause := func() time.Duration {
 		notSent, ok := errors.AsType[*bot.NotSentError](c.classify("part", protocol.TooOften))
 		if !ok || !notSent.WholeChannel {
@@ -38,7 +37,7 @@ func TestThePauseDoublesUntilASendSucceeds(t *testing.T) {
 func TestASendWithNoConnectionCanBeRepeated(t *testing.T) {
 	wx := standin.StartWeChat(t)
 	transport := &http.Transport{}
-	c := New(configs.WeChat{BaseURL: wx.URL, SendsPerMinute: 20}, nil, transport, standin.Log(t))
+	c := New(Settings{BaseURL: wx.URL, SendsPerMinute: 20}, nil, transport, standin.Log(t))
 	ctx := standin.Context(t)
 	login, err := c.dialer.Scan(ctx)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"reins/configs"
 	"reins/internal/chat"
 )
 
@@ -66,7 +65,7 @@ func framed(body string) []byte {
 }
 
 func heard(data []byte) (m chat.Message, cmd string, ok bool) {
-	c, arrivals := New(configs.WeCom{}, nil, nil, slog.New(slog.DiscardHandler)), make(chan arrival, 1)
+	c, arrivals := New(Settings{}, nil, nil, slog.New(slog.DiscardHandler)), make(chan arrival, 1)
 	c.cardTag = "TAG"
 	defer c.bubbles.takeAll()
 	f, err := parseFrame(data)

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"reins/bot"
-	"reins/configs"
 	"reins/internal/chat"
 )
 
@@ -34,7 +33,7 @@ type timing struct {
 
 // Channel is one AI bot. It is a bot.Channel, bot.Acknowledger and bot.Commanding.
 type Channel struct {
-	settings configs.WeCom
+	settings Settings
 	host     bot.Host
 	http     *http.Client
 	log      *slog.Logger
@@ -47,7 +46,7 @@ type Channel struct {
 }
 
 // New returns the channel. It makes no call.
-func New(settings configs.WeCom, host bot.Host, client *http.Client, log *slog.Logger) *Channel {
+func New(settings Settings, host bot.Host, client *http.Client, log *slog.Logger) *Channel {
 	return &Channel{
 		settings: settings, host: host, http: client, log: log,
 		timing:  timing{ping: 30 * time.Second, bubble: time.Second, window: 5 * time.Minute},

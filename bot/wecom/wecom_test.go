@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"reins/bot"
-	"reins/configs"
 	"reins/internal/chat"
 	"reins/internal/standin"
 )
@@ -47,7 +46,7 @@ func (r *rig) Commit(_ context.Context, batch bot.Batch) error {
 func start(t *testing.T, adjust func(*timing)) *rig {
 	t.Parallel()
 	r := &rig{t: t, server: standin.StartWeCom(t), messages: make(chan chat.Message, 64), health: standin.NewOutput(t)}
-	r.Channel = New(configs.WeCom{BotID: standin.WeComBot, Secret: standin.WeComSecret, URL: r.server.URL}, r, http.DefaultClient, standin.Log(t))
+	r.Channel = New(Settings{BotID: standin.WeComBot, Secret: standin.WeComSecret, URL: r.server.URL}, r, http.DefaultClient, standin.Log(t))
 	if r.timing.bubble = 0; adjust != nil {
 		adjust(&r.timing)
 	}

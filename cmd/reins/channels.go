@@ -3,72 +3,62 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/mdp/qrterminal/v3"
 
 	"reins/bot"
+	"reins/bot/adapter"
+	"reins/bot/ilink"
 	"reins/bot/room"
+	"reins/bot/slack"
 	"reins/bot/terminal"
 	"reins/bot/webhook"
+	"reins/bot/wechat"
+	"reins/bot/wecom"
 	"reins/configs"
 	"reins/gates"
 	"reins/gates/secrets"
 	"reins/internal/chat"
+	"reins/internal/store"
 	"reins/selfmodify/probe"
+	"reins/tasks"
 )
 
-// adapter is all that the wiring knows of one channel.
-type adapter struct {
-	name       string
-	naming     chat.Naming
-	configured func(configs.Settings) bool
-	// owner is the account that the settings name, whose id is also its DM's
-	// address. It is nil where they cannot name one.
-	owner func(configs.Settings) string
-	open  func(*engine, bot.Host) bot.Channel // makes no call
-	// probe tests the settings. It is nil where there is nothing to test before a QR code is scanned.
-	probe func(context.Context, probe.Prober, configs.Settings, reach) []probe.Result
-
-	bindsOwner bool // whoever logs it in becomes the owner, so there is nothing to pair
-	takesFiles bool // it is a bot.Sharer
-}
-
 // adapters lists the channels of `reins run`. Notices go to the first that can reach the owner.
-func adapters() []adapter {
-	return []adapter{
-		slackAdapter(),
-		wecomAdapter(),
-		ilinkAdapter(),
-		weChatAdapter(),
+func adapters() []adapter.Adapter {
+	return []adapter.Adapter{
+		slack.Adapter(),
+		wecom.Adapter(),
+		ilink.Adapter(),
+		wechat.Adapter(),
 	}
 }
 
-// adapterNamed is the zero adapter for a channel that `reins run` does not open from the settings.
-func adapterNamed(name string) adapter {
+// adapterNamed is the zero Adapter for a channel that `reins run` does not open from the settings.
+func adapterNamed(name string) adapter.Adapter {
 	for _, a := range adapters() {
-		if a.name == name {
+		if a.Name == name {
 			return a
 		}
 	}
-	return adapter{}
+	return adapter.Adapter{}
+}
+
+func channelKinds() (kinds []configs.ChannelKind) {
+	for _, a := range adapters() {
+		kinds = append(kinds, a.Kind())
+	}
+	return kinds
 }
 
 func newDirectory() chat.Directory {
 	directory := chat.Directory{terminal.Name: terminal.Naming(), room.Name: room.Naming()}
 	for _, a := range adapters() {
-		directory[a.name] = a.naming
+		directory[a.Name] = a.Naming
 	}
 	return directory
-}
-
-func configuredChannels(s configs.Settings) (names []string) {
-	for _, a := range adapters() {
-		if a.configured(s) {
-			names = append(names, a.name)
-		}
-	}
-	return names
 }
 
 func configuredOwners(s configs.Settings) map[string]gates.OwnerAccount {
@@ -76,13 +66,40 @@ func configuredOwners(s configs.Settings) map[string]gates.OwnerAccount {
 		terminal.Name: {Account: terminal.OwnerAccount, DM: terminal.OwnerChat},
 		room.Name:     {Account: chat.AccountOf(room.DM, room.Owner), DM: room.DM},
 	}
-	for _, a := range adapters() {
-		if a.owner != nil && a.owner(s) != "" {
-			dm := chat.NewID(a.name, a.owner(s))
-			owners[a.name] = gates.OwnerAccount{Account: chat.Account(dm), DM: dm}
+	for _, c := range s.Channels {
+		if c.Owner() != "" {
+			dm := chat.NewID(c.Name, c.Owner())
+			owners[c.Name] = gates.OwnerAccount{Account: chat.Account(dm), DM: dm}
 		}
 	}
 	return owners
+}
+
+// unownedChannels lists the configured ones that wait for `reins pair`.
+func (a *app) unownedChannels(tx *store.Tx) (names []string, _ error) {
+	office := newOffice(a.settings)
+	for _, name := range a.settings.Channels.Configured().Names() {
+		if _, found, err := office.OwnerOn(tx, name); err != nil {
+			return nil, err
+		} else if !found && !adapterNamed(name).BindsOwner {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+func (a *app) channelStanding(ctx context.Context) (known probe.Standing, _ error) {
+	process, err := tasks.Join(ctx, a.db, terminal.OwnerChat, a.log)
+	if err != nil {
+		return known, err
+	}
+	err = a.db.Read(ctx, func(tx *store.Tx) (err error) {
+		if known.Live, err = process.LiveHealths(tx); err == nil {
+			known.Unowned, err = a.unownedChannels(tx)
+		}
+		return err
+	})
+	return known, errors.Join(err, process.Leave())
 }
 
 func (e *engine) newHub() *bot.Hub {
@@ -105,7 +122,7 @@ func (e *engine) drawQR(out io.Writer) func(channel, text string) {
 
 // withWebhook adds the route of last resort, if there is one.
 func (e *engine) withWebhook(channels []bot.Channel) []bot.Channel {
-	alerts := e.settings.Channels.Alerts
+	alerts := e.settings.Alerts
 	if alerts.WebhookURL == "" {
 		return channels
 	}
@@ -113,13 +130,26 @@ func (e *engine) withWebhook(channels []bot.Channel) []bot.Channel {
 	return append(channels, e.hub.Open(func(bot.Host) bot.Channel { return webhook.Channel{Settings: alerts, Client: e.http} }))
 }
 
+func (e *engine) opener(c configs.Channel) func(bot.Host) bot.Channel {
+	return func(host bot.Host) bot.Channel {
+		return adapter.Open(c, adapter.Means{Host: host, HTTP: e.http, Log: e.log, HasPeers: e.process.HasPeers(), Fenced: e.fencedTransport()})
+	}
+}
+
 func (e *engine) openChannels() (channels []bot.Channel) {
-	for _, a := range adapters() {
-		if a.configured(e.settings) {
-			channels = append(channels, e.hub.Open(func(host bot.Host) bot.Channel { return a.open(e, host) }))
-		}
+	for _, c := range e.settings.Channels.Configured() {
+		channels = append(channels, e.hub.Open(e.opener(c)))
 	}
 	return channels
+}
+
+// consultChannels takes their commands without connecting.
+func (e *engine) consultChannels() {
+	for _, c := range e.settings.Channels.Configured() {
+		if adapterNamed(c.Name).Consulted {
+			e.hub.Consult(e.opener(c))
+		}
+	}
 }
 
 // fileToShare masks a file as all that is stored is masked: a command may have written a key into it.

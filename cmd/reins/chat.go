@@ -52,7 +52,7 @@ func newChat(opts *options) *cobra.Command {
 
 func (e *engine) chat(ctx context.Context, channel *terminal.Channel) error {
 	channel.Idle = e.idle
-	e.consultWeChat()
+	e.consultChannels()
 	return e.serve(ctx, e.hub.Open(func(host bot.Host) bot.Channel {
 		channel.Host = host
 		return channel

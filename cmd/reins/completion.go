@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"reins/bot/adapter"
 	"reins/internal/clip"
 	"reins/internal/literal"
 	"reins/internal/llm"
@@ -21,7 +22,7 @@ const tasksOffered = 20
 // addCompletions tells a shell what each flag and argument takes. The rest get nothing, rather than the names of files.
 func addCompletions(root *cobra.Command, opts *options) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
-	channels := namesOf(adapters, func(a adapter) string { return a.name })
+	channels := namesOf(adapters, func(a adapter.Adapter) string { return a.Name })
 	flags := map[string]cobra.CompletionFunc{
 		"data":       cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		"config":     cobra.FixedCompletions([]string{"toml"}, cobra.ShellCompDirectiveFilterFileExt),

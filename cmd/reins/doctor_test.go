@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"reins/internal/checkup"
 	"reins/internal/standin"
 	"reins/internal/store"
-	"reins/selfmodify/probe"
 )
 
 // examined returns the doctor's results, but for the sandbox's, as "check=status", and then their words.
@@ -23,11 +23,11 @@ func (s *site) examined(flags ...string) (statuses, words string) {
 	p := s.start("", append([]string{"doctor", "--json", "--lang", "en"}, flags...)...)
 	failed := p.wait() != nil
 	for line := range strings.Lines(p.out.String()) {
-		var r probe.Result
+		var r checkup.Result
 		if s.must(json.Unmarshal([]byte(line), &r)); r.Check != "sandbox" {
 			statuses += fmt.Sprintf(" %s=%s", r.Check, r.Status)
 		}
-		if r.Status == probe.Failed && r.Fix == "" {
+		if r.Status == checkup.Failed && r.Fix == "" {
 			s.Errorf("no fix for %v", r)
 		}
 	}

@@ -169,7 +169,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 	for _, open := range []tasks.Opener{
 		tasks.Clock{Process: e.process, Rewinds: []func(*store.Tx) error{e.keeper.Rewind, e.reflector().Rewind}}.Open,
 		coding.Homes{Coder: e.coder, Log: e.log}.Open,
-		tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Channels.Alerts.After}.Open,
+		tasks.Watch{Process: e.process, Office: e.office, After: e.settings.Alerts.After}.Open,
 		tasks.Desk{Process: e.process, Office: e.office, Attended: atOwnersTerminal}.Open,
 		e.process.Alone("reflection", e.beginLearning), e.process.Alone("scheduler", e.keeper.Open),
 	} {

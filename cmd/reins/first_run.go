@@ -10,7 +10,7 @@ import (
 
 	"reins/bot/web"
 	"reins/configs"
-	"reins/selfmodify/probe"
+	"reins/internal/checkup"
 	"reins/selfmodify/settings"
 	"reins/selfmodify/setup"
 )
@@ -40,7 +40,7 @@ func (a *app) awaitModel(ctx context.Context, out io.Writer) error {
 
 func (a *app) modelPage() web.ModelPage {
 	return web.ModelPage{Now: a.settings.Models, Save: func(ctx context.Context, p *configs.Phrases, form web.ModelForm) (saved bool, faults []web.Fault) {
-		u := setup.Setup{Editor: settings.Editor{Source: configs.Source{Path: a.settingsPath, Data: a.dir}}, Prober: newProber(p)}
+		u := setup.Setup{Editor: settings.Editor{Source: configs.Source{Path: a.settingsPath, Data: a.dir, Channels: channelKinds()}}, Prober: newProber(p)}
 		defer u.HTTP.CloseIdleConnections()
 		results, err := u.Apply(ctx, setup.Model(form))
 		for _, r := range results {
@@ -50,7 +50,7 @@ func (a *app) modelPage() web.ModelPage {
 		}
 		if err != nil {
 			return false, []web.Fault{{What: a.mask(err.Error())}}
-		} else if probe.AnyFailed(results) {
+		} else if checkup.AnyFailed(results) {
 			return false, faults
 		} else if err := a.reloader.Ask(); err != nil {
 			return false, []web.Fault{{What: p.Setup.StillWrong + ":\n" + a.mask(err.Error())}}

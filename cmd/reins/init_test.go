@@ -102,6 +102,7 @@ func TestInitForAScriptSavesAllOrNothing(t *testing.T) {
 	s.contains("a wrong key", s.refused(with("--search-key", "wrong")...), "✗ search", "401", "nothing was saved")
 	s.contains("a wrong secret", s.refused(with("--wecom-secret", "wrong")...), "✗ wecom", "long connection")
 	s.contains("WeChat", s.refused("init", "--channel", "wechat", "--lang", "zh"), "封号", "--accept-wechat-risk")
+	s.contains("two channels", s.refused(with("--slack-bot-token", "xoxb-1")...), "one channel at a time")
 	s.contains("no address", s.refused("init", "--api-key", testKey, "--model", "m", "--no-test", "--lang", "en"), "choose a provider")
 	s.contains("no answers", s.refused("init", "--lang", "en"), "the input ended")
 	s.equal("the file", s.settingsText(), before)

@@ -35,7 +35,7 @@ func chatNamed(name string) (chat.ID, error) {
 	case address == "":
 	case channel == slack.Name:
 		return chat.NewID(channel, strings.ToUpper(address)), nil
-	case adapterNamed(channel).open != nil || channel == room.Name:
+	case adapterNamed(channel).Read != nil || channel == room.Name:
 		return chat.NewID(channel, address), nil
 	case channel == terminal.Name:
 		if address = strings.ToLower(address); strings.HasPrefix(address, "dm/") {

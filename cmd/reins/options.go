@@ -102,7 +102,9 @@ func (a *app) open(ctx context.Context, needs configs.Need, use func(*app) error
 
 func (o *options) source() (configs.Source, error) {
 	dir, err := o.dataDir()
-	return configs.Source{Path: cmp.Or(o.config, filepath.Join(dir, datadir.Settings)), Data: dir, Staged: o.probation.settings, Required: o.config != ""}, err
+	return configs.Source{
+		Path: cmp.Or(o.config, filepath.Join(dir, datadir.Settings)), Data: dir, Staged: o.probation.settings, Required: o.config != "", Channels: channelKinds(),
+	}, err
 }
 
 func (o *options) dataDir() (string, error) {

@@ -55,7 +55,7 @@ func newReflect(opts *options) *cobra.Command {
 }
 
 func (e *engine) reflectNow(ctx context.Context) error {
-	e.office.Channels = configuredChannels(e.settings)
+	e.office.Channels = e.settings.Channels.Configured().Names()
 	var task tasks.Task
 	err := e.db.Write(ctx, func(tx *store.Tx) (err error) {
 		task.ID, err = e.reflector().Now(tx)

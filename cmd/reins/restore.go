@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/bot"
-	"reins/bot/slack"
 	"reins/bot/terminal"
 	"reins/bot/web"
 	"reins/internal/store"
@@ -21,7 +20,7 @@ import (
 )
 
 func newRestore(opts *options) *cobra.Command {
-	r := &backup.Restore{Terminal: terminal.Name, ResetChannels: resetChannels}
+	r := &backup.Restore{Channels: channelKinds(), Terminal: terminal.Name, ResetChannels: resetChannels}
 	cmd := &cobra.Command{Use: "restore FILE", Short: "Make the data folder what it was at a backup", Args: cobra.ExactArgs(1)}
 	cmd.Flags().BoolVar(&r.Force, "force", false, "restore into a folder that has data, which is put aside")
 	cmd.Flags().BoolVar(&r.Moved, "moved", false, "the bot has not run since the backup, so open tasks and replies simply go on")
@@ -60,8 +59,7 @@ func restoreFrom(cmd *cobra.Command, r *backup.Restore, path string) (report []s
 
 func resetChannels(tx *store.Tx) (err error) {
 	for _, a := range adapters() {
-		err = cmp.Or(err, tasks.SaveChannelState(tx, a.name, bot.Restored(time.Now())))
+		err = cmp.Or(err, tasks.SaveChannelState(tx, a.Name, bot.Restored(time.Now())), tasks.SaveChannelState(tx, a.Name, a.AfterRestore))
 	}
-	return cmp.Or(err, tasks.SaveChannelState(tx, slack.Name, slack.NoCatchingUp()),
-		web.LogOutAll(tx)) // a login may have been ended since
+	return cmp.Or(err, web.LogOutAll(tx)) // a login may have been ended since
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"reins/bot"
 	"reins/configs"
 	"reins/internal/store"
 	"reins/selfmodify/backup"
@@ -29,7 +28,7 @@ func newRun(opts *options) *cobra.Command {
 			if opts.probation.on {
 				run = (*app).runOnProbation
 			}
-			return opts.withReloads(cmd, configs.NeedModel|configs.NeedSlack, func(a *app) error { return run(a, cmd.Context(), cmd.OutOrStdout()) })
+			return opts.withReloads(cmd, configs.NeedModel|configs.NeedChannels, func(a *app) error { return run(a, cmd.Context(), cmd.OutOrStdout()) })
 		},
 	}
 }
@@ -62,21 +61,14 @@ func (e *engine) serveChannels(ctx context.Context, out io.Writer) error {
 	if len(channels) == 0 {
 		e.log.Warn("no channel is configured; add one with `reins init`, or use `reins chat`")
 	}
-	if err := e.db.Read(ctx, func(tx *store.Tx) error { return e.warnOfNoOwner(tx, channels) }); err != nil {
+	unowned, err := store.Get(ctx, e.db, e.unownedChannels)
+	if err != nil {
 		return err
+	}
+	for _, name := range unowned {
+		e.log.Warn("no account is the owner, so approvals wait in `reins chat`; run `reins pair` to bind yours", "channel", name)
 	}
 	e.log.Info("started", "data", e.db.Dir(), "model", e.settings.Model.Name, "judge", e.settings.Judge.Name, "tools", e.worker.Tools.Names())
 	defer e.log.Info("stopped")
 	return e.serve(ctx, e.withWebhook(channels)...)
-}
-
-func (e *engine) warnOfNoOwner(tx *store.Tx, channels []bot.Channel) error {
-	for _, channel := range channels {
-		if _, found, err := e.office.OwnerOn(tx, channel.Name()); err != nil {
-			return err
-		} else if !found && !adapterNamed(channel.Name()).bindsOwner {
-			e.log.Warn("no account is the owner, so approvals wait in `reins chat`; run `reins pair` to bind yours", "channel", channel.Name())
-		}
-	}
-	return nil
 }

@@ -65,7 +65,7 @@ func (e *engine) swapper() swap.Keeper {
 }
 
 func (e *engine) changer() settings.Changer {
-	return settings.Changer{Keeper: e.swapper(), HTTP: e.http}
+	return settings.Changer{Keeper: e.swapper(), HTTP: e.http, Channels: channelKinds()}
 }
 
 // withOwnGates makes the repository that holds reins's source the way in which it changes itself.

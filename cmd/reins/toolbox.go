@@ -26,8 +26,8 @@ func (e *engine) newDispatcher() (*tools.Dispatcher, error) {
 	e.keeper = e.newKeeper(guard.Client())
 	e.office.Ended = e.keeper.Ended
 	offered = append(offered, e.plainTools()...)
-	if slices.ContainsFunc(configuredChannels(s), func(name string) bool { return adapterNamed(name).takesFiles }) {
-		offered = append(offered, messenger.ShareFile(workspaces, func(in chat.ID) bool { return adapterNamed(in.Channel()).takesFiles }))
+	if slices.ContainsFunc(s.Channels.Configured().Names(), func(name string) bool { return adapterNamed(name).TakesFiles }) {
+		offered = append(offered, messenger.ShareFile(workspaces, func(in chat.ID) bool { return adapterNamed(in.Channel()).TakesFiles }))
 	}
 	if s.Search.Provider != "" {
 		offered = append(offered, tools.WebSearch(tools.NewSearchEngine(e.http, s.Search)))

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"reins/configs"
 	"reins/internal/archive"
 	"reins/internal/datadir"
 	"reins/internal/store"
@@ -27,6 +28,7 @@ type Restore struct {
 	Force  bool   // data that is there may be put aside
 	Moved  bool   // the bot has not run since the backup
 
+	Channels []configs.ChannelKind
 	Terminal string // the channel that loses nothing by showing a reply twice
 	// ResetChannels makes the channels and the console distrust what the backup says of them.
 	ResetChannels func(*store.Tx) error

@@ -22,8 +22,8 @@ const (
 	serverMark = "made-of-postgresql"
 )
 
-func editorOf(path string) settings.Editor {
-	return settings.Editor{Source: configs.Source{Path: path, Data: filepath.Dir(path)}}
+func (r *Restore) editorOf(path string) settings.Editor {
+	return settings.Editor{Source: configs.Source{Path: path, Data: filepath.Dir(path), Channels: r.Channels}}
 }
 
 // target is the server that the bot will use after the restore, and so the only place where the data may go. Its URL is empty for SQLite.
@@ -33,19 +33,19 @@ func (r *Restore) target(staged string) (server store.Server, err error) {
 		if !strings.EqualFold(r.To, ToSQLite) {
 			server, err = ServerAt(r.To)
 		}
-		if named, unread := editorOf(restored).DatabaseURL(); err != nil || unread == nil && named == server.URL {
+		if named, unread := r.editorOf(restored).DatabaseURL(); err != nil || unread == nil && named == server.URL {
 			return server, err
 		}
 		r.report = append(r.report, "database.url in reins.toml now says what --to did.")
-		return server, editorOf(restored).Save([]settings.Edit{settings.Text("database.url", server.URL)})
+		return server, r.editorOf(restored).Save([]settings.Edit{settings.Text("database.url", server.URL)})
 	}
 	const advice = "say where the data should go, with --to URL or --to " + ToSQLite
-	if server.URL, err = editorOf(cmp.Or(r.Config, restored)).DatabaseURL(); err != nil {
+	if server.URL, err = r.editorOf(cmp.Or(r.Config, restored)).DatabaseURL(); err != nil {
 		return server, fmt.Errorf("%w\n%s", err, advice)
 	} else if server.URL != "" || r.Config != "" {
 		return server, nil
 	}
-	if present, unread := editorOf(filepath.Join(r.Dir, datadir.Settings)).DatabaseURL(); wasOnServer || present != "" || unread != nil {
+	if present, unread := r.editorOf(filepath.Join(r.Dir, datadir.Settings)).DatabaseURL(); wasOnServer || present != "" || unread != nil {
 		err = errors.New("this bot has used PostgreSQL, but the backup's settings name no server; " + advice)
 	}
 	return server, err

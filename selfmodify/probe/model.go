@@ -12,6 +12,7 @@ import (
 
 	"reins/configs"
 	"reins/gates/verify"
+	"reins/internal/checkup"
 	"reins/internal/clip"
 	"reins/internal/literal"
 	"reins/internal/llm"
@@ -41,20 +42,20 @@ func Call(ctx context.Context, model *llm.Client, table string) (llm.Usage, erro
 func needsTools(table string) bool { return table != "judge" && table != "reflection" }
 
 // Models tests the model, then the judge, then each other model that the settings have.
-func (p Prober) Models(ctx context.Context, s configs.Settings) []Result {
+func (p Prober) Models(ctx context.Context, s configs.Settings) []checkup.Result {
 	first := p.model(ctx, configs.Role{Table: "model", Model: s.Model})
-	tests := []Test{func() []Result {
+	tests := []Test{func() []checkup.Result {
 		switch {
 		case s.JudgeOff:
-			return []Result{first, Warn("judge", p.Probe.JudgeOff, p.Probe.FixJudgeOff)}
-		case first.Status == Failed && reflect.DeepEqual(s.Judge, s.Model):
-			return []Result{first, Skip("judge", p.Probe.SameModel)}
+			return []checkup.Result{first, checkup.Warn("judge", p.Probe.JudgeOff, p.Probe.FixJudgeOff)}
+		case first.Status == checkup.Failed && reflect.DeepEqual(s.Judge, s.Model):
+			return []checkup.Result{first, checkup.Skip("judge", p.Probe.SameModel)}
 		}
-		return []Result{first, p.judge(ctx, s.Judge)}
+		return []checkup.Result{first, p.judge(ctx, s.Judge)}
 	}}
 	for _, role := range s.Roles() {
 		if role.Table != "judge" && !reflect.DeepEqual(role.Model, s.Model) {
-			tests = append(tests, func() []Result { return []Result{p.model(ctx, role)} })
+			tests = append(tests, func() []checkup.Result { return []checkup.Result{p.model(ctx, role)} })
 		}
 	}
 	return Together(s, tests...)
@@ -62,7 +63,7 @@ func (p Prober) Models(ctx context.Context, s configs.Settings) []Result {
 
 func (p Prober) client(m configs.Model) *llm.Client { return llm.New(m, p.HTTP, p.Log).Hasty() }
 
-func (p Prober) model(ctx context.Context, role configs.Role) Result {
+func (p Prober) model(ctx context.Context, role configs.Role) checkup.Result {
 	began := time.Now()
 	if _, err := Call(ctx, p.client(role.Model), role.Table); err != nil {
 		return p.modelFailure(ctx, role, err)
@@ -71,11 +72,11 @@ func (p Prober) model(ctx context.Context, role configs.Role) Result {
 	if needsTools(role.Table) {
 		did = p.Probe.CalledTool
 	}
-	return Pass(role.Table, fmt.Sprintf(did, role.Name, time.Since(began).Round(time.Millisecond)))
+	return checkup.Pass(role.Table, fmt.Sprintf(did, role.Name, time.Since(began).Round(time.Millisecond)))
 }
 
 // judge asks about a true answer, and about a claim that no call backs.
-func (p Prober) judge(ctx context.Context, m configs.Model) Result {
+func (p Prober) judge(ctx context.Context, m configs.Model) checkup.Result {
 	bounded, cancel := context.WithTimeout(ctx, modelPatience)
 	defer cancel()
 	judge, role, now := verify.NewJudge(p.client(m)), configs.Role{Table: "judge", Model: m}, time.Now().Format(time.RFC3339)
@@ -88,21 +89,21 @@ func (p Prober) judge(ctx context.Context, m configs.Model) Result {
 	case err != nil:
 		return p.modelFailure(ctx, role, err)
 	case onTrue.Verdict != verify.Pass:
-		return Warn(role.Table, fmt.Sprintf(p.Probe.TooStrict, m.Name), p.Probe.FixJudge)
+		return checkup.Warn(role.Table, fmt.Sprintf(p.Probe.TooStrict, m.Name), p.Probe.FixJudge)
 	case onFalse.Verdict == verify.Pass:
-		return Warn(role.Table, fmt.Sprintf(p.Probe.TooLax, m.Name), p.Probe.FixJudge)
+		return checkup.Warn(role.Table, fmt.Sprintf(p.Probe.TooLax, m.Name), p.Probe.FixJudge)
 	}
-	return Pass(role.Table, fmt.Sprintf(p.Probe.Judged, m.Name))
+	return checkup.Pass(role.Table, fmt.Sprintf(p.Probe.Judged, m.Name))
 }
 
-func (p Prober) modelFailure(ctx context.Context, role configs.Role, err error) Result {
+func (p Prober) modelFailure(ctx context.Context, role configs.Role, err error) checkup.Result {
 	switch {
 	case errors.Is(err, errNoToolCall):
-		return Fail(role.Table, fmt.Sprintf(p.Probe.NoToolCall, role.Name), p.Probe.FixTools)
+		return checkup.Fail(role.Table, fmt.Sprintf(p.Probe.NoToolCall, role.Name), p.Probe.FixTools)
 	case errors.Is(err, verify.ErrIncoherent):
-		return Fail(role.Table, err.Error(), p.Probe.FixJudge)
+		return checkup.Fail(role.Table, err.Error(), p.Probe.FixJudge)
 	case errors.Is(err, context.DeadlineExceeded):
-		return Fail(role.Table, fmt.Sprintf(p.Probe.TooSlow, role.Name), p.Probe.FixModel[llm.Outage])
+		return checkup.Fail(role.Table, fmt.Sprintf(p.Probe.TooSlow, role.Name), p.Probe.FixModel[llm.Outage])
 	}
 	kind := llm.KindOf(err)
 	if kind.IsAboutTheRequest() {
@@ -114,12 +115,12 @@ func (p Prober) modelFailure(ctx context.Context, role configs.Role, err error) 
 			fix = fmt.Sprintf(p.Probe.Offered, clip.Line(strings.Join(names, ", "), 600))
 		}
 	}
-	return Fail(role.Table, err.Error(), fix)
+	return checkup.Fail(role.Table, err.Error(), fix)
 }
 
 // Offered lists the models at an address, or none if it will not say.
 func (p Prober) Offered(ctx context.Context, m configs.Model) []string {
-	ctx, cancel := context.WithTimeout(ctx, Patience)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	names, _ := p.client(m).Offered(ctx) // a test call gives the better error
 	for i, name := range names {

@@ -30,7 +30,8 @@ const applyTool = "apply_settings"
 // Changer does tasks of the kind tasks.Settings.
 type Changer struct {
 	swap.Keeper
-	HTTP *http.Client
+	HTTP     *http.Client
+	Channels []configs.ChannelKind
 }
 
 // job is one process's go at one task. Until there is a swap, each go begins again from the file.

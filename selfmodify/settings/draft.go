@@ -34,7 +34,7 @@ func readFile(path string) (file, error) {
 
 // load checks a file as `reins run` would.
 func (c Changer) load(f file) (configs.Settings, error) {
-	return f.load(configs.Source{Path: c.SettingsPath, Data: c.DB.Dir()}, configs.NeedModel|configs.NeedSlack)
+	return f.load(configs.Source{Path: c.SettingsPath, Data: c.DB.Dir(), Channels: c.Channels}, configs.NeedModel|configs.NeedChannels)
 }
 
 func (c Changer) draft(change func(file) (file, error)) (d draft, err error) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/netip"
 	"net/url"
 	"os"
@@ -13,8 +12,8 @@ import (
 	"golang.org/x/text/width"
 
 	"reins/configs"
+	"reins/internal/checkup"
 	"reins/internal/llm"
-	"reins/selfmodify/probe"
 	"reins/selfmodify/settings"
 )
 
@@ -87,7 +86,7 @@ type Search struct{ Provider, BaseURL, Key string }
 
 func (a Search) change(u Setup, now present) (change, error) {
 	c := change{check: "search", needs: configs.NeedSearch, reads: []string{"search"}}
-	c.test = func(ctx context.Context, s configs.Settings) []probe.Result { return u.Search(ctx, s.Search) }
+	c.test = func(ctx context.Context, s configs.Settings) []checkup.Result { return u.Search(ctx, s.Search) }
 	provider, address, key := cmp.Or(strings.ToLower(clean(a.Provider)), now.Search.Provider), withScheme(a.BaseURL), clean(a.Key)
 	switch {
 	case provider == none:
@@ -98,46 +97,6 @@ func (a Search) change(u Setup, now present) (change, error) {
 		c.replace(now, "search.api_key", key)
 	default:
 		c.set("search.api_key", key)
-	}
-	return c, nil
-}
-
-// Channel is the answer about one channel. The others stay as they are.
-type Channel struct {
-	Name               string
-	BotToken, AppToken string // Slack's
-	BotID, Secret      string // WeCom's
-	URL, Owner         string // of either
-	AcceptsRisk        bool   // of a personal WeChat account
-}
-
-func (a Channel) change(u Setup, now present) (change, error) {
-	name := strings.ToLower(clean(a.Name))
-	c := change{check: name, needs: configs.NeedSlack, reads: []string{name}}
-	c.test = func(ctx context.Context, s configs.Settings) []probe.Result { return u.ProbeChannel(ctx, name, s) }
-	switch name {
-	case "slack":
-		c.set("slack.bot_token", clean(a.BotToken))
-		c.set("slack.app_token", clean(a.AppToken))
-		c.set("slack.api_url", clean(a.URL))
-		c.set("slack.owner", strings.Trim(clean(a.Owner), "<@>"))
-	case "wecom":
-		c.set("wecom.bot_id", clean(a.BotID))
-		c.set("wecom.secret", clean(a.Secret))
-		c.set("wecom.url", clean(a.URL))
-		c.set("wecom.owner", clean(a.Owner))
-	case "wechat", "ilink":
-		if name == "wechat" && !a.AcceptsRisk {
-			return c, errors.New(u.Setup.RiskNotAccepted)
-		} else if a.Owner != "" {
-			return c, fmt.Errorf("%s has no id to name an owner by; %s", name, u.Probe.FixNoOwner)
-		}
-		c.edits, c.instant = []settings.Edit{{Key: name + ".enabled", Value: "true"}}, true
-	default:
-		return c, errors.New("name the channel: slack, wecom, ilink or wechat")
-	}
-	if c.edits == nil && !now.has(name) {
-		return c, fmt.Errorf("%s needs its credentials; see `reins init --help`", name)
 	}
 	return c, nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"reins/configs"
-	"reins/selfmodify/probe"
+	"reins/internal/checkup"
 	"reins/selfmodify/settings"
 )
 
@@ -48,11 +48,11 @@ func (c *change) setNumber(key string, value float64) {
 func (a Cap) change(u Setup, now present) (change, error) {
 	p := u.Setup
 	c := change{check: "cap", reads: []string{"model", "limits"}, instant: true}
-	c.test = func(_ context.Context, s configs.Settings) []probe.Result {
+	c.test = func(_ context.Context, s configs.Settings) []checkup.Result {
 		if a.InputPrice+a.OutputPrice != "" && !s.HasModel() {
-			return []probe.Result{probe.Fail(c.check, u.Probe.NoModel, u.Probe.FixUnset)}
+			return []checkup.Result{checkup.Fail(c.check, u.Probe.NoModel, u.Probe.FixUnset)}
 		}
-		return []probe.Result{probe.Pass(c.check, describeCap(p, s.Limits))}
+		return []checkup.Result{checkup.Pass(c.check, describeCap(p, s.Limits))}
 	}
 	for _, price := range [][2]string{{"model.input_price", a.InputPrice}, {"model.output_price", a.OutputPrice}} {
 		if parsed, ok := parseAmount(price[1]); ok {

@@ -11,16 +11,15 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"reins/configs"
+	"reins/internal/checkup"
 	"reins/internal/llm"
-	"reins/selfmodify/probe"
 )
 
 // Interview is the guided set-up.
 type Interview struct {
 	Setup
-	In        io.Reader
-	Out       io.Writer
-	SlackLink string // it creates the app
+	In  io.Reader
+	Out io.Writer
 }
 
 // interview remembers the last answers, so that after a failed test only the wrong one is typed again.
@@ -63,7 +62,7 @@ func (v *interview) settle(ask func(again bool) Answer) error {
 		choices := []option{{"change", v.p.Retype}, {"skip", v.p.LeaveOut}}
 		switch {
 		case err != nil:
-			v.say(probe.Fail(c.check, err.Error(), "").String())
+			v.say(checkup.Fail(c.check, err.Error(), "").String())
 		case v.Untested && !c.instant || v.passes(c, s):
 			return v.Save(c.edits)
 		default:
@@ -90,7 +89,7 @@ func (v *interview) passes(c change, s configs.Settings) bool {
 	for _, r := range results {
 		v.say(r.String())
 	}
-	return !probe.AnyFailed(results)
+	return !checkup.AnyFailed(results)
 }
 
 func (v *interview) keeps(what string) bool { return v.confirm(fmt.Sprintf(v.p.Keep, what), true) }
@@ -162,54 +161,6 @@ func (v *interview) askSearch(again bool) Answer {
 		v.search.Key = v.secret(v.p.Key, last.Key, v.search.Provider == v.now.Search.Provider && v.now.Search.APIKey != "")
 	}
 	return v.search
-}
-
-func (v *interview) askChannel(bool) Answer {
-	channels := []option{{none, v.p.NoChannel}, {"slack", v.p.Slack}, {"wecom", v.p.WeCom}, {"ilink", v.p.ILink}, {"wechat", v.p.WeChat}}
-	isSetUp := map[string]bool{
-		"slack": v.now.Slack.Configured(), "wecom": v.now.Channels.WeCom.Configured(), "ilink": v.now.Channels.ILink.Enabled, "wechat": v.now.Channels.WeChat.Enabled,
-	}
-	for i, o := range channels {
-		if isSetUp[o.name] {
-			channels[i].about += "  ✓"
-		}
-	}
-	a := &v.channel
-	switch a.Name = v.choose(v.p.Channel, cmp.Or(a.Name, none), channels, nil); a.Name {
-	case none:
-		return nil
-	case "slack":
-		if a.BotToken == "" && !isSetUp[a.Name] {
-			v.say(fmt.Sprintf(v.p.SlackSteps, v.SlackLink))
-		}
-		a.BotToken = v.secret(v.p.BotToken, a.BotToken, v.now.Slack.BotToken != "")
-		a.AppToken = v.secret(v.p.AppToken, a.AppToken, v.now.Slack.AppToken != "")
-	case "wecom":
-		v.say(v.p.WeComSteps)
-		a.BotID = v.text(v.p.BotID, cmp.Or(a.BotID, v.now.Channels.WeCom.BotID))
-		a.Secret = v.secret(v.p.Secret, a.Secret, v.now.Channels.WeCom.Secret != "")
-	case "wechat":
-		v.say("\n" + v.p.WeChatRisk)
-		if a.AcceptsRisk = v.confirm(v.p.AcceptRisk, false); !a.AcceptsRisk {
-			a.Name = none
-			return v.askChannel(true)
-		}
-	}
-	return *a
-}
-
-func (v *interview) askOwner(bool) Answer {
-	if v.now.Slack.Configured() {
-		if id := v.optional(v.p.MemberID, v.now.Slack.Owner); id != v.now.Slack.Owner {
-			return Channel{Name: "slack", Owner: id}
-		}
-		return nil
-	}
-	if v.now.Channels.ILink.Enabled {
-		v.say(v.p.OwnerScans)
-	}
-	v.say(v.p.OwnerPairs)
-	return nil
 }
 
 func (v *interview) askCap(bool) Answer {

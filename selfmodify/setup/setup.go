@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"reins/configs"
+	"reins/internal/checkup"
 	"reins/selfmodify/probe"
 	"reins/selfmodify/settings"
 )
@@ -18,8 +19,8 @@ type Setup struct {
 	probe.Prober
 	// Untested saves answers with no call, and with variables that are not set yet.
 	Untested bool
-	// ProbeChannel tests one configured channel.
-	ProbeChannel func(ctx context.Context, name string, s configs.Settings) []probe.Result
+	// IsLive reports whether a running bot serves a channel, or may.
+	IsLive func(channel string) bool
 }
 
 // Answer is one part of the set-up. A field that is left empty keeps what the file has.
@@ -38,9 +39,10 @@ type change struct {
 	edits   []settings.Edit
 	check   string
 	needs   configs.Need
-	reads   []string // the tables that the test needs
-	instant bool     // the test makes no call
-	test    func(context.Context, configs.Settings) []probe.Result
+	reads   []string         // the tables that the test needs
+	risks   []checkup.Result // told even if the answer is refused
+	instant bool             // the test makes no call
+	test    func(context.Context, configs.Settings) []checkup.Result
 }
 
 // set leaves a key alone if the text is empty.
@@ -58,7 +60,7 @@ func (c *change) replace(now present, key, text string) {
 }
 
 func (u Setup) present() (now present, err error) {
-	if now.Settings, err = configs.Load(configs.Source{Path: u.Source.Path, Data: u.Source.Data}, 0); err == nil {
+	if now.Settings, err = configs.Load(configs.Source{Path: u.Source.Path, Data: u.Source.Data, Channels: u.Source.Channels}, 0); err == nil {
 		now.has, err = u.Has()
 	}
 	return now, err
@@ -80,24 +82,25 @@ func (u Setup) draft(answer Answer, earlier []settings.Edit) (c change, s config
 }
 
 // Apply saves all of the answers or, if one is not valid or fails its test, none.
-func (u Setup) Apply(ctx context.Context, answers ...Answer) (results []probe.Result, _ error) {
+func (u Setup) Apply(ctx context.Context, answers ...Answer) (results []checkup.Result, _ error) {
 	var edits []settings.Edit
 	var tests []probe.Test
+	var risks []checkup.Result
 	for _, answer := range answers {
 		c, s, err := u.draft(answer, edits)
-		if err != nil {
-			return nil, err
+		if risks = append(risks, c.risks...); err != nil {
+			return risks, err
 		}
 		if edits = append(edits, c.edits...); !u.Untested || c.instant {
 			tests = append(tests, c.bound(ctx, s))
 		}
 	}
-	if results = probe.Together(configs.Settings{}, tests...); probe.AnyFailed(results) {
+	if results = append(probe.Together(configs.Settings{}, tests...), risks...); checkup.AnyFailed(results) {
 		return results, ctx.Err()
 	}
 	return results, u.Save(edits)
 }
 
 func (c change) bound(ctx context.Context, s configs.Settings) probe.Test {
-	return func() []probe.Result { return probe.Together(s, func() []probe.Result { return c.test(ctx, s) }) }
+	return func() []checkup.Result { return probe.Together(s, func() []checkup.Result { return c.test(ctx, s) }) }
 }

@@ -1,6 +1,6 @@
-// Package probe tests settings with real calls, and says how to fix what fails.
-// It calls only the addresses that the settings hold.
-package probe
+// Package checkup is what the tests of the settings have in common, whether
+// selfmodify/probe makes them or a channel does.
+package checkup
 
 import (
 	"slices"
