@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -66,6 +67,7 @@ type engine struct {
 func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) error) (err error) {
 	e := &engine{app: a, only: only, http: newHTTPClient(a.settings.Limits.Workers), office: newOffice(a.settings)}
 	defer e.http.CloseIdleConnections()
+	defer meanwhile(func() { a.db.Warm(ctx) })()
 	servers, closeServers := e.mcpServers()
 	defer closeServers()
 	e.skills, e.servers = e.newLibrary(), servers
@@ -87,6 +89,13 @@ func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) er
 	}
 	e.hub = e.newHub()
 	return errors.Join(use(e), e.process.Leave())
+}
+
+// meanwhile runs fn beside its caller, which is to wait for it before it returns.
+func meanwhile(fn func()) (wait func()) {
+	var running sync.WaitGroup
+	running.Go(fn)
+	return running.Wait
 }
 
 // newHTTPClient keeps a connection for each worker. It sets no time limit,

@@ -19,6 +19,7 @@ import (
 	"reins/internal/datadir"
 	"reins/internal/store"
 	"reins/tasks/tools"
+	"reins/tasks/worker"
 )
 
 // options are the flags that every command takes.
@@ -86,6 +87,9 @@ func (o *options) with(cmd *cobra.Command, needs configs.Need, level slog.Level,
 }
 
 func (a *app) open(ctx context.Context, needs configs.Need, use func(*app) error) (err error) {
+	if needs&configs.NeedModel != 0 { // a second core is free while the database opens
+		defer meanwhile(worker.Warm)()
+	}
 	server := store.Server{URL: a.settings.Database.URL}
 	server.FakeClock, _ = ctx.Value(onFakeClock{}).(*atomic.Int64)
 	if needs == onlyLooks && server.URL == "" && !store.ExistsIn(a.dir) {

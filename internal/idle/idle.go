@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"reins/internal/sleep"
 )
 
 const (
@@ -27,10 +29,8 @@ func Release(ctx context.Context, dropCaches func()) error {
 	afterWork(ctx, allocated, func() {
 		dropCaches()
 		debug.FreeOSMemory()
-		select {
-		case <-time.After(quietTime): // meanwhile the pollers regrow their stacks, for which Go reads the program's tables
+		if sleep.For(ctx, quietTime) { // meanwhile the pollers regrow their stacks, for which Go reads the program's tables
 			unmapProgram()
-		case <-ctx.Done():
 		}
 	})
 	return nil
@@ -38,13 +38,8 @@ func Release(ctx context.Context, dropCaches func()) error {
 
 func afterWork(ctx context.Context, allocated func() uint64, release func()) {
 	releases := rate.NewLimiter(rate.Every(releaseEvery), releasesAtOnce)
-	for worked := true; ; {
-		before := allocated()
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(quietTime):
-		}
+	var before uint64 // not read yet, since a reading would pause the start
+	for worked := true; sleep.For(ctx, quietTime); before = allocated() {
 		if allocated()-before >= quietBytes {
 			worked = true
 		} else if (worked || releases.Tokens() == releasesAtOnce) && releases.Allow() {

@@ -49,6 +49,12 @@ func wireRequest(head openai.ChatCompletionRequest, req Request) chatBody {
 	return body
 }
 
+// Warm has encoding/json study a request and a reply ahead of the first call.
+func Warm() {
+	_, _ = json.Marshal(chatBody{})
+	_ = json.Unmarshal([]byte(`{}`), new(chunk))
+}
+
 func wireTurn(m Message) chatTurn {
 	turn := chatTurn{Role: m.Role, CallID: m.CallID, Reasoning: m.Reasoning}
 	switch {

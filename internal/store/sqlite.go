@@ -123,6 +123,13 @@ func (s *sqliteSession) query(query string, args ...any) (rows, error) {
 	return stmt.Query(args...) //nolint:rowserrcheck // Each does both
 }
 
+// dropCache opens no connection. The next real statement reports any trouble.
+func (s *sqliteSession) dropCache() {
+	if s.conn != nil {
+		_ = s.exec("PRAGMA shrink_memory")
+	}
+}
+
 func (s *sqliteSession) settle() error { return nil }
 
 func (s *sqliteSession) close() (err error) {

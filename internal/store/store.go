@@ -25,7 +25,7 @@ var ErrClosed = errors.New("the database is closed")
 type DB struct {
 	dir     string
 	backend backend
-	readers chan readSession
+	readers *readers
 	writer  *writer
 	close   func() error
 	node    atomic.Pointer[string]
@@ -61,11 +61,8 @@ func (s Server) Open(ctx context.Context, dir string, mask func(string) string, 
 	return start(dir, sqliteFile{pool}, sqliteReaders, mask, log), nil
 }
 
-func start(dir string, b backend, readers int, mask func(string) string, log *slog.Logger) *DB {
-	db := &DB{dir: dir, backend: b, readers: make(chan readSession, readers), writer: startWriter(b, mask, log)}
-	for range readers {
-		db.readers <- b.newReader()
-	}
+func start(dir string, b backend, readerCount int, mask func(string) string, log *slog.Logger) *DB {
+	db := &DB{dir: dir, backend: b, readers: newReaders(b, readerCount), writer: startWriter(b, mask, log)}
 	db.close = sync.OnceValue(db.shutDown)
 	return db
 }
@@ -83,30 +80,21 @@ func (db *DB) Dir() string { return db.dir }
 func (db *DB) Close() error { return db.close() }
 
 func (db *DB) shutDown() error {
-	err := db.writer.stop()
-	for range cap(db.readers) {
-		err = errors.Join(err, (<-db.readers).close())
-	}
-	close(db.readers)
-	return errors.Join(err, db.backend.close())
+	return errors.Join(db.writer.stop(), db.readers.close(), db.backend.close())
 }
 
 // Read runs fn on a consistent snapshot. It never waits for the writer, but
 // does wait, until ctx ends, for a server that is away.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
-	select {
-	case s, open := <-db.readers:
-		if !open {
-			return ErrClosed
-		}
-		defer func() { db.readers <- s }()
-		if err := s.begin(ctx); err != nil {
-			return err
-		}
-		return db.writer.noteDamage(errors.Join(guarded(fn, &Tx{session: s, dialect: db.backend.dialect()}), s.end()))
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	s, err := db.readers.take(ctx)
+	if err != nil {
+		return err
 	}
+	defer db.readers.giveBack(s)
+	if err := s.begin(ctx); err != nil {
+		return err
+	}
+	return db.writer.noteDamage(errors.Join(guarded(fn, &Tx{session: s, dialect: db.backend.dialect()}), s.end()))
 }
 
 // Get is Read for a function that returns one value.

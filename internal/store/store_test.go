@@ -63,6 +63,27 @@ func TestDroppingCachesLosesNothingAndWaitsForNobody(t *testing.T) {
 	db.DropCaches()
 }
 
+func TestReadsRunSideBySideAndCloseWaitsForThem(t *testing.T) {
+	db := standin.OpenDB(t, t.TempDir())
+	closed := make(chan error, 1)
+	err := db.Read(t.Context(), func(tx *store.Tx) error {
+		wantLast(t, db, 0)
+		db.DropCaches()
+		go func() { closed <- db.Close() }()
+		for !errors.Is(db.Write(t.Context(), takeNumber), store.ErrClosed) { // until the closing has begun
+			runtime.Gosched()
+		}
+		_, err := lastNumber(tx)
+		return err
+	})
+	if err := errors.Join(err, <-closed); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := store.Get(t.Context(), db, lastNumber); !errors.Is(err, store.ErrClosed) {
+		t.Errorf("a read after the close gave %v", err)
+	}
+}
+
 func TestAFailedWriteTakesNoOtherInItsGroupWithIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		db := standin.OpenDB(t, t.TempDir())

@@ -62,7 +62,7 @@ func (k Keeper) Keep(ctx context.Context, serve func(context.Context) error) err
 
 // serveUntilSwap also returns the channels that were up. The swap is zero if serve ended by itself.
 func (k Keeper) serveUntilSwap(ctx context.Context, serve func(context.Context) error) (s Swap, up []string, _ error) {
-	err := k.DB.Read(ctx, func(tx *store.Tx) (err error) {
+	err := k.DB.Write(ctx, func(tx *store.Tx) (err error) { // on the connection that Follow needs, so the start waits for only one
 		s, _, err = nextOpen(tx)
 		return err
 	})
