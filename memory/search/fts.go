@@ -50,36 +50,60 @@ const anyone = "§"
 
 func saidBy(sender chat.UserID) string { return anyone + digest(string(sender)) }
 
+func termsOf(sender chat.UserID, text string) []string {
+	terms := []string{anyone, saidBy(sender)}
+	for t := range tokens(fold(text)) {
+		terms = append(terms, t.term())
+	}
+	return terms
+}
+
 // A document is a message's terms, as the index takes them. The store would
 // search a plain string for secrets, which the text has lost already.
 type document string
 
-func (s scope) document(sender chat.UserID, text string) document {
-	var doc strings.Builder
-	add := func(term string) {
-		doc.WriteString(string(s))
-		doc.WriteString(term)
-		doc.WriteByte(' ')
+func insertDocuments(tx *store.Tx, entries []entry) (err error) {
+	for i := 0; i < len(entries) && err == nil; i++ {
+		e := entries[i]
+		if i == 0 || i == len(entries)-1 {
+			err = limitPending(tx, i < len(entries)-1)
+		}
+		err = cmp.Or(err, scopeOf(e.chat).insert(tx, e.place(), termsOf(e.Sender, e.Text)))
 	}
-	add(anyone)
-	add(saidBy(sender))
-	for t := range tokens(fold(text)) {
-		add(t.term())
-	}
-	return document(doc.String())
+	return err
 }
 
-// largestPart is in bytes. A tsvector holds less than 1 MiB, so a long document takes several rows.
-const largestPart = 512 << 10
-
-func insertDocument(tx *store.Tx, at place, doc document) (err error) {
-	if tx.Dialect() == store.SQLite {
-		return tx.Exec(`INSERT INTO search_terms (rowid, terms) VALUES ($1, $2)`, int64(at), doc)
+// limitPending bounds the terms that PostgreSQL holds back from its index. It
+// files many at once far faster than few, but each look-up reads all that are held back.
+func limitPending(tx *store.Tx, moreFollow bool) error {
+	switch {
+	case tx.Dialect() == store.SQLite:
+		return nil
+	case moreFollow:
+		return cmp.Or(allowMemory(tx), tx.Exec(`SET LOCAL gin_pending_list_limit = '32MB'`))
 	}
-	for part := 0; doc != "" && err == nil; part++ {
-		end := strings.LastIndexByte(string(doc[:min(len(doc), largestPart)]), ' ')
-		err = tx.Exec(`INSERT INTO search_terms (rowid, part, terms) VALUES ($1, $2, array_to_tsvector(string_to_array($3, ' ')))`, int64(at), part, doc[:end])
-		doc = doc[end+1:]
+	return tx.Exec(`SET LOCAL gin_pending_list_limit = '256kB'`)
+}
+
+// allowMemory lets PostgreSQL note each match among millions of messages. With
+// less it would note only their pages, and make the vector of each row there again.
+func allowMemory(tx *store.Tx) error {
+	if tx.Dialect() == store.SQLite {
+		return nil
+	}
+	return tx.Exec(`SET LOCAL work_mem = '64MB'`)
+}
+
+// termsInPart keeps a row's vector under PostgreSQL's limit of 1 MiB, however long its words are.
+const termsInPart = 10_000
+
+func (s scope) insert(tx *store.Tx, at place, terms []string) (err error) {
+	if tx.Dialect() == store.SQLite {
+		return tx.Exec(`INSERT INTO search_terms (rowid, terms) VALUES ($1, $2)`, int64(at), document(string(s)+strings.Join(terms, " "+string(s))))
+	}
+	slices.Sort(terms)
+	for i, part := range slices.Collect(slices.Chunk(slices.Compact(terms), termsInPart)) {
+		err = cmp.Or(err, tx.Exec(`INSERT INTO search_terms (rowid, part, scope, terms) VALUES ($1, $2, $3, $4)`, int64(at), i, s, document(strings.Join(part, " "))))
 	}
 	return err
 }
@@ -117,7 +141,7 @@ func compaction(pages int) func(*store.Tx) (bool, error) {
 		// are too few to be merged themselves. So any two are merged, and a row that
 		// is no message's makes sure of two inputs.
 		return false, cmp.Or(tx.Exec(`INSERT INTO search_terms (search_terms, rank) VALUES ('usermerge', 2)`),
-			insertDocument(tx, 0, anyone), merge(tx, -pages), deleteDocument(tx, 0))
+			scope("").insert(tx, 0, []string{anyone}), merge(tx, -pages), deleteDocument(tx, 0))
 	}
 }
 
@@ -146,7 +170,7 @@ const (
 	ftsJoined  = `SELECT COALESCE(group_concat(rowid), '') FROM `
 	ftsMatches = `search_terms WHERE search_terms MATCH $1 `
 	ginJoined  = `SELECT COALESCE(string_agg(CAST(rowid AS TEXT), ','), '') FROM `
-	ginMatches = `search_terms WHERE terms @@ (SELECT CAST($1 AS TSQUERY)) `
+	ginMatches = `search_terms WHERE search_vector(scope, terms) @@ (SELECT CAST($1 AS TSQUERY)) `
 )
 
 // all lists the messages that hold any of the terms.

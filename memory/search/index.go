@@ -82,13 +82,11 @@ func add(tx *store.Tx, entries []entry) error {
 	entries = slices.DeleteFunc(entries, func(e entry) bool { return !e.searchable() })
 	// FTS5 writes a new segment whenever a rowid is lower than the last.
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.place(), b.place()) })
-	for _, e := range entries {
-		if e.ID > largestID {
-			return fmt.Errorf("the search index is full: it holds %d messages", largestID)
-		}
-		if err := insertDocument(tx, e.place(), scopeOf(e.chat).document(e.Sender, e.Text)); err != nil {
-			return err
-		}
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.ID > largestID }) {
+		return fmt.Errorf("the search index is full: it holds %d messages", largestID)
+	}
+	if err := insertDocuments(tx, entries); err != nil {
+		return err
 	}
 	return countSpeakers(tx, entries, 1)
 }

@@ -30,7 +30,7 @@ func (f fixture) indexHolds(text string) (holds bool) {
 		return store.Each(tx, store.Value[[]byte], func(block []byte) error {
 			holds = holds || bytes.Contains(block, []byte(text))
 			return nil
-		}, tx.Either(`SELECT block FROM search_terms_data UNION ALL SELECT term FROM search_terms_idx`, `SELECT CAST(terms AS TEXT) FROM search_terms`)+
+		}, tx.Either(`SELECT block FROM search_terms_data UNION ALL SELECT term FROM search_terms_idx`, `SELECT terms FROM search_terms`)+
 			` UNION ALL SELECT name FROM search_speakers`)
 	}))
 	return holds
@@ -221,5 +221,35 @@ func TestAnyTextIsAQueryAndFindsItself(t *testing.T) {
 		if len(got) == 0 && len(readQuestion(text, nil, noon()).terms) > 0 {
 			t.Fatalf("%q did not find itself", text)
 		}
+	})
+}
+
+func TestPostgreSQLLooksTermsUpInItsIndex(t *testing.T) {
+	standin.NeedPostgres(t)
+	f := open(t)
+	f.must(f.db.Read(f.Context(), func(tx *store.Tx) error {
+		plan, err := store.All(tx, store.Value[string], `EXPLAIN `+ginJoined+ginMatches, "kiwi")
+		if !strings.Contains(strings.Join(plan, "\n"), "search_terms_inverted") {
+			t.Errorf("the plan is %q", plan)
+		}
+		return err
+	}))
+}
+
+func TestALargeBatchLeavesLittleForLookUpsToReadThrough(t *testing.T) {
+	standin.NeedPostgres(t)
+	f := open(t)
+	var text strings.Builder
+	for i := range 20_000 {
+		fmt.Fprint(&text, i, " ")
+	}
+	f.say(text.String(), "kiwi")
+	f.write(Advance)
+	f.write(func(tx *store.Tx) error {
+		pages, _, err := store.One(tx, store.Value[int], `SELECT gin_clean_pending_list('search_terms_inverted')`)
+		if pages > 32 {
+			t.Errorf("%d pages were held back", pages)
+		}
+		return err
 	})
 }

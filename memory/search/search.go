@@ -62,6 +62,9 @@ func Find(tx *store.Tx, q Query) ([]Hit, error) {
 	if err != nil || len(speakers) == 0 {
 		return nil, err
 	}
+	if err := allowMemory(tx); err != nil {
+		return nil, err
+	}
 	s := &search{Query: q, tx: tx, scope: scopeOf(q.Chat), span: spanOf(q.From, q.To)}
 	for _, who := range speakers {
 		s.messages += who.messages

@@ -7,9 +7,11 @@ CREATE INDEX messages_in_thread_by_time ON messages (chat, thread, sent_at, id) 
 -- Which messages hold a term. Terms are made in Go, and begin with a mark of
 -- their chat. The rowid holds the message's time and id.
 CREATE VIRTUAL TABLE search_terms USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii); -- SQLite only
--- PostgreSQL: CREATE TABLE search_terms (rowid BIGINT NOT NULL, part SMALLINT NOT NULL, terms TSVECTOR NOT NULL, PRIMARY KEY (rowid, part));
--- Each look-up reads all that is pending, which by default is up to 4 MB.
--- PostgreSQL: CREATE INDEX search_terms_inverted ON search_terms USING gin (terms) WITH (gin_pending_list_limit = 256);
+-- PostgreSQL visits the row of every match, so a row holds its chat's mark once, and only the index has it on each term.
+-- PostgreSQL: CREATE TABLE search_terms (rowid BIGINT NOT NULL, part SMALLINT NOT NULL, scope TEXT NOT NULL, terms TEXT NOT NULL, PRIMARY KEY (rowid, part));
+-- PostgreSQL: CREATE FUNCTION search_vector(scope text, terms text) RETURNS tsvector IMMUTABLE LANGUAGE sql
+-- PostgreSQL:     AS $$ SELECT array_to_tsvector(string_to_array(scope || replace(terms, ' ', ' ' || scope), ' ')) $$;
+-- PostgreSQL: CREATE INDEX search_terms_inverted ON search_terms USING gin (search_vector(scope, terms));
 
 -- Every searchable message up to this id is in the index.
 CREATE TABLE search_mark (last BIGINT NOT NULL);
