@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"reins/configs"
 	"reins/internal/clip"
+	"reins/internal/literal"
 	"reins/internal/llm"
 	"reins/internal/toolcall"
 )
@@ -58,12 +58,9 @@ func NewReviewer(model *llm.Client) *Judge { return &Judge{model, configs.Review
 
 // Review gives its opinion on a draft written at the time now. With NoVerdict
 // comes an error that says why.
-func (j *Judge) Review(ctx context.Context, draft, now string, ev Evidence) (Opinion, error) {
-	opinion := Opinion{Verdict: NoVerdict}
-	brief, err := judgeBrief(draft, now, ev)
-	if err != nil {
-		return opinion, err
-	}
+func (j *Judge) Review(ctx context.Context, draft, now string, ev Evidence) (opinion Opinion, err error) {
+	opinion.Verdict = NoVerdict
+	brief := judgeBrief(draft, now, ev)
 	req := llm.Request{Messages: []llm.Message{{Role: llm.System, Content: j.prompt}, {Role: llm.User, Content: brief}}}
 	for range judgeAsks {
 		reply, failed := j.model.Complete(ctx, req)
@@ -125,16 +122,13 @@ type judgeCall struct {
 
 // judgeBrief is JSON, so that no text in the evidence can pose as another part
 // of it. What changes least comes first.
-func judgeBrief(draft, now string, ev Evidence) (string, error) {
-	var brief strings.Builder
-	encoder := json.NewEncoder(&brief)
-	encoder.SetEscapeHTML(false)
+func judgeBrief(draft, now string, ev Evidence) string {
 	terms := sync.OnceValue(func() termSet { return termsOf(draft) })
 	var stored []string
 	for _, s := range ev.State {
 		stored = append(stored, string(s.Effect)+": "+s.Text)
 	}
-	err := encoder.Encode(struct {
+	return literal.JSON(struct {
 		Rules    []string    `json:"rules,omitempty"`
 		Talk     []string    `json:"earlier_talk,omitempty"`
 		Earlier  []judgeCall `json:"earlier_calls,omitempty"`
@@ -147,8 +141,7 @@ func judgeBrief(draft, now string, ev Evidence) (string, error) {
 	}{
 		ev.Rules, ev.Talk, judgeCalls(ev.Earlier, earlierLabel, judgeDeed, judgeOutputs/4, terms), stored,
 		now, ev.Request, ev.Criteria, judgeCalls(ev.Calls, callLabel, judgeArgs, judgeOutputs, terms), draft,
-	})
-	return brief.String(), err
+	}) + "\n"
 }
 
 // judgeCalls shares room among the outputs. What short ones leave goes to the long.

@@ -1,4 +1,4 @@
-// Package literal keeps others' text mere text, in Markdown and in a terminal.
+// Package literal keeps others' text mere text, in Markdown, in JSON and in a terminal.
 package literal
 
 import (

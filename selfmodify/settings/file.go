@@ -1,13 +1,13 @@
 package settings
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"reins/internal/literal"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -124,11 +124,7 @@ func asTOML(value string) string {
 }
 
 func quote(value string) string {
-	var quoted bytes.Buffer
-	encoder := json.NewEncoder(&quoted) // JSON's escapes are TOML's too
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a string always can be
-	return strings.ReplaceAll(strings.TrimSpace(quoted.String()), "\x7f", `\u007f`)
+	return strings.ReplaceAll(literal.JSON(value), "\x7f", `\u007f`) // JSON's escapes are TOML's too
 }
 
 func (f file) set(key, value string) (file, error) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"reins/internal/literal"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 	"reins/tasks"
@@ -98,11 +99,7 @@ func trimArgs(args string) string {
 			fields[name] = json.RawMessage(strconv.Quote(trimMark))
 		}
 	}
-	var short strings.Builder
-	encoder := json.NewEncoder(&short)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(fields) // it has just been read as JSON
-	return strings.TrimSpace(short.String())
+	return literal.JSON(fields)
 }
 
 func (e Eraser) dropTallies(ctx context.Context) error {

@@ -11,6 +11,7 @@ import (
 	"reins/gates/verify"
 	"reins/internal/chat"
 	"reins/internal/clip"
+	"reins/internal/literal"
 	"reins/internal/rule"
 	"reins/internal/store"
 	"reins/memory"
@@ -108,11 +109,7 @@ func notesToShow(notes []memory.Note, day time.Time) []memory.Note {
 
 // briefText is JSON, so that no text in it can pose as another part.
 func briefText(brief any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(brief) // plain data
-	return text.String()
+	return literal.JSON(brief) + "\n"
 }
 
 // readAnswer takes whatever has the right shape from the first object in a reply.

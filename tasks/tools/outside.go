@@ -12,6 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"reins/internal/clip"
+	"reins/internal/literal"
 	"reins/internal/llm"
 	"reins/internal/toolcall"
 )
@@ -67,7 +68,7 @@ func oneSpelling(raw string) (string, error) {
 	if decoder.UseNumber(); !json.Valid([]byte(raw)) || decoder.Decode(&args) != nil {
 		return "", errors.New("they must be one JSON object")
 	}
-	return readableJSON(args), nil
+	return literal.JSON(args), nil
 }
 
 // fits spares the owner a request that would fail. A schema that we cannot read is left to its server.

@@ -8,7 +8,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -16,6 +15,7 @@ import (
 	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/goal"
+	"reins/internal/literal"
 	"reins/internal/llm"
 	"reins/internal/store"
 	"reins/internal/toolcall"
@@ -107,7 +107,7 @@ func NewPlanned[Args any](name, description string, effect toolcall.Effect,
 		run: withArgs(resolved, run),
 		plan: withArgs(resolved, func(ctx context.Context, scope Scope, args Args) (toolcall.Action, error) {
 			action, err := plan(ctx, scope, args)
-			action.Tool, action.Effect, action.Args = name, effect, readableJSON(args)
+			action.Tool, action.Effect, action.Args = name, effect, literal.JSON(args)
 			return action, err
 		}),
 	}
@@ -121,14 +121,6 @@ func withArgs[Args, Out any](schema func() *jsonschema.Resolved, use func(contex
 		}
 		return use(ctx, scope, args)
 	}
-}
-
-func readableJSON(args any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(args) // it came from JSON
-	return strings.TrimSpace(text.String())
 }
 
 func decodeArgs[Args any](schema *jsonschema.Resolved, raw []byte) (args Args, err error) {
