@@ -5,6 +5,7 @@ package slack
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/slack-go/slack"
+	"github.com/slack-go/slack/slackevents"
 	"github.com/slack-go/slack/socketmode"
 	"golang.org/x/sync/errgroup"
 
@@ -99,6 +101,8 @@ func (c *Channel) Run(ctx context.Context) error {
 			return fmt.Errorf("signing in to Slack: %w; check slack.bot_token", err)
 		}
 		c.self.Store(self)
+		// While the socket opens, encoding/json studies this large type, which the first message would wait for.
+		_ = json.Unmarshal([]byte(`{}`), new(slackevents.MessageEvent))
 		newListener(c, socket).run(running)
 		return nil
 	})

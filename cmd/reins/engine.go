@@ -67,10 +67,13 @@ type engine struct {
 func (a *app) withEngine(ctx context.Context, only chat.ID, use func(*engine) error) (err error) {
 	e := &engine{app: a, only: only, http: newHTTPClient(a.settings.Limits.Workers), office: newOffice(a.settings)}
 	defer e.http.CloseIdleConnections()
-	defer meanwhile(func() { a.db.Warm(ctx) })()
 	servers, closeServers := e.mcpServers()
 	defer closeServers()
 	e.skills, e.servers = e.newLibrary(), servers
+	defer meanwhile(func() {
+		a.db.Warm(ctx)
+		e.skills.Warm()
+	})()
 	if e.sandbox, err = sandbox.FindAgain(filepath.Join(a.db.Dir(), datadir.SandboxMemo), a.db.Dir(), a.settingsPath, a.settings.MCP.File); err != nil {
 		level := slog.LevelWarn
 		if only != "" { // not worth a line in every short chat; `status` says it too

@@ -43,6 +43,9 @@ func NewLibrary(dir string, log *slog.Logger) *Library {
 	return &Library{dir: dir, log: log, shipped: sync.OnceValue(readShipped)}
 }
 
+// Warm reads the shipped skills ahead of the first request.
+func (l *Library) Warm() { l.shipped() }
+
 func readShipped() (all []Skill) {
 	folders, _ := configs.Skills.ReadDir("skills") // it is embedded
 	for _, folder := range folders {
