@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"reins/internal/datadir"
+
 	"github.com/gofrs/flock"
 )
 
@@ -13,7 +15,7 @@ var ErrNotServed = errors.New("the console is not running")
 
 // The address is this machine's own, so it is in a file and not in the database.
 func addressFiles(dir string) (path string, alive *flock.Flock) {
-	path = filepath.Join(dir, "locks", "console")
+	path = filepath.Join(dir, datadir.Locks, "console")
 	return path + ".url", flock.New(path + ".lock")
 }
 

@@ -12,6 +12,8 @@ const (
 	Cache = "workspace-cache"
 	// SandboxMemo says which sandbox works on this machine.
 	SandboxMemo = "sandbox.found"
+	// Locks holds what only serves to keep processes apart, or to let them find each other.
+	Locks = "locks"
 	// ScratchPrefix begins the name of a backup's, a restore's or a move's work in progress.
 	ScratchPrefix = ".reins-scratch-"
 )

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"reins/internal/datadir"
 )
 
 // Node names this data folder among those that share the database. It is empty on SQLite.
@@ -19,15 +21,15 @@ func (db *DB) Node() (string, error) {
 	if !db.Shared() {
 		return "", nil
 	}
-	path := filepath.Join(db.dir, "locks", "node")
-	seed, err := os.ReadFile(path) //nolint:gosec // our own
+	path := filepath.Join(db.dir, datadir.Locks, "node")
+	seed, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		draft := path + rand.Text()
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(draft, []byte(rand.Text()), 0o600)); err != nil {
 			return "", err
 		}
 		_, _ = os.Link(draft, path), os.Remove(draft) // of two processes, the first counts
-		seed, err = os.ReadFile(path)                 //nolint:gosec // as above
+		seed, err = os.ReadFile(path)
 	}
 	name := fmt.Sprintf("%.8x", sha256.Sum256(append(seed, db.dir...)))
 	if err == nil {

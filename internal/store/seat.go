@@ -11,31 +11,9 @@ import (
 	"strings"
 	"sync"
 
+	"reins/internal/datadir"
 	"reins/internal/sleep"
-
-	"github.com/gofrs/flock"
 )
-
-// ErrLocked means that a live process holds the lock.
-var ErrLocked = errors.New("another process holds the lock")
-
-// Lock takes a named lock on the data folder until release is called or the
-// process ends, however it ends.
-func (db *DB) Lock(name string) (release func() error, err error) {
-	lock := db.lockFile(name)
-	if err := os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err != nil {
-		return nil, err
-	}
-	taken, err := lock.TryLock()
-	if err == nil && !taken {
-		err = ErrLocked
-	}
-	return lock.Unlock, err
-}
-
-func (db *DB) lockFile(name string) *flock.Flock {
-	return flock.New(filepath.Join(db.dir, "locks", name+".lock"))
-}
 
 // Holder names a process in the rows that it holds, as "seat/nonce". A seat is
 // a numbered lock; seats are reused, so no lock file is ever removed.
@@ -96,7 +74,9 @@ func (h Holder) seat() string {
 	return seat
 }
 
-func (db *DB) nameplate(h Holder) string { return filepath.Join(db.dir, "locks", h.seat()+".holder") }
+func (db *DB) nameplate(h Holder) string {
+	return filepath.Join(db.dir, datadir.Locks, h.seat()+".holder")
+}
 
 // Gone reports whether a holder has certainly ended, or can write no more.
 func (s *Seat) Gone(tx *Tx, holder Holder) (bool, error) {
@@ -158,29 +138,6 @@ func (s *Seat) AwaitSure(ctx context.Context) error {
 	return nil
 }
 
-// TakeDuty reports whether this seat has a duty that only one may have, and
-// takes it if nobody has. In a folder of its own, there is nobody else.
-func (s *Seat) TakeDuty(tx *Tx, name string) (bool, error) {
-	if s.term == nil {
-		return true, nil
-	}
-	if err := tx.Exec(`INSERT INTO duties (name, holder) VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, s.Holder); err != nil {
-		return false, err
-	}
-	return s.HasDuty(tx, name)
-}
-
-// HasDuty is for a shared database, as SeizeDuty is.
-func (s *Seat) HasDuty(tx *Tx, name string) (bool, error) {
-	return Exists(tx, `SELECT 1 FROM duties WHERE name = $1 AND holder = $2`, name, s.Holder)
-}
-
-// SeizeDuty takes a duty from a live process, which may go on with it for a moment.
-func (s *Seat) SeizeDuty(tx *Tx, name string) error {
-	tx.Wake(SeatsTopic)
-	return tx.Exec(`UPDATE duties SET holder = $2 WHERE name = $1 AND holder <> $2`, name, s.Holder)
-}
-
 // IsPeer reports whether a holder is another process on a shared database.
 func (db *DB) IsPeer(holder Holder) bool {
 	server, shared := db.backend.(*postgres)
@@ -193,11 +150,8 @@ func (db *DB) IsPeer(holder Holder) bool {
 
 // Seated reports whether a process has a seat, and so may be serving a chat.
 func (db *DB) Seated(ctx context.Context) bool {
-	if seated := true; db.Shared() {
-		err := db.Read(ctx, func(tx *Tx) (err error) {
-			seated, err = Exists(tx, `SELECT 1 FROM seats`)
-			return err
-		})
+	if db.Shared() {
+		seated, err := Get(ctx, db, func(tx *Tx) (bool, error) { return Exists(tx, `SELECT 1 FROM seats`) })
 		return seated || err != nil
 	}
 	for n := 0; ; n++ {

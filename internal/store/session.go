@@ -24,6 +24,8 @@ type backend interface {
 	newWriter() writeSession
 	check(context.Context) error
 	scrub(context.Context) error
+	// snapshot makes a SQLite file of all that was stored at one moment.
+	snapshot(ctx context.Context, path string) error
 	close() error
 }
 

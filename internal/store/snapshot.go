@@ -3,14 +3,10 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-
-	"github.com/gofrs/flock"
 )
 
 // Snapshot writes the whole database, as it was at one moment, into an empty
@@ -20,11 +16,20 @@ func (db *DB) Snapshot(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if server, shared := db.backend.(*postgres); shared {
-		return server.snapshot(ctx, path)
+	return db.backend.snapshot(ctx, path)
+}
+
+// CopyTo writes a consistent copy of the database into dir, for a trial. It leaves out the channels' logins and the chats' files.
+func (db *DB) CopyTo(ctx context.Context, dir string) error {
+	if err := db.Snapshot(ctx, dir); err != nil {
+		return err
 	}
-	_, err = db.backend.(sqliteFile).pool.ExecContext(ctx, `VACUUM INTO $1`, path)
-	return err
+	pool, err := connect(filepath.Join(dir, fileName))
+	if err != nil {
+		return err
+	}
+	_, err = pool.ExecContext(ctx, `PRAGMA secure_delete = ON; DELETE FROM channel_state; DELETE FROM files; DELETE FROM file_chunks`)
+	return errors.Join(err, pool.Close())
 }
 
 // CopyFiles copies a SQLite database without opening it. The caller holds LockFolder.
@@ -40,12 +45,12 @@ func CopyFiles(from, to string) error {
 }
 
 func copyFile(from, to string) error {
-	source, err := os.Open(from) //nolint:gosec // the data folder's
+	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // as above
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
@@ -56,37 +61,4 @@ func copyFile(from, to string) error {
 // IsDatabase reports whether a name in the data folder is the database's file, or one of its side files.
 func IsDatabase(name string) bool {
 	return name == fileName || name == fileName+"-wal" || name == fileName+"-shm"
-}
-
-// IsLock reports whether a name in the data folder only serves to keep processes apart.
-func IsLock(name string) bool { return name == "locks" || name == fileName+".lock" }
-
-// LockFolder keeps every process out of a data folder until release is called.
-// It fails with ErrLocked if one is at work there. It does not open the database, which may be damaged.
-func LockFolder(dir string) (release func(), err error) {
-	var held []*flock.Flock
-	release = func() {
-		for _, lock := range held {
-			_ = lock.Unlock() // the process's end would too
-		}
-	}
-	paths := []string{filepath.Join(dir, fileName+".lock")}
-	entries, _ := os.ReadDir(filepath.Join(dir, "locks")) // no process may ever have been here
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), ".lock") {
-			paths = append(paths, filepath.Join(dir, "locks", entry.Name()))
-		}
-	}
-	for _, path := range paths {
-		lock := flock.New(path)
-		if taken, err := lock.TryLock(); err != nil {
-			release()
-			return nil, fmt.Errorf("locking the data folder: %w", err)
-		} else if !taken {
-			release()
-			return nil, ErrLocked
-		}
-		held = append(held, lock)
-	}
-	return release, nil
 }

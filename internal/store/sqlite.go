@@ -82,6 +82,11 @@ func (f sqliteFile) check(ctx context.Context) error {
 	return fmt.Errorf("%s is damaged: %s", fileName, finding)
 }
 
+func (f sqliteFile) snapshot(ctx context.Context, path string) error {
+	_, err := f.pool.ExecContext(ctx, `VACUUM INTO $1`, path)
+	return err
+}
+
 type sqliteSession struct {
 	pool     *sql.DB
 	conn     *sql.Conn

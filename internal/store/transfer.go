@@ -164,10 +164,10 @@ func asType(postgresType string, value any) any {
 }
 
 func (t *transfer) download(ctx context.Context, from table) error {
-	if _, err := t.file.ExecContext(ctx, `DELETE FROM `+quoted(from.name)); err != nil { //nolint:gosec // a quoted name of the schema's
+	if _, err := t.file.ExecContext(ctx, `DELETE FROM `+quoted(from.name)); err != nil {
 		return err
 	}
-	insert, err := t.file.PrepareContext(ctx, `INSERT INTO `+quoted(from.name)+` (`+from.list()+`) VALUES (?`+strings.Repeat(", ?", len(from.columns)-1)+`)`) //nolint:gosec // as above
+	insert, err := t.file.PrepareContext(ctx, `INSERT INTO `+quoted(from.name)+` (`+from.list()+`) VALUES (?`+strings.Repeat(", ?", len(from.columns)-1)+`)`)
 	if err != nil {
 		return err
 	}
@@ -200,7 +200,6 @@ func (t *transfer) download(ctx context.Context, from table) error {
 	return cmp.Or(err, failed)
 }
 
-// snapshot makes a SQLite file of what the server held at one moment.
 func (p *postgres) snapshot(ctx context.Context, path string) (err error) {
 	file, err := openMigrated(ctx, path)
 	if err != nil {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"reins/internal/datadir"
+
 	"github.com/jackc/pgx/v5/pgconn"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -99,7 +101,7 @@ func (w *writer) probe() error {
 // refuseEmptied keeps a file that has lost its content from passing for a new database.
 func refuseEmptied(path string) error {
 	info, missing := os.Stat(path)
-	_, neverSeated := os.Stat(filepath.Join(filepath.Dir(path), "locks", "0.lock"))
+	_, neverSeated := os.Stat(filepath.Join(filepath.Dir(path), datadir.Locks, "0.lock"))
 	if missing == nil && neverSeated == nil && info.Size() == 0 {
 		return errEmptied
 	}

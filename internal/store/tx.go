@@ -1,13 +1,11 @@
 package store
 
 import (
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
 	"strconv"
-	"time"
 )
 
 // Tx is a transaction. Queries use $1 placeholders and are prepared once, so
@@ -138,41 +136,4 @@ func One[T any](tx *Tx, columns Columns[T], query string, args ...any) (one T, f
 func Exists(tx *Tx, query string, args ...any) (bool, error) {
 	_, found, err := One(tx, Value[int], query+" LIMIT 1", args...)
 	return found, err
-}
-
-// NextNumber takes the next of the numbers by which people refer to things.
-func NextNumber(tx *Tx) (int64, error) {
-	number, _, err := One(tx, Value[int64], `UPDATE numbers SET last = last + 1 RETURNING last`)
-	return number, err
-}
-
-// SkipNumbers leaves at least a thousand numbers unused, and goes on after a round one.
-func SkipNumbers(tx *Tx) error {
-	return tx.Exec(`UPDATE numbers SET last = (last / 1000 + 2) * 1000`)
-}
-
-// Time is a moment stored as Unix milliseconds. The zero Time is stored as 0.
-type Time struct{ time.Time }
-
-// Now is the present, to the precision that is stored.
-func Now() Time { return Time{time.Now().Truncate(time.Millisecond)} }
-
-// Value implements driver.Valuer.
-func (t Time) Value() (driver.Value, error) {
-	if t.IsZero() {
-		return int64(0), nil
-	}
-	return t.UnixMilli(), nil
-}
-
-// Scan implements sql.Scanner.
-func (t *Time) Scan(src any) error {
-	millis, ok := src.(int64)
-	if !ok {
-		return fmt.Errorf("a stored time is a %T", src)
-	}
-	if *t = (Time{}); millis != 0 {
-		t.Time = time.UnixMilli(millis).UTC()
-	}
-	return nil
 }

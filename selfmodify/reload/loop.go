@@ -15,6 +15,7 @@ import (
 
 	"reins/configs"
 	"reins/internal/bell"
+	"reins/internal/datadir"
 	"reins/internal/sleep"
 	"reins/internal/store"
 	"reins/tasks"
@@ -57,7 +58,7 @@ type attempt struct {
 func (*attempt) Error() string { return ErrDue.Error() }
 func (*attempt) Unwrap() error { return ErrDue }
 
-func bellOf(dir string) bell.Bell { return bell.Bell(filepath.Join(dir, "locks", "reload")) }
+func bellOf(dir string) bell.Bell { return bell.Bell(filepath.Join(dir, datadir.Locks, "reload")) }
 
 // Request has the bot that runs in a data folder reload, and waits for the outcome. Without one it returns bell.ErrNobody.
 func Request(ctx context.Context, dir string) error { return bellOf(dir).Ring(ctx) }

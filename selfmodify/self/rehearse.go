@@ -58,7 +58,7 @@ func columnsIn(ctx context.Context, data string, log *slog.Logger, first ...stri
 	for _, statement := range first {
 		err = errors.Join(err, db.Write(ctx, func(tx *store.Tx) error { return tx.Exec(statement) }))
 	}
-	columns, failed := db.Columns(ctx)
+	columns, failed := db.ColumnNames(ctx)
 	return columns, errors.Join(err, failed, db.Close())
 }
 
