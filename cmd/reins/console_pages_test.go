@@ -95,6 +95,10 @@ func TestTheButtonsDoWhatTheCommandsDo(t *testing.T) {
 	v.post("/schedules/9/cancel")
 	s.lacks("the schedules", v.get("/schedules"), "Tea")
 
+	permissions := regexp.MustCompile(`<[^>]+>`).ReplaceAllString(v.get("/chats/one?chat=web:room"), "")
+	s.contains("what a member, a trusted one and the owner may do", permissions,
+		"send_message (to another chat), follow_upAsksAsksYes", "change_settings, read_settingsNoNoYes", "schedule (repeating), watch")
+
 	v.post("/rules", "chat", "web:room", "text", "all: be brief")
 	v.post("/chats/instruct", "chat", "web:room", "text", "Speak like a pirate")
 	v.post("/chats/trusted", "account", "web:guest", "raised", "true")

@@ -48,7 +48,7 @@ func (c *Coder) names() string {
 // StartCoding returns the tool that queues a coding task.
 func (c *Coder) StartCoding() tools.Tool {
 	return tools.NewPlanned(StartTool, "Change code in: "+c.names()+". It is a new task, which checks the change, asks the owner and replies by itself.",
-		toolcall.Schedule, c.start, c.planStart).Deferred()
+		toolcall.Schedule, c.start, c.planStart).Deferred().WithCases(tools.Case{Relays: true})
 }
 
 // planStart relays, so anyone but the owner needs the owner's yes. So does the owner's
@@ -112,9 +112,6 @@ type readArgs struct {
 func (c *Coder) ReadTask(layout func(tasks.Trail) string) tools.Tool {
 	return tools.New(ReadTool, "Read a task's trail and errors. For the owner only.", toolcall.Read,
 		func(ctx context.Context, scope tools.Scope, args readArgs) (text string, err error) {
-			if !scope.ByOwner {
-				return "", tools.Fail(toolcall.NotAllowed, "only the owner may read a task's trail")
-			}
 			err = scope.Write(ctx, func(tx *store.Tx) (err error) {
 				if args.Task == 0 {
 					text, err = recentFailures(tx, scope)
@@ -129,7 +126,7 @@ func (c *Coder) ReadTask(layout func(tasks.Trail) string) tools.Tool {
 				return "", tools.Fail(toolcall.NotFound, "there is no task %d in this chat; another chat's can be read only in the owner's DM", args.Task)
 			}
 			return tools.Excerpt(text, args.Offset)
-		}).Deferred()
+		}).ForOwner("only the owner may read a task's trail").Deferred()
 }
 
 // noteReading has the reader erased with the request of the task that it read.

@@ -14,7 +14,10 @@ import (
 	"reins/tasks/tools"
 )
 
-const mostEdits = 20
+const (
+	mostEdits = 20
+	notHere   = "the settings are for the owner alone, who must ask in a direct message"
+)
 
 type changeArgs struct {
 	Edits []Edit `json:"edits"`
@@ -24,20 +27,20 @@ type changeArgs struct {
 func (c Changer) Tools() []tools.Tool {
 	return []tools.Tool{
 		tools.New("change_settings", "Your model or settings. It is a new task, which tests the change, asks the owner and replies by itself. read_settings shows the keys that are set.",
-			toolcall.Schedule, c.change).Deferred(),
-		tools.New("read_settings", "Show them. Secrets are hidden.", toolcall.Read, c.read).Deferred(),
+			toolcall.Schedule, c.change).ForOwner(notHere).Deferred(),
+		tools.New("read_settings", "Show them. Secrets are hidden.", toolcall.Read, c.read).ForOwner(notHere).Deferred(),
 	}
 }
 
-func mayUse(scope tools.Scope) error {
-	if !scope.ByOwner || !scope.Direct || scope.Kind != tasks.Answer {
-		return tools.Fail(toolcall.NotAllowed, "the settings are for the owner alone, who must ask in a direct message")
+func needDM(scope tools.Scope) error {
+	if !scope.Direct || scope.Kind != tasks.Answer {
+		return tools.Fail(toolcall.NotAllowed, notHere)
 	}
 	return nil
 }
 
 func (c Changer) read(_ context.Context, scope tools.Scope, _ struct{}) (string, error) {
-	if err := mayUse(scope); err != nil {
+	if err := needDM(scope); err != nil {
 		return "", err
 	}
 	d, err := c.draft(func(f file) (file, error) { return f, nil })
@@ -50,7 +53,7 @@ func (c Changer) read(_ context.Context, scope tools.Scope, _ struct{}) (string,
 
 // change validates at once, so that the model can mend its own mistake.
 func (c Changer) change(ctx context.Context, scope tools.Scope, args changeArgs) (string, error) {
-	if err := mayUse(scope); err != nil {
+	if err := needDM(scope); err != nil {
 		return "", err
 	}
 	if c.DB.Shared() {

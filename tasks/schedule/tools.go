@@ -45,8 +45,9 @@ type cancelArgs struct {
 // Tools returns schedule, which is always offered, and the tools that are offered on demand.
 func (k *Keeper) Tools() []tools.Tool {
 	return []tools.Tool{
-		drafting(k, "schedule", "Set a reminder, whose text is posted here as it is, or a job; once or recurring.", k.draftNew),
-		drafting(k, "watch", "Watch a page or feed for changes.", k.draftWatch).Deferred(),
+		drafting(k, "schedule", "Set a reminder, whose text is posted here as it is, or a job; once or recurring.", k.draftNew).
+			WithCases(tools.Case{}, tools.Case{When: chat.Both(" (repeating)", "（重复的）"), Repeats: true}),
+		drafting(k, "watch", "Watch a page or feed for changes.", k.draftWatch).Deferred().WithCases(tools.Case{Repeats: true}),
 		drafting(k, "change_schedule", "Change its time or text. For a reminder, job or watch.", k.draftChange).Deferred(),
 		tools.New("cancel_schedule", "Cancel a reminder, job or watch.", toolcall.Schedule, k.cancel).Deferred(),
 		tools.New("list_schedules", "List them. Reminders, jobs and watches in this chat.", toolcall.Read, k.list).Deferred(),

@@ -61,9 +61,6 @@ func NewDispatcher(db *store.DB, tools []Tool, gates []gates.Gate, log *slog.Log
 // Names lists the bot's own tools but load, whose name is an everyday word.
 func (d *Dispatcher) Names() []string { return slices.Clone(d.names) }
 
-// EffectOf is the kind of thing that one of the bot's own tools does.
-func (d *Dispatcher) EffectOf(name string) toolcall.Effect { return d.tools[name].Effect }
-
 // Rows are the calls of a step, as they are logged before any begins.
 func (d *Dispatcher) Rows(step tasks.Step) []tasks.Call {
 	rows := make([]tasks.Call, len(step.Message.Calls))

@@ -39,7 +39,8 @@ type sendArgs struct {
 
 // SendMessage returns the send_message tool.
 func (m Messenger) SendMessage() Tool {
-	return NewPlanned("send_message", "Send a message to another chat or person. Not for your reply.", toolcall.Send, m.send, m.plan)
+	return NewPlanned("send_message", "Send a message to another chat or person. Not for your reply.", toolcall.Send, m.send, m.plan).
+		WithCases(Case{}, Case{When: chat.Both(" (to another chat)", "（发到别的会话）"), Elsewhere: true})
 }
 
 func (m Messenger) plan(ctx context.Context, scope Scope, args sendArgs) (action toolcall.Action, err error) {

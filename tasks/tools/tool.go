@@ -65,6 +65,9 @@ type Tool struct {
 	// Until then the model sees the name and the description's first sentence, which should be a few words.
 	OnDemand bool
 
+	cases    []Case
+	forOwner bool
+
 	run func(ctx context.Context, scope Scope, args string) (string, error)
 	// plan checks the arguments, and says what a call would do without doing it.
 	plan func(ctx context.Context, scope Scope, args string) (toolcall.Action, error)

@@ -10,7 +10,6 @@ import (
 
 	"reins/gates"
 	"reins/internal/chat"
-	"reins/internal/toolcall"
 )
 
 // permissions asks the real gate what each role may do with each tool. Tools that it treats alike share a row.
@@ -18,30 +17,15 @@ func (l *look) permissions(in chat.ID) g.Node {
 	type verdicts [gates.Owner + 1]gates.Verdict
 	var kinds []verdicts
 	alike, gate := map[verdicts][]string{}, gates.Permissions(l.Rules)
-	try := func(label string, action toolcall.Action) {
+	for _, sample := range l.Tools.Samples(in) {
 		var got verdicts
 		for role := range got {
-			if gates.Role(role) == gates.Owner || !slices.Contains([]string{"change_settings", "read_settings", "read_task"}, action.Tool) { // these refuse by themselves
-				got[role] = gate(gates.Request{Chat: in, Role: gates.Role(role), Action: action}).Verdict
+			if gates.Role(role) == gates.Owner || !sample.ForOwner {
+				got[role] = gate(gates.Request{Chat: in, Role: gates.Role(role), Action: sample.Action}).Verdict
 			}
 		}
-		if alike[got] = append(alike[got], label); !slices.Contains(kinds, got) {
+		if alike[got] = append(alike[got], sample.Tool+sample.When.In(l.Language)); !slices.Contains(kinds, got) {
 			kinds = append(kinds, got)
-		}
-	}
-	for _, name := range l.Tools.Names() {
-		action := toolcall.Action{Tool: name, Effect: l.Tools.EffectOf(name), To: in, Relays: name == "follow_up" || name == "start_coding"}
-		if name == "watch" {
-			action.Repeats = "hourly"
-		}
-		try(name, action)
-		switch name {
-		case "send_message":
-			action.To = ""
-			try(name+l.T(" (to another chat)", "（发到别的会话）"), action)
-		case "schedule":
-			action.Repeats = "daily"
-			try(name+l.T(" (repeating)", "（重复的）"), action)
 		}
 	}
 	head := g.Group{h.Th(l.Text("Tools", "工具")), g.Map([]gates.Role{gates.Member, gates.Trusted, gates.Owner}, func(r gates.Role) g.Node { return h.Th(g.Text(l.roleName(r))) })}

@@ -43,7 +43,8 @@ func Tools() []tools.Tool {
 		tools.New(Delegate, "Run sub-agents in parallel. You get their conclusions. Each sees only its task's text, and has an empty workspace.",
 			toolcall.Load, delegate),
 		tools.NewPlanned(startGoalName, "Work until criteria are met. It is a new task, which replies by itself.", toolcall.Schedule, startGoal, planGoal),
-		tools.NewPlanned(followUpName, "Queue a next task. It starts once this one has replied.", toolcall.Schedule, followUp, planFollowUp),
+		tools.NewPlanned(followUpName, "Queue a next task. It starts once this one has replied.", toolcall.Schedule, followUp, planFollowUp).
+			WithCases(tools.Case{Relays: true}),
 		tools.NewPlanned(AskUser, "Ask the requester and wait. For a goal or a skill's step; otherwise just reply.", toolcall.Send, askUser, planQuestion),
 	}
 	for i := range all {
