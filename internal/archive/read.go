@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"reins/internal/disk"
 )
 
 // Reader unpacks one archive.
@@ -101,12 +103,7 @@ func staysInside(link, target string) bool {
 }
 
 func writeFile(root *os.Root, name string, header *tar.Header, content io.Reader) error {
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, private(header.FileInfo().Mode()))
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+	if err := disk.Create(root, name, private(header.FileInfo().Mode()), content); err != nil {
 		return err
 	}
 	return root.Chtimes(name, header.ModTime, header.ModTime)

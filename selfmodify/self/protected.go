@@ -31,7 +31,7 @@ func protected() []string {
 		// Approvals, and who may give them.
 		"tasks/approval*", "tasks/desk*", "tasks/proposal", "bot/command/approve*", "bot/command/command.go", "bot/command/owner*", "bot/intake*", "bot/optin*", "configs/phrases_approval*",
 		// This pipeline and the scorecard.
-		"selfmodify", "internal/panics", "tasks/change*", "configs/settings_self*", "configs/settings_channels*", "configs/settings_repos*",
+		"selfmodify", "internal/panics", "internal/disk", "tasks/change*", "configs/settings_self*", "configs/settings_channels*", "configs/settings_repos*",
 		"cmd/reins/self*", "cmd/reins/eval*", "cmd/reins/coding*", "cmd/reins/run.go",
 		// What is built, and how it is checked.
 		"go.sum", "go.work*", "vendor", ".ci", ".golangci*",

@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"reins/internal/disk"
 )
 
 // Digest names a file's content.
@@ -115,22 +117,17 @@ func Copy(from, to string, mode fs.FileMode) error {
 
 // replace leaves the old file or the new one, whenever the power fails.
 func replace(path string, content io.Reader, mode fs.FileMode) error {
-	partial := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".new")
-	_ = os.Remove(partial) // a kill may have left one
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	folder, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
-	_, err = io.Copy(file, content)
-	if err := errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
-		return err
+	defer folder.Close()
+	name := filepath.Base(path)
+	partial := "." + name + ".new"
+	_ = folder.Remove(partial) // a kill may have left one
+	if err := disk.Replace(folder, name, partial, mode, content); err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
 	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	if folder, err := os.Open(filepath.Dir(path)); err == nil { // the rename stands, even where a folder cannot be synced
-		_ = errors.Join(folder.Sync(), folder.Close())
-	}
+	_ = disk.SyncFolders(folder, ".") // the rename stands, even where a folder cannot be synced
 	return nil
 }

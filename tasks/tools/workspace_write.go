@@ -9,9 +9,9 @@ import (
 	"io"
 	"os"
 	"path"
-	"runtime"
 	"strings"
 
+	"reins/internal/disk"
 	"reins/internal/mirror"
 	"reins/internal/toolcall"
 )
@@ -65,8 +65,7 @@ func (w Workspaces) write(ctx context.Context, scope Scope, args writeFileArgs) 
 	return fmt.Sprintf("wrote %s (bytes: %d, lines: %d)", name, len(args.Content), lines), nil
 }
 
-// replaceFile writes beside name and then renames, so that name holds the old
-// content or the new, whatever fails.
+// replaceFile also makes the folders on the way.
 func replaceFile(root *os.Root, name string, content io.Reader) error {
 	mode := os.FileMode(0o600)
 	switch info, err := root.Stat(name); {
@@ -81,32 +80,8 @@ func replaceFile(root *os.Root, name string, content io.Reader) error {
 	if err := root.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	partial := path.Join(folder, partialFilePrefix+rand.Text())
-	file, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
+	if err := disk.Replace(root, name, path.Join(folder, partialFilePrefix+rand.Text()), mode, content); err != nil {
 		return err
 	}
-	_, err = io.Copy(file, content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = root.Rename(partial, name)
-	}
-	if err != nil {
-		return errors.Join(err, root.Remove(partial))
-	}
-	return syncFolders(root, folder)
-}
-
-// syncFolders makes new entries durable, from folder up to the root.
-func syncFolders(root *os.Root, folder string) error {
-	if runtime.GOOS == "windows" { // it cannot sync a folder
-		return nil
-	}
-	dir, err := root.Open(folder)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(dir.Sync(), dir.Close()); err != nil || folder == "." {
-		return err
-	}
-	return syncFolders(root, path.Dir(folder))
+	return disk.SyncFolders(root, folder)
 }
