@@ -41,6 +41,27 @@ func TestPassagesAreFoundHoweverTheyWereCopied(t *testing.T) {
 	}
 }
 
+func TestNoPartOfOthersJSONKeepsAPassage(t *testing.T) {
+	p := newPassages()
+	p.add("call 13800138000 or mail ann@home.test")
+	const file = "{\n  \"z\": [1.50, 13800138000],\n  \"id\": \"ann@home.test\",\n  \"ann@home.test\" : \"<b>\"\n}\n"
+	const want = "{\n  \"z\": [1.50, \"[erased]\"],\n  \"id\": \"[erased]\",\n  \"[erased]\" : \"<b>\"\n}\n"
+	if got := p.redact(file); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOurOwnRecordsKeepTheirShape(t *testing.T) {
+	p := newPassages()
+	p.add("input_tokens")
+	p.add("4096 call_77")
+	const step = `{"input_tokens":4096,"calls":[{"id":"call_77","args":"{\"id\":4096}"}]}`
+	const want = `{"input_tokens":4096,"calls":[{"id":"call_77","args":"{\"id\":\"[erased]\"}"}]}`
+	if got := p.redactRecord(step); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAWholeCopyNeverSurvivesAndJSONStaysValid(t *testing.T) {
 	standin.Property(t, 300, func(t *rapid.T) {
 		words := rapid.SliceOfN(rapid.StringMatching(`[a-zA-Z]{3,6}|[甲乙丙丁]`), 5, 12).Draw(t, "words")

@@ -1,10 +1,8 @@
 package erase
 
 import (
-	"encoding/json"
 	"hash/maphash"
 	"iter"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -109,61 +107,4 @@ func (p passages) spare(text string) {
 	for _, hash := range runs(p.words(text)) {
 		delete(p.set, hash)
 	}
-}
-
-// redact puts a Mark in place of each passage. JSON stays JSON, and is looked
-// into however deeply it is nested or escaped.
-func (p passages) redact(text string) string {
-	if len(p.set) == 0 {
-		return text
-	}
-	if start := strings.TrimSpace(text); !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") || !json.Valid([]byte(text)) {
-		return p.redactPlain(text)
-	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	var value any
-	_ = decoder.Decode(&value) // it is valid
-	changed := false
-	if value = p.redactValue(value, &changed); !changed {
-		return text
-	}
-	encoded, _ := json.Marshal(value) // it came from JSON
-	return string(encoded)
-}
-
-func (p passages) redactValue(value any, changed *bool) any {
-	switch v := value.(type) {
-	case string:
-		clean := p.redact(v)
-		*changed = *changed || clean != v
-		return clean
-	case []any:
-		for i := range v {
-			v[i] = p.redactValue(v[i], changed)
-		}
-	case map[string]any:
-		for key := range v {
-			if !slices.Contains([]string{"id", "call_id", "role", "tool", "effect", "kind", "verdict"}, key) { // a trail's own words
-				v[key] = p.redactValue(v[key], changed)
-			}
-		}
-	}
-	return value
-}
-
-func (p passages) redactPlain(text string) string {
-	var clean strings.Builder
-	done := -1 // where the last passage ended
-	words := p.words(text)
-	for run, hash := range runs(words) {
-		if _, erased := p.set[hash]; !erased {
-			continue
-		}
-		if run[0].from > done {
-			clean.WriteString(text[max(done, 0):run[0].from] + Mark)
-		}
-		done = max(done, run[len(run)-1].to)
-	}
-	return clean.String() + text[max(done, 0):]
 }

@@ -21,11 +21,12 @@ func (s *sweep) cleanSchedules(tx *store.Tx) error {
 	})
 	for _, one := range touched {
 		setter, _, failed := tasks.ByID(tx, one.Task)
+		err = cmp.Or(err, failed)
 		text, given := s.passages.redact(one.Text), s.passages.redact(one.Given)
 		if isTheirs(one) || s.erases(setter.Chat, setter.Message) {
-			s.found, err = true, cmp.Or(err, failed, schedule.Remove(tx, one))
+			s.found, err = true, cmp.Or(err, schedule.Remove(tx, one))
 		} else if text != one.Text || given != one.Given {
-			err = cmp.Or(err, failed, tx.Exec(`UPDATE schedules SET text = $2, given = $3 WHERE id = $1`, one.ID, text, given))
+			err = cmp.Or(err, tx.Exec(`UPDATE schedules SET text = $2, given = $3 WHERE id = $1`, one.ID, text, given))
 		}
 	}
 	return cmp.Or(err, s.cleanReminders(tx))

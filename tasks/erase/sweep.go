@@ -14,9 +14,6 @@ import (
 	"reins/tasks"
 )
 
-// housekeeping is the channel of the bot's own tasks, whose reports quote from every chat.
-const housekeeping = "reins"
-
 // sweep follows a target's text into all that the bot has written.
 type sweep struct {
 	target
@@ -205,7 +202,7 @@ func (s *sweep) nextTasks(tx *store.Tx) (done bool, err error) {
 			return false, err
 		}
 		s.lastTask = h.id
-		if _, reached := s.reached[h.chat]; !reached && h.chat.Channel() != housekeeping {
+		if _, reached := s.reached[h.chat]; !reached && h.chat.Channel() != tasks.Nightly.Channel() { // whose reports quote from every chat
 			continue
 		}
 		var t tasks.Task

@@ -14,35 +14,59 @@ import (
 )
 
 // column is a place where a task keeps text. Its rows have a key of two numbers.
-type column struct{ read, write, blank string }
+type column struct {
+	read, write string
+	holds       content
+}
+
+type content int
+
+const (
+	prose     content = iota
+	arguments         // JSON as the model wrote it
+	record            // JSON of our own
+)
+
+// cleaned is what stays of a text: nothing if it is to be blank, and otherwise all but the passages.
+func (s *sweep) cleaned(text string, kind content, blank bool) string {
+	switch {
+	case blank && kind == prose:
+		return Mark
+	case blank:
+		return "{}"
+	case kind == record:
+		return s.passages.redactRecord(text)
+	}
+	return s.passages.redact(text)
+}
 
 func trailColumns() []column {
 	return []column{
 		{`SELECT seq, 0, body FROM task_steps WHERE task_id = $1`,
-			`UPDATE task_steps SET body = $4 WHERE task_id = $1 AND seq = $2`, "{}"},
+			`UPDATE task_steps SET body = $4 WHERE task_id = $1 AND seq = $2`, record},
 		{`SELECT step, position, args FROM tool_use_log WHERE task_id = $1`,
-			`UPDATE tool_use_log SET args = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, "{}"},
+			`UPDATE tool_use_log SET args = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, arguments},
 		{`SELECT step, position, output FROM tool_use_log WHERE task_id = $1 AND output <> ''`,
-			`UPDATE tool_use_log SET output = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, Mark},
+			`UPDATE tool_use_log SET output = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, prose},
 		{`SELECT step, position, receipt FROM tool_use_log WHERE task_id = $1 AND receipt <> ''`,
-			`UPDATE tool_use_log SET receipt = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, Mark},
+			`UPDATE tool_use_log SET receipt = $4 WHERE task_id = $1 AND step = $2 AND position = $3`, prose},
 		{`SELECT id, 0, action FROM approvals WHERE task_id = $1`,
-			`UPDATE approvals SET action = $4, standing = FALSE WHERE task_id = $1 AND id = $2`, "{}"},
+			`UPDATE approvals SET action = $4, standing = FALSE WHERE task_id = $1 AND id = $2`, record},
 		{`SELECT id, 0, remark FROM approvals WHERE task_id = $1 AND remark <> ''`,
-			`UPDATE approvals SET remark = $4 WHERE task_id = $1 AND id = $2`, Mark},
+			`UPDATE approvals SET remark = $4 WHERE task_id = $1 AND id = $2`, prose},
 		{`SELECT id, 0, text FROM outbox WHERE task_id = $1 UNION SELECT o.id, 0, o.text FROM approvals a
 			JOIN approval_notices ON approval_id = a.id JOIN outbox o ON o.id = letter_id WHERE a.task_id = $1`,
-			`UPDATE outbox SET text = $4, file = '' WHERE id = $2`, Mark},
+			`UPDATE outbox SET text = $4, file = '' WHERE id = $2`, prose},
 		{`SELECT number, 0, body FROM coding_attempts WHERE task_id = $1`,
-			`UPDATE coding_attempts SET body = $4 WHERE task_id = $1 AND number = $2`, "{}"},
+			`UPDATE coding_attempts SET body = $4 WHERE task_id = $1 AND number = $2`, record},
 		{`SELECT attempt, 0, log FROM swaps WHERE task_id = $1 AND log <> ''`,
-			`UPDATE swaps SET log = $4 WHERE task_id = $1 AND attempt = $2`, Mark},
+			`UPDATE swaps SET log = $4 WHERE task_id = $1 AND attempt = $2`, prose},
 		{`SELECT 0, 0, cause FROM bot_tasks WHERE id = $1 AND cause <> ''`,
-			`UPDATE bot_tasks SET cause = $4 WHERE id = $1`, Mark},
+			`UPDATE bot_tasks SET cause = $4 WHERE id = $1`, prose},
 	}
 }
 
-func rewriteTrail(tx *store.Tx, task int64, change func(c column, text string) string) (changed bool, err error) {
+func (s *sweep) cleanTrail(tx *store.Tx, task int64, blank bool) (changed bool, err error) {
 	type cell struct {
 		major, minor int64
 		text         string
@@ -50,7 +74,7 @@ func rewriteTrail(tx *store.Tx, task int64, change func(c column, text string) s
 	for _, c := range trailColumns() {
 		cells, err := store.All(tx, func(c *cell) []any { return []any{&c.major, &c.minor, &c.text} }, c.read, task)
 		for _, old := range cells {
-			if text := change(c, old.text); text != old.text {
+			if text := s.cleaned(old.text, c.holds, blank); text != old.text {
 				changed, err = true, cmp.Or(err, tx.Exec(c.write, task, old.major, old.minor, text))
 			}
 		}
@@ -70,12 +94,7 @@ func (s *sweep) cleanTask(tx *store.Tx, t tasks.Task) error {
 		return err
 	}
 	blank := s.owns(t) || slices.ContainsFunc(readings, func(r memory.Reading) bool { return r.HoldsAny(s.erased[r.Chat]) })
-	changed, err := rewriteTrail(tx, t.ID, func(c column, text string) string {
-		if blank {
-			return c.blank
-		}
-		return s.passages.redact(text)
-	})
+	changed, err := s.cleanTrail(tx, t.ID, blank)
 	err = cmp.Or(err, memory.DropTexts(tx, t.ID, func(saved memory.Text) bool {
 		all := saved.Address + "\n" + saved.Details + "\n" + saved.Body
 		return blank || s.passages.redactPlain(all) != all
@@ -117,12 +136,7 @@ func familyReadings(tx *store.Tx, t tasks.Task) (all []memory.Reading, err error
 // cleanOrders returns t with its request and its brief cleaned. What another
 // person asked for stays; what a model wrote is treated as its trail is.
 func (s *sweep) cleanOrders(t tasks.Task, blank bool) tasks.Task {
-	clean := func(text string) string {
-		if blank && text != "" {
-			return Mark
-		}
-		return s.passages.redact(text)
-	}
+	clean := func(text string) string { return s.cleaned(text, prose, blank && text != "") }
 	t.Brief.Data, t.Brief.Given = clean(t.Brief.Data), clean(t.Brief.Given)
 	if s.owns(t) {
 		t.SenderName = Mark
