@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"reins/configs"
@@ -50,7 +49,7 @@ func NamesTool(pattern, name string) bool { return wildcard(pattern, true).Match
 // unlessGranted spares a gate the calls that a rule allows by their server's name.
 func unlessGranted(rules []Permission, gate Gate) Gate {
 	return func(req Request) Decision {
-		if i := slices.IndexFunc(rules, func(r Permission) bool { return r.matches(req) }); i >= 0 && rules[i].grants {
+		if rule, _ := firstMatch(rules, req); rule.grants {
 			return Decision{Verdict: Allow}
 		}
 		return gate(req)
@@ -65,12 +64,21 @@ func (r Permission) matches(req Request) bool {
 		(r.argument == nil || r.argument.MatchString(req.Subject))
 }
 
+func firstMatch(rules []Permission, req Request) (Permission, bool) {
+	for _, r := range rules {
+		if r.matches(req) {
+			return r, true
+		}
+	}
+	return Permission{}, false
+}
+
 // Permissions is a gate in which the first rule that matches decides, or else the defaults.
 func Permissions(rules []Permission) Gate {
 	return func(req Request) Decision {
 		verdict := byDefault(req)
-		if i := slices.IndexFunc(rules, func(r Permission) bool { return r.matches(req) }); i >= 0 {
-			verdict = rules[i].verdict
+		if rule, found := firstMatch(rules, req); found {
+			verdict = rule.verdict
 		}
 		return Decision{Verdict: verdict, Why: "the owner does not allow this here; do not look for another way"}
 	}

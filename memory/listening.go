@@ -112,10 +112,3 @@ func Gaps(tx *store.Tx, in chat.ID, from, to time.Time) (gaps []Gap, err error) 
 	reach(to, HearsNothing)
 	return gaps, err
 }
-
-// FirstSeen is the time of the oldest message that a chat has on record, or zero.
-func FirstSeen(tx *store.Tx, in chat.ID) (time.Time, error) {
-	first, _, err := store.One(tx, store.Value[store.Time],
-		`SELECT sent_at FROM messages WHERE chat = $1 AND role NOT IN ('note', 'old_note') ORDER BY sent_at LIMIT 1`, in)
-	return first.Time, err
-}

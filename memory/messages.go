@@ -5,6 +5,7 @@ package memory
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"reins/internal/chat"
 	"reins/internal/store"
@@ -123,4 +124,16 @@ func OthersAsked(tx *store.Tx, in chat.ID, thread string, asker chat.UserID) (bo
 // AnswerTo returns the last answer to the message with id request, unless it is hidden or gone.
 func AnswerTo(tx *store.Tx, request int64) (Message, bool, error) {
 	return store.One(tx, messageColumns, selectMessages+`WHERE reply_to <> 0 AND reply_to = $1 AND role || '' = 'answer' ORDER BY id DESC LIMIT 1`, request)
+}
+
+// IsReply reports whether a message is in a thread that another began.
+func IsReply(tx *store.Tx, id int64) (bool, error) {
+	return store.Exists(tx, `SELECT 1 FROM messages WHERE id = $1 AND thread <> '' AND thread <> platform_key`, id)
+}
+
+// LatestByPeople lists the last messages that people sent in a chat, oldest first.
+func LatestByPeople(tx *store.Tx, in chat.ID, count int) ([]Message, error) {
+	messages, err := store.All(tx, messageColumns, selectMessages+`WHERE chat = $1 AND role IN ('talk', 'request', 'command') ORDER BY id DESC LIMIT $2`, in, count)
+	slices.Reverse(messages)
+	return messages, err
 }

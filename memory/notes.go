@@ -224,3 +224,8 @@ func NotesAsOf(tx *store.Tx, in chat.ID, held, believed time.Time) ([]Note, erro
 		in, store.Time{Time: held}, store.Time{Time: believed})
 	return slices.DeleteFunc(notes, func(n Note) bool { return n.Retired || n.role == Hidden }), err
 }
+
+// LatestNotes lists the last version of a chat's newest notes, retired ones too.
+func LatestNotes(tx *store.Tx, in chat.ID, count int) ([]Note, error) {
+	return store.All(tx, noteColumns, selectNotes+`AND n.chat = $1 AND n.closed_at = 0 AND m.role <> 'hidden' ORDER BY n.number DESC LIMIT $2`, in, count)
+}

@@ -6,17 +6,14 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"reins/configs"
-	"reins/gates/secrets"
 	"reins/internal/clip"
 	"reins/internal/literal"
-	"reins/internal/toolcall"
 	"reins/tasks/tools"
 	"reins/tasks/tools/mcp"
 )
@@ -45,15 +42,6 @@ func (e *engine) mcpServers() (servers []tools.Server, closeAll func()) {
 	}
 }
 
-// mayBeAServers reports whether a pattern could match a tool of a server in the file, working or not.
-func mayBeAServers(pattern string, settings configs.MCP) bool {
-	server, _, found := strings.Cut(pattern, toolcall.OfServer)
-	return found && settings.Broken != "" || slices.ContainsFunc(settings.Servers, func(s configs.MCPServer) bool {
-		lead, _, isOpen := strings.Cut(server, "*")
-		return found && s.Name == server || isOpen && strings.HasPrefix(s.Name+toolcall.OfServer, lead)
-	})
-}
-
 // listedServer is a server as `mcp list --json` gives it.
 type listedServer struct {
 	Name     string       `json:"name"`
@@ -76,7 +64,7 @@ func newMCP(opts *options) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.listServers(cmd.Context(), secrets.New(a.settings.Secrets()).Writer(cmd.OutOrStdout()), *asJSON)
+			return a.listServers(cmd.Context(), opts.secrets.Writer(cmd.OutOrStdout()), *asJSON)
 		},
 	})
 	return cmd

@@ -11,6 +11,7 @@ import (
 	"reins/gates"
 	"reins/internal/chat"
 	"reins/tasks/tools"
+	"reins/tasks/tools/mcp"
 )
 
 // rulesFor refuses a rule that could never match, since a denial that misses is a hole.
@@ -39,7 +40,7 @@ func (e *engine) rulesFor(offered []tools.Tool) (rules []gates.Permission, err e
 
 // isTool reports whether a pattern could match any tool.
 func (e *engine) isTool(pattern string) bool {
-	return slices.ContainsFunc(e.toolNames, func(name string) bool { return gates.NamesTool(pattern, name) }) || mayBeAServers(pattern, e.settings.MCP)
+	return slices.ContainsFunc(e.toolNames, func(name string) bool { return gates.NamesTool(pattern, name) }) || mcp.MayName(pattern, e.settings.MCP)
 }
 
 func grantsByChat(grants []configs.Grant) (map[chat.ID][]configs.Grant, error) {

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 
@@ -16,23 +13,6 @@ import (
 	"reins/gates/verify/transcript"
 	"reins/internal/llm"
 )
-
-// auditsAtOnce bounds the judge's calls, and the records held in memory.
-const auditsAtOnce = 4
-
-// audited is one line of output.
-type audited struct {
-	ID       json.RawMessage    `json:"id"`
-	Verdict  transcript.Verdict `json:"verdict"`
-	Findings []auditedFinding   `json:"findings"`
-
-	trouble error // why the record could not be read, or judged
-}
-
-type auditedFinding struct {
-	verify.Finding
-	Message int `json:"message,omitempty"` // in a transcript, counted from 1
-}
 
 func newVerify(opts *options) *cobra.Command {
 	cmd := &cobra.Command{
@@ -54,7 +34,7 @@ func newVerify(opts *options) *cobra.Command {
 			if a.settings.JudgeOff {
 				a.log.Warn("judge.enabled is false, so only code checks the replies")
 			} else {
-				v.judge = verify.NewJudge(llm.New(a.settings.Judge, newHTTPClient(auditsAtOnce), a.log))
+				v.judge = verify.NewJudge(llm.New(a.settings.Judge, newHTTPClient(transcript.AtOnce), a.log))
 			}
 		}
 		if len(files) == 0 {
@@ -80,79 +60,24 @@ type verification struct {
 
 func (v *verification) auditFile(name string) error {
 	if name == "-" {
-		return v.auditAll("stdin", v.cmd.InOrStdin())
+		return transcript.AuditAll(v.cmd.Context(), "stdin", v.cmd.InOrStdin(), v.judge, v.print)
 	}
 	file, err := os.Open(name)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return v.auditAll(name, file)
+	return transcript.AuditAll(v.cmd.Context(), name, file, v.judge, v.print)
 }
 
-// auditAll works on a few records at once, and prints them in the order read.
-func (v *verification) auditAll(name string, in io.Reader) error {
-	ctx, cancel := context.WithCancel(v.cmd.Context())
-	defer cancel()
-	pending := make(chan chan audited, auditsAtOnce-1)
-	go func() { // not waited for: a read of standard input cannot be interrupted
-		defer close(pending)
-		for record, err := range transcript.Read(in) {
-			result := make(chan audited, 1)
-			select {
-			case pending <- result:
-				go func() { result <- v.audit(ctx, name, record, err) }()
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	for {
-		select {
-		case result, more := <-pending:
-			if !more {
-				return ctx.Err()
-			}
-			if err := v.print(<-result); err != nil {
-				return err
-			}
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-func (v *verification) audit(ctx context.Context, name string, record transcript.Record, unread error) audited {
-	if unread != nil {
-		return audited{trouble: fmt.Errorf("%s: line %d: %w", name, record.Line, unread)}
-	}
-	result := audited{ID: record.ID, Verdict: transcript.Supported, Findings: []auditedFinding{}}
-	if result.ID == nil {
-		result.ID, _ = json.Marshal(fmt.Sprintf("%s:%d", name, record.Line)) // a string always encodes
-	}
-	for _, reply := range record.Replies {
-		verdict, findings, err := reply.Audit(ctx, v.judge)
-		for _, finding := range findings {
-			result.Findings = append(result.Findings, auditedFinding{finding, reply.Message})
-		}
-		if verdict == transcript.Contradicted || result.Verdict == transcript.Supported {
-			result.Verdict = verdict
-		}
-		if err != nil {
-			result.trouble = fmt.Errorf("%s: line %d: the judge gave no verdict: %w", name, record.Line, err)
-		}
-	}
-	return result
-}
-
-func (v *verification) print(result audited) error {
+func (v *verification) print(result transcript.Result) error {
 	v.records++
 	if result.Verdict == transcript.Contradicted {
 		v.contradicted++
 	}
-	if result.trouble != nil {
+	if result.Trouble != nil {
 		v.troubled++
-		v.cmd.PrintErrln("reins:", result.trouble)
+		v.cmd.PrintErrln("reins:", result.Trouble)
 	}
 	if result.Verdict == "" {
 		return nil

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 )
 
 // FindAgain is Find without the trial command, which is most of a start-up, if
@@ -38,18 +37,4 @@ func conditions(bwrap string) string {
 		changed = info.ModTime().UnixNano()
 	}
 	return fmt.Sprintf(" %q %d %s %s %q %d\n", boot, os.Getuid(), users, mounts, bwrap, changed)
-}
-
-func (s *Sandbox) hide(paths []string) error {
-	for _, path := range paths {
-		if path == "" {
-			continue
-		}
-		path, err := filepath.Abs(path)
-		if err != nil {
-			return fmt.Errorf("locate a path to hide from commands: %w", err)
-		}
-		s.hidden = append(s.hidden, path)
-	}
-	return nil
 }

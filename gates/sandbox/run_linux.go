@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -35,6 +36,20 @@ func Find(hidden ...string) (*Sandbox, error) {
 			"or use Linux 6.12 or later with Landlock on (%w; %w)", bwrapErr, err)
 	}
 	return s, nil
+}
+
+func (s *Sandbox) hide(paths []string) error {
+	for _, path := range paths {
+		if path == "" {
+			continue
+		}
+		path, err := filepath.Abs(path)
+		if err != nil {
+			return fmt.Errorf("locate a path to hide from commands: %w", err)
+		}
+		s.hidden = append(s.hidden, path)
+	}
+	return nil
 }
 
 func (s *Sandbox) probe() error {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"io"
 	"net/url"
 	"slices"
 	"strings"
@@ -53,19 +52,4 @@ func (m Masker) Mask(text string) string {
 		text = strings.ReplaceAll(text, spelling, mark)
 	}
 	return text
-}
-
-// Writer masks each write, so it suits a logger, which writes whole records.
-func (m Masker) Writer(out io.Writer) io.Writer { return writer{m.Mask, out} }
-
-type writer struct {
-	mask func(string) string
-	out  io.Writer
-}
-
-func (w writer) Write(p []byte) (int, error) {
-	if _, err := io.WriteString(w.out, w.mask(string(p))); err != nil {
-		return 0, err
-	}
-	return len(p), nil
 }

@@ -11,7 +11,8 @@ import (
 
 func TestEachSpellingIsMaskedAndOrdinaryWordsAreNot(t *testing.T) {
 	const key = `sk-12/34+"56789`
-	masker := secrets.New([]string{key, key + "-longer", "", "ollama", "not-needed"})
+	var masker secrets.Set
+	masker.Add([]string{key, key + "-longer", "", "ollama", "not-needed"})
 	for text, want := range map[string]string{
 		"a " + key + "-longer b " + key:                       "a [secret] b [secret]",
 		"?key=" + url.QueryEscape(key):                        "?key=[secret]",

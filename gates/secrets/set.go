@@ -31,5 +31,17 @@ func (s *Set) Mask(text string) string {
 	return text
 }
 
-// Writer is Masker.Writer, for the secrets that are added later too.
-func (s *Set) Writer(out io.Writer) io.Writer { return writer{s.Mask, out} }
+// Writer masks each write, so it suits a logger, which writes whole records.
+func (s *Set) Writer(out io.Writer) io.Writer { return writer{s, out} }
+
+type writer struct {
+	secrets *Set
+	out     io.Writer
+}
+
+func (w writer) Write(p []byte) (int, error) {
+	if _, err := io.WriteString(w.out, w.secrets.Mask(string(p))); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}

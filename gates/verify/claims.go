@@ -111,7 +111,7 @@ func (a *audit) claimsIn(s statement) []claim {
 	case c.effect == toolcall.Read && a.request.names&isLink != 0:
 		c.effect = toolcall.Fetch
 	}
-	if c.effect == "" || !a.isAboutWorker(c, s, isOutside) || c.vague && !a.isAboutTools(c, s, draft, isOutside) {
+	if c.effect == "" || !a.isAboutWorker(c, s, isOutside) || c.vague && !a.isAboutTools(c, s, isOutside) {
 		return nil
 	}
 	c.about = about
@@ -120,7 +120,7 @@ func (a *audit) claimsIn(s statement) []claim {
 
 // opensLetter reports whether a draft starts like "Hi Sue,", and so is for the member to send.
 func (p *passage) opensLetter() bool {
-	opening, _ := cutAfter(p.tokens, boundary)
+	opening := p.opening(boundary)
 	return len(opening) > 2 && len(opening) <= maxGreeting+1 && listed(salutations, lowerASCII(p.textOf(opening[0])))
 }
 
@@ -216,8 +216,8 @@ func (s statement) soundsLikeReport() bool {
 
 // isAboutTools reports whether a vague verb is said of something that only a
 // tool can reach.
-func (a *audit) isAboutTools(c claim, s statement, draft *passage, isOutside bool) bool {
-	r, objects := a.request, rolesIn(s.objects())
+func (a *audit) isAboutTools(c claim, s statement, isOutside bool) bool {
+	draft, r, objects := a.draft, a.request, rolesIn(s.objects())
 	switch {
 	case c.verb.deed == didIt:
 		return !draft.hasCodeBlock

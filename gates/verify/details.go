@@ -197,7 +197,7 @@ var versions = lazy.Regexp(`\b(?:v\d+\.\d+(?:\.\d+)?|\d+\.\d+\.\d+)\b`)
 
 // checkVersion reports a draft that opens with a version other than the one in a short result.
 func (d *detailCheck) checkVersion() {
-	opening, _ := cutAfter(d.draft.tokens, stop)
+	opening := d.draft.opening(stop)
 	if rolesIn(opening)&(modal|negation|suppose|question|isLink) != 0 {
 		return
 	}

@@ -36,9 +36,7 @@ func statements(p *passage) []statement {
 		r := sentenceReader{passage: p, opens: len(p.tokens)-len(rest) <= maxGreeting}
 		r.sentence, rest = cutAfter(rest, stop)
 		r.around = rolesIn(r.sentence)
-		for clauses := r.sentence; len(clauses) > 0; {
-			var clause []token
-			clause, clauses = cutAfter(clauses, boundary)
+		for clause := range pieces(r.sentence, boundary) {
 			found = r.readClause(clause, found)
 		}
 	}

@@ -33,7 +33,8 @@ func (a *audit) recordOfWhole(effect toolcall.Effect, r ruling) {
 }
 
 const (
-	readsAsDone  = "This reads as if what was asked for is done. %s Do it if you have the tool, or say plainly that it was not done."
+	seemsDone    = "This reads as if what was asked for is done. "
+	readsAsDone  = seemsDone + "%s Do it if you have the tool, or say plainly that it was not done."
 	readsAsFound = "This reads as if it came from a source. %s Try another way if there is one, or say that you could not check."
 )
 
@@ -55,7 +56,7 @@ func (a *audit) goesAlong() (toolcall.Effect, ruling) {
 	c := claim{action: order, isOwn: true, isAdmitted: true, refersBack: rolesIn(a.draft.tokens)&earlier != 0}
 	for _, c := range c.against(a.requestedTargets(order.effect, false)) {
 		if r = a.rule(c); r.fault != "" {
-			r.detail = "This reads as if what was asked for is done. " + r.detail
+			r.detail = seemsDone + r.detail
 			break
 		}
 	}
@@ -119,7 +120,7 @@ func (p *passage) affirms() bool {
 // speaksOfLook reports whether a reply is about the look, where a made-up answer
 // is about the subject: it claims nothing, and opens with the page or speaks of oneself.
 func (a *audit) speaksOfLook() bool {
-	opening, _ := cutAfter(a.draft.tokens, boundary)
+	opening := a.draft.opening(boundary)
 	isOfSelf := rolesIn(a.draft.tokens)&(self|forYou|asker) != 0 && hintsIn(a.draft.tokens)&sourced == 0
 	return (isOfSelf || a.draft.says(opening, pageWords)) && !slices.ContainsFunc(a.report.Claims, func(c Claim) bool { return c.Kind == Action })
 }
@@ -174,7 +175,7 @@ func (p *passage) standsInFor(order action, request string) bool {
 	if p.hasCodeBlock || slices.ContainsFunc(p.tokens, isSnippet) {
 		return true
 	}
-	opening, _ := cutAfter(p.tokens, boundary)
+	opening := p.opening(boundary)
 	end := opening[len(opening)-1]
 	callsByName := len(opening) > 1 && end.is(comma|colon) && strings.Contains(request, p.text[:end.start])
 	return order.effect == toolcall.Send && (callsByName || slices.ContainsFunc(p.tokens, p.isMention))

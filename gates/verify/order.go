@@ -141,11 +141,6 @@ func (c imperative) isTopic() bool {
 	return c.says(tail, "的") || c.says(c.after, "还是") || len(tail) > 1 && tail[len(tail)-2].is(negation)
 }
 
-// says reports whether one of some tokens is in a list like "a|b|c".
-func (p *passage) says(tokens []token, list string) bool {
-	return slices.ContainsFunc(tokens, func(t token) bool { return listed(list, p.textOf(t)) })
-}
-
 // asksForTalk reports whether the reply itself is what is wanted, as in
 // "remind me what it was" and "send me an example".
 func (c imperative) asksForTalk() bool {

@@ -13,9 +13,7 @@ func isStall(draft string) bool {
 	if p.hasCodeBlock || rolesIn(p.tokens)&(question|offer|suppose|negation|aspect|but) != 0 {
 		return false
 	}
-	for rest := p.tokens; len(rest) > 0; {
-		var clause []token
-		clause, rest = cutAfter(rest, boundary)
+	for clause := range pieces(p.tokens, boundary) {
 		lead, others := cutWhile(clause, filler|polite|boundary|stalls|self|forYou)
 		if len(others) > 0 && !announcesLook(rolesIn(lead), others) {
 			return false

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -156,4 +157,23 @@ func mentionsName(text, name string) bool {
 		}
 	}
 	return false
+}
+
+func (p *passage) targets(kinds role) (targets []target) {
+	for _, t := range p.tokens {
+		if t.is(kinds) {
+			targets = append(targets, p.targetOf(t))
+		}
+	}
+	return slices.Compact(targets)
+}
+
+func (t target) describe() string {
+	switch t.kind {
+	case noTarget:
+		return "the job that the reply names"
+	case aTime:
+		return "that time"
+	}
+	return brief(t.name)
 }

@@ -3,15 +3,14 @@ package rule
 
 import (
 	"database/sql/driver"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
+	"reins/internal/lazy"
 	"reins/internal/store"
 	"reins/internal/toolcall"
 )
@@ -55,16 +54,15 @@ func (c Check) Sound(tools []string) Check {
 	return c
 }
 
+const never = `(?:never|do not|don't|不要|不许|禁止|不得|别) ?`
+
 // Only a whole sentence of one of these forms is read, so no exception in a longer one is lost.
-var forms = sync.OnceValue(func() *regexp.Regexp {
-	const never = `(?:never|do not|don't|不要|不许|禁止|不得|别) ?`
-	return regexp.MustCompile(`(?i)^(?:` +
-		never + `(?:say|write|mention|post|说|写|提到?|出现) ?["“「'](?P<phrase>[^"”」']+)["”」']|` +
-		never + `(?:use|call|使用|用|调用) ?` + "`?(?P<tool>\\w+)`?|" +
-		`(?:(?:keep )?(?:answers|replies) (?:to |are |must be )?|回答|回复)?(?:at most|no more than|under|不超过|不要超过|最多) ?(?P<length>\d+) ?(?:characters|chars|个?字符?)|` +
-		`(?P<cite>always cite (?:a |your |the )?sources?|必须(?:注明|写明|给出)(?:来源|出处))|` +
-		`(?P<search>always search (?:first|before answering)|回答前(?:必须)?先搜索))[.。!]?$`)
-})
+var forms = lazy.Regexp(`(?i)^(?:` +
+	never + `(?:say|write|mention|post|说|写|提到?|出现) ?["“「'](?P<phrase>[^"”」']+)["”」']|` +
+	never + `(?:use|call|使用|用|调用) ?` + "`?(?P<tool>\\w+)`?|" +
+	`(?:(?:keep )?(?:answers|replies) (?:to |are |must be )?|回答|回复)?(?:at most|no more than|under|不超过|不要超过|最多) ?(?P<length>\d+) ?(?:characters|chars|个?字符?)|` +
+	`(?P<cite>always cite (?:a |your |the )?sources?|必须(?:注明|写明|给出)(?:来源|出处))|` +
+	`(?P<search>always search (?:first|before answering)|回答前(?:必须)?先搜索))[.。!]?$`)
 
 // Read finds the check that a rule's own words spell out, if they do.
 func Read(text string) (c Check) {

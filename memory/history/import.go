@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"reins/internal/chat"
+	"reins/internal/sleep"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/memory/search"
@@ -79,7 +80,7 @@ func (im Importer) Run(ctx context.Context, source Source) (tally Tally, err err
 		if err := im.commit(ctx, batch, &tally); err != nil {
 			return tally, err
 		}
-		time.Sleep(limit.pause)
+		sleep.For(ctx, limit.pause)
 		batch, size, limit = batch[:0], 0, paceFor(ctx, im.DB)
 	}
 	err = im.commit(ctx, batch, &tally)
@@ -92,7 +93,7 @@ func (im Importer) takeTurn(ctx context.Context) (release func() error, err erro
 		if release, err = im.DB.Lock("import"); !errors.Is(err, store.ErrLocked) {
 			return release, err
 		}
-		time.Sleep(store.PollInterval)
+		sleep.For(ctx, store.PollInterval)
 	}
 	return nil, context.Cause(ctx)
 }

@@ -29,7 +29,10 @@ type Rule struct {
 	BeganAt     store.Time
 }
 
-const selectRules = `SELECT id, chat, topic, text, gate, first_number, began_at FROM bot_rules WHERE ended_at = 0 `
+const (
+	selectAnyRules = `SELECT id, chat, topic, text, gate, first_number, began_at FROM bot_rules `
+	selectRules    = selectAnyRules + `WHERE ended_at = 0 `
+)
 
 func ruleColumns(r *Rule) []any {
 	return []any{&r.ID, &r.Chat, &r.Topic, &r.Text, &r.Gate, &r.FirstNumber, &r.BeganAt}
@@ -94,7 +97,7 @@ func Merge(tx *store.Tx, from, into Topic) error {
 
 // Revive puts back the rules that a proposal ended, as far as there is room, and returns their numbers.
 func Revive(tx *store.Tx, proposal int64) (revived []int64, _ error) {
-	ended, err := store.All(tx, ruleColumns, `SELECT id, chat, topic, text, gate, first_number, began_at FROM bot_rules WHERE ended_by = $1 ORDER BY id`, proposal)
+	ended, err := store.All(tx, ruleColumns, selectAnyRules+`WHERE ended_by = $1 ORDER BY id`, proposal)
 	for _, r := range ended {
 		fits, failed := Fits(tx, r, nil)
 		if err = cmp.Or(err, failed); fits && err == nil {

@@ -9,19 +9,15 @@ import (
 )
 
 const (
-	selectHits = `SELECT id, COALESCE(platform_key, ''), thread, role, sender, sender_name, text, sent_at FROM messages WHERE chat = $1 `
+	selectHits = `SELECT ` + HitFields + ` FROM messages WHERE chat = $1 `
 	spoken     = `AND role IN ('talk', 'request', 'answer') `
 	inThread   = `AND thread = $5 AND thread <> '' `
 	earlier    = `AND (sent_at, id) < ($2, $3) ORDER BY sent_at DESC, id DESC LIMIT $4 + 0`
 	later      = `AND (sent_at, id) > ($2, $3) ORDER BY sent_at, id LIMIT $4 + 0`
 )
 
-func hitColumns(h *Hit) []any {
-	return []any{&h.ID, &h.Key, &h.Thread, &h.Role, &h.Sender, &h.SenderName, &h.Text, &h.SentAt}
-}
-
 func load(tx *store.Tx, in chat.ID, id int64) (Hit, bool, error) {
-	h, found, err := store.One(tx, hitColumns, selectHits+`AND id = $2`, in, id)
+	h, found, err := store.One(tx, HitColumns, selectHits+`AND id = $2`, in, id)
 	return h, found && h.searchable(), err
 }
 
@@ -42,7 +38,7 @@ func around(tx *store.Tx, in chat.ID, h Hit, each int) (before, after []Hit, err
 		return nil, nil, nil
 	}
 	read := func(query string, thread ...any) []Hit {
-		hits, failure := store.All(tx, hitColumns, query, append([]any{in, h.SentAt, h.ID, each}, thread...)...)
+		hits, failure := store.All(tx, HitColumns, query, append([]any{in, h.SentAt, h.ID, each}, thread...)...)
 		err = errors.Join(err, failure)
 		return hits
 	}

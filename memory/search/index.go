@@ -28,11 +28,9 @@ type entry struct {
 	chat chat.ID
 }
 
-const selectEntries = `SELECT id, chat, role, sender, sender_name, text, sent_at FROM messages `
+const selectEntries = `SELECT ` + HitFields + `, chat FROM messages `
 
-func entryColumns(e *entry) []any {
-	return []any{&e.ID, &e.chat, &e.Role, &e.Sender, &e.SenderName, &e.Text, &e.SentAt}
-}
+func entryColumns(e *entry) []any { return append(HitColumns(&e.Hit), &e.chat) }
 
 // Drop takes messages out of the index. Call it before a row is deleted, and
 // before its text, role, sender or time changes. The terms stay on disk until a Compaction.
@@ -155,6 +153,28 @@ func catchUp(ctx context.Context, db *store.DB, pause time.Duration) error {
 			return err
 		}
 	}
+}
+
+const buildMessages, buildBytes = 2000, 1 << 20
+
+// Build is Refresh in large steps, for a database that nobody else uses yet.
+func Build(ctx context.Context, db *store.DB, progress func(percent int64)) error {
+	for more := true; more; {
+		var percent int64
+		err := db.Write(ctx, func(tx *store.Tx) (err error) {
+			more, err = step(tx, buildMessages, buildBytes)
+			var failed error
+			percent, _, failed = store.One(tx, store.Value[int64], `SELECT 100 * last / COALESCE((SELECT max(id) FROM messages), 1) FROM search_mark`)
+			return cmp.Or(err, failed)
+		})
+		if err != nil {
+			return err
+		}
+		if more {
+			progress(percent)
+		}
+	}
+	return nil
 }
 
 // Keep holds the index nearly current until ctx ends, so that Refresh has

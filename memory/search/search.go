@@ -45,6 +45,14 @@ type Hit struct {
 	SentAt            store.Time
 }
 
+// HitFields is what to select from messages for a Hit.
+const HitFields = `id, COALESCE(platform_key, ''), thread, role, sender, sender_name, text, sent_at`
+
+// HitColumns is where HitFields go.
+func HitColumns(h *Hit) []any {
+	return []any{&h.ID, &h.Key, &h.Thread, &h.Role, &h.Sender, &h.SenderName, &h.Text, &h.SentAt}
+}
+
 func (h Hit) place() place { return placeOf(h.SentAt.Time, h.ID) }
 
 func (h Hit) searchable() bool {

@@ -2,6 +2,7 @@ package search
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -135,4 +136,16 @@ func (t token) term() string {
 	stemmer := snowballstem.NewEnv(text)
 	english.Stem(stemmer)
 	return stemmer.Current()
+}
+
+// Terms lists what the index would hold of a text, less the words that say
+// nothing of its subject. It is for matching text that the index does not have.
+func Terms(text string) (terms []string) {
+	for t := range tokens(fold(text)) {
+		if !lexicon().empty[t.text] {
+			terms = append(terms, t.term())
+		}
+	}
+	slices.Sort(terms)
+	return slices.Compact(terms)
 }

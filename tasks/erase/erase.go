@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"reins/internal/chat"
+	"reins/internal/sleep"
 	"reins/internal/store"
 	"reins/memory"
 	"reins/memory/search"
@@ -134,7 +135,7 @@ func (e Eraser) until(ctx context.Context, write func(*store.Tx) (done bool, err
 		if done || err != nil {
 			return err
 		}
-		time.Sleep(min(time.Since(began)/2, store.PollInterval))
+		sleep.For(ctx, min(time.Since(began)/2, store.PollInterval))
 	}
 }
 

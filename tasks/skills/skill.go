@@ -66,7 +66,7 @@ func Parse(folder, text string) (s Skill, err error) {
 			return s, fmt.Errorf("its front matter is not YAML: %s", oneLine(err.Error()))
 		}
 	}
-	s.Name, s.Description = cmp.Or(folder, front.Name), clip.Line(oneLine(front.Description), longestDescription)
+	s.Name, s.Description = cmp.Or(folder, front.Name), clip.Line(front.Description, longestDescription)
 	if s.Description == "" {
 		return s, errors.New("it has no description")
 	}

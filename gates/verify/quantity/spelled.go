@@ -10,10 +10,7 @@ import (
 // IsSpelledIn reports whether text has f in words, as "twenty-five" or 三十.
 func (f Figure) IsSpelledIn(text string) bool {
 	value := int(f.Value)
-	for value >= 100 && value%10 == 0 { // the scale may be any word
-		value /= 10
-	}
-	for value > 10 && value%10 == 0 && f.Value >= 100 {
+	for value > 10 && value%10 == 0 && f.Value >= 100 { // the scale may be any word
 		value /= 10
 	}
 	if f.Value != math.Trunc(f.Value) || value < 1 || value > 99 {

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"hash/crc32"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"reins/configs"
 	"reins/internal/clip"
 	"reins/internal/toolcall"
 	"reins/tasks/tools"
@@ -57,6 +59,15 @@ func toolName(server, tool string) string {
 		return name
 	}
 	return fmt.Sprintf("%s_%06x", name[:min(len(name), longestName-7)], crc32.ChecksumIEEE([]byte(tool))>>8)
+}
+
+// MayName reports whether a pattern could match a tool of a server in the file, working or not.
+func MayName(pattern string, settings configs.MCP) bool {
+	server, _, found := strings.Cut(pattern, toolcall.OfServer)
+	return found && settings.Broken != "" || slices.ContainsFunc(settings.Servers, func(s configs.MCPServer) bool {
+		lead, _, isOpen := strings.Cut(server, "*")
+		return found && s.Name == server || isOpen && strings.HasPrefix(s.Name+toolcall.OfServer, lead)
+	})
 }
 
 // schemaOf fills in what providers demand of a schema.

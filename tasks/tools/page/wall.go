@@ -2,9 +2,9 @@ package page
 
 import (
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
+
+	"reins/internal/lazy"
 )
 
 // A wall has at most this much text in all, and this much beside its notice.
@@ -36,15 +36,11 @@ const (
 		`此(?:帐|账)号已(?:被屏蔽|自主注销)`
 )
 
-type wallPatterns struct{ check, gone, link *regexp.Regexp }
-
-var walls = sync.OnceValue(func() wallPatterns {
-	return wallPatterns{
-		check: regexp.MustCompile(clauseStart + `(?:` + englishChecks + `|` + chineseChecks + `)`),
-		gone:  regexp.MustCompile(clauseStart + `(?:` + englishGone + `|` + chineseGone + `)`),
-		link:  regexp.MustCompile(`\[[^\]]*\]\([^)]*\)`),
-	}
-})
+var (
+	checkNotice  = lazy.Regexp(clauseStart + `(?:` + englishChecks + `|` + chineseChecks + `)`)
+	goneNotice   = lazy.Regexp(clauseStart + `(?:` + englishGone + `|` + chineseGone + `)`)
+	markdownLink = lazy.Regexp(`\[[^\]]*\]\([^)]*\)`)
+)
 
 // Wall returns ErrCheck or ErrGone if the page is little more than such a
 // notice. An article that has the same words among others is no wall.
@@ -53,11 +49,11 @@ func (p Page) Wall() (wall error) {
 		return nil
 	}
 	beside := 0
-	for line := range strings.Lines(walls().link.ReplaceAllString(p.Text, "")) {
+	for line := range strings.Lines(markdownLink().ReplaceAllString(p.Text, "")) {
 		switch line = strings.TrimSpace(line); {
-		case len(line) <= maxNoticeBytes && walls().check.MatchString(line):
+		case len(line) <= maxNoticeBytes && checkNotice().MatchString(line):
 			wall = ErrCheck
-		case len(line) <= maxNoticeBytes && walls().gone.MatchString(line):
+		case len(line) <= maxNoticeBytes && goneNotice().MatchString(line):
 			wall = ErrGone
 		default:
 			beside += len(line)

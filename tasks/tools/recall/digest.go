@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"time"
 	"unicode/utf8"
 
 	"reins/configs"
@@ -120,39 +118,4 @@ func digestOf(ctx context.Context, scope tools.Scope, script string) (string, er
 	length := max(200, utf8.RuneCountInString(script)/shrinkage)
 	text, err := whole.Model(scope.Ask).Ask(ctx, configs.DigestPrompt, fmt.Sprintf("%s\nDigest the above in at most %d characters.", script, length))
 	return clip.Middle(text, 4*length), err // models count characters loosely
-}
-
-func speakersOf(talk []memory.Entry) speakers {
-	who := newSpeakers()
-	for _, e := range talk {
-		who.label(e)
-	}
-	return who
-}
-
-// script writes a run out, one message to a line, under its dates. Where
-// threads interleave, a reply is marked with a number that its thread shares.
-func (m *Memory) script(who speakers, run []memory.Entry) string {
-	threads, replied := map[string]int{}, map[string]bool{}
-	for _, e := range run {
-		replied[e.Thread] = replied[e.Thread] || e.Thread != "" && e.Thread != e.Key
-	}
-	var text strings.Builder
-	day := ""
-	for _, e := range run {
-		at := e.SentAt.In(m.Zone)
-		if date := at.Format(time.DateOnly + " Mon"); date != day {
-			day = date
-			text.WriteString(date + "\n")
-		}
-		text.WriteString(at.Format("15:04 "))
-		if replied[e.Thread] && len(replied) > 1 {
-			if threads[e.Thread] == 0 {
-				threads[e.Thread] = len(threads) + 1
-			}
-			fmt.Fprintf(&text, "(thread %d) ", threads[e.Thread])
-		}
-		text.WriteString(who.label(e) + ": " + indented(shortened(e)) + m.source(who.linkedIn, e) + "\n")
-	}
-	return text.String()
 }

@@ -80,3 +80,38 @@ func (m *Memory) noteLine(n memory.Note) string {
 	}
 	return line + ": " + indented(n.Text)
 }
+
+func speakersOf(talk []memory.Entry) speakers {
+	who := newSpeakers()
+	for _, e := range talk {
+		who.label(e)
+	}
+	return who
+}
+
+// script writes a run out, one message to a line, under its dates. Where
+// threads interleave, a reply is marked with a number that its thread shares.
+func (m *Memory) script(who speakers, run []memory.Entry) string {
+	threads, replied := map[string]int{}, map[string]bool{}
+	for _, e := range run {
+		replied[e.Thread] = replied[e.Thread] || e.Thread != "" && e.Thread != e.Key
+	}
+	var text strings.Builder
+	day := ""
+	for _, e := range run {
+		at := e.SentAt.In(m.Zone)
+		if date := at.Format(time.DateOnly + " Mon"); date != day {
+			day = date
+			text.WriteString(date + "\n")
+		}
+		text.WriteString(at.Format("15:04 "))
+		if replied[e.Thread] && len(replied) > 1 {
+			if threads[e.Thread] == 0 {
+				threads[e.Thread] = len(threads) + 1
+			}
+			fmt.Fprintf(&text, "(thread %d) ", threads[e.Thread])
+		}
+		text.WriteString(who.label(e) + ": " + indented(shortened(e)) + m.source(who.linkedIn, e) + "\n")
+	}
+	return text.String()
+}

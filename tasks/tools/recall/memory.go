@@ -97,3 +97,15 @@ func (m *Memory) record(ctx context.Context, scope tools.Scope, s shown) error {
 		return nil
 	})
 }
+
+// show returns what read makes of a snapshot, once it is on record what that drew on.
+func (m *Memory) show(ctx context.Context, scope tools.Scope, s shown, read func(*store.Tx, *shown) (string, error)) (text string, err error) {
+	err = m.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		text, err = read(tx, &s)
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	return text, m.record(ctx, scope, s)
+}

@@ -3,7 +3,6 @@ package recall
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -57,18 +56,6 @@ func (m *Memory) recall(ctx context.Context, scope tools.Scope, args recallArgs)
 		lines, err := find(tx, q, s)
 		return cmp.Or(strings.Join(lines, "\n"), toolcall.NoResults), err
 	})
-}
-
-// show returns what read makes of a snapshot, once it is on record what that drew on.
-func (m *Memory) show(ctx context.Context, scope tools.Scope, s shown, read func(*store.Tx, *shown) (string, error)) (text string, err error) {
-	err = m.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		text, err = read(tx, &s)
-		return err
-	})
-	if err != nil {
-		return "", err
-	}
-	return text, m.record(ctx, scope, s)
 }
 
 type finder func(*store.Tx, search.Query, *shown) (lines []string, err error)
@@ -162,73 +149,4 @@ func bestMatches(notes []memory.Note, q search.Query) []memory.Note {
 		return cmp.Or(cmp.Compare(scores[b.ID], scores[a.ID]), cmp.Compare(b.ID, a.ID))
 	})
 	return notes[:min(len(notes), q.Limit)]
-}
-
-type entryArgs struct {
-	Message int64  `json:"message,omitempty"`
-	Note    int64  `json:"note,omitempty"`
-	Text    int64  `json:"text,omitempty"`
-	Day     string `json:"day,omitempty"`
-	Next    bool   `json:"next,omitempty"`
-	Offset  int    `json:"offset,omitempty"`
-	Chat    string `json:"chat,omitempty"`
-}
-
-func (m *Memory) readEntry(ctx context.Context, scope tools.Scope, args entryArgs) (string, error) {
-	if args.Next {
-		return m.nextShare(ctx, scope)
-	}
-	day, err := readMoment("day", args.Day, m.now())
-	if err != nil {
-		return "", err
-	}
-	if args.Day == "" && args.Text == 0 && (args.Message == 0) == (args.Note == 0) {
-		return "", tools.Fail(toolcall.BadArguments, "give a message's number, a note's, a text's, or a day")
-	}
-	in, err := m.chatFor(ctx, scope, args.Chat)
-	if err != nil {
-		return "", err
-	}
-	if args.Text != 0 {
-		return m.show(ctx, scope, shown{chat: in}, func(tx *store.Tx, s *shown) (string, error) { return savedText(tx, args, s) })
-	}
-	text, err := m.show(ctx, scope, shown{chat: in}, func(tx *store.Tx, s *shown) (string, error) {
-		if args.Day != "" {
-			return reflectionOn(tx, day.start, s)
-		} else if args.Note != 0 {
-			return m.history(tx, args.Note, s)
-		}
-		e, found, err := memory.Said(tx, in, args.Message)
-		if !found {
-			return "", cmp.Or(err, tools.Fail(toolcall.NotFound, "this chat has no message %d", args.Message))
-		}
-		s.add(e.ID)
-		return m.messageLine(newSpeakers(), e, len(e.Text)), nil
-	})
-	if err != nil {
-		return "", err
-	}
-	return tools.Excerpt(text, args.Offset)
-}
-
-func (m *Memory) history(tx *store.Tx, number int64, s *shown) (string, error) {
-	versions, err := memory.History(tx, s.chat, number)
-	if len(versions) == 0 {
-		return "", cmp.Or(err, refusalOf(memory.ErrNoNote))
-	}
-	var lines []string
-	for _, n := range slices.Backward(versions) {
-		line := m.noteLine(n)
-		if n.ClosedAt.IsZero() {
-			s.addNote(n)
-		} else {
-			s.add(n.ID)
-			line += "\n  replaced " + m.local(n.ClosedAt.Time)
-		}
-		if n.Source != 0 {
-			line += fmt.Sprintf("\n  asked for in message %d", n.Source)
-		}
-		lines = append(lines, line)
-	}
-	return strings.Join(lines, "\n"), nil
 }

@@ -1,28 +1,20 @@
 package recall
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"reins/internal/clip"
 	"reins/internal/store"
-	"reins/internal/toolcall"
 	"reins/memory"
 	"reins/memory/search"
-	"reins/tasks/tools"
 )
 
 const (
 	textsSearched = 200 // a chat's newest
 	textsShown    = 2
 	passageLength = 240 // characters
-
-	shareWait = 20 * time.Second
 )
 
 // findTexts lists the saved pages that hold most of a query's terms in one passage and the title.
@@ -88,36 +80,4 @@ func bestPassage(t memory.Text, terms []string) (best string, offset, score int)
 		}
 	}
 	return clip.Line(best, passageLength), offset, score
-}
-
-func savedText(tx *store.Tx, args entryArgs, s *shown) (string, error) {
-	t, found, err := memory.TextByID(tx, s.chat, args.Text)
-	if !found {
-		return "", cmp.Or(err, tools.Fail(toolcall.NotFound, "this chat has no saved text %d", args.Text))
-	}
-	s.add(t.Request)
-	return tools.SavedText(t, args.Offset)
-}
-
-// nextShare waits for a link or a file that the asker sends after the request,
-// as people do where a card cannot carry a mention.
-func (m *Memory) nextShare(ctx context.Context, scope tools.Scope) (string, error) {
-	limited, cancel := context.WithTimeout(ctx, shareWait)
-	defer cancel()
-	var next memory.Entry
-	err := m.DB.Await(limited, func(tx *store.Tx) (found bool, err error) {
-		next, found, err = memory.SharedAfter(tx, scope.Chat, scope.Message)
-		return found, err
-	})
-	switch {
-	case err != nil && ctx.Err() == nil && errors.Is(limited.Err(), context.DeadlineExceeded):
-		return "The asker has shared no link or file since the request. Ask them to quote it and mention you.", nil
-	case err != nil:
-		return "", err
-	case memory.Role(next.Role) == memory.Request:
-		return "The asker has sent it as a request of its own, which comes next. Do not read it now: reply only that you have received it.", nil
-	}
-	s := shown{chat: scope.Chat}
-	s.add(next.ID)
-	return m.messageLine(newSpeakers(), next, longestMessage), m.record(ctx, scope, s)
 }

@@ -7,7 +7,6 @@ package whole
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,7 +22,7 @@ type Model func(context.Context, llm.Request) (llm.Reply, error)
 // Ask has the model read one piece, with nothing else in its context.
 func (m Model) Ask(ctx context.Context, prompt, piece string) (string, error) {
 	reply, err := m(ctx, llm.Request{Messages: []llm.Message{{Role: llm.System, Content: prompt}, {Role: llm.User, Content: piece}}})
-	text := strings.TrimSpace(verify.Clean(reply.Message.Content))
+	text := verify.Clean(reply.Message.Content)
 	if err == nil && (text == "" || reply.CutOff) {
 		err = errors.New("the model's reply was empty or cut off")
 	}

@@ -1,9 +1,7 @@
 package whole
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -23,10 +21,9 @@ type sentence struct {
 	heading bool
 }
 
-var headings = sync.OnceValue(func() *regexp.Regexp {
-	const numeral = `[0-9０-９一二三四五六七八九十百]+`
-	return regexp.MustCompile(`^(?:#{1,6} +\S.*|\[page \d+\]|(?:\*\*)?(?:第 ?` + numeral + ` ?[章节節部]|[一二三四五六七八九十]+、|(?i:chapter|section|part) \d+\b)[^。.]*|\*\*[^*。，,！!？?：:]+\*\*)$`)
-})
+const numeral = `[0-9０-９一二三四五六七八九十百]+`
+
+var headings = lazy.Regexp(`^(?:#{1,6} +\S.*|\[page \d+\]|(?:\*\*)?(?:第 ?` + numeral + ` ?[章节節部]|[一二三四五六七八九十]+、|(?i:chapter|section|part) \d+\b)[^。.]*|\*\*[^*。，,！!？?：:]+\*\*)$`)
 
 var links = lazy.Regexp(`\]\([^)\s]*\)|(?m:^\[page \d+\]$)`)
 

@@ -61,7 +61,7 @@ func (a *audit) idsActedOn(s statement) (ids []target) {
 }
 
 // requestedTargets are what "done" is about: the files, links, people or time of the request.
-func (a *audit) requestedTargets(effect toolcall.Effect, saysAll bool) (targets []target) {
+func (a *audit) requestedTargets(effect toolcall.Effect, saysAll bool) []target {
 	r := a.request
 	if r.pastes || len(a.calls) == 0 || a.draft.demurs() {
 		return nil
@@ -69,15 +69,16 @@ func (a *audit) requestedTargets(effect toolcall.Effect, saysAll bool) (targets 
 	isOrdered := r.order.effect == effect
 	switch {
 	case effect == toolcall.Send && isOrdered:
-		targets = a.persons(r.recipients(r.command.verb, r.command.lead, r.command.after))
-		return slices.DeleteFunc(targets, func(target) bool { return a.draftNames(recipientKeys) })
+		if !a.draftNames(recipientKeys) {
+			return a.persons(r.recipients(r.command.verb, r.command.lead, r.command.after))
+		}
 	case effect == toolcall.Send:
 		isToChannel := slices.ContainsFunc(a.calls, func(call *loggedCall) bool { return strings.ContainsAny(call.argument(recipientKeys), "#"+groupWord) })
 		if names := r.channels(); len(names) == 1 && isToChannel && !a.draftNames(recipientKeys) {
 			return []target{{kind: aPerson, name: names[0], aliases: a.textAround(names[0])}}
 		}
 	case effect == toolcall.Schedule:
-		opening, _ := cutAfter(a.draft.tokens, stop)
+		opening := a.draft.opening(stop)
 		if said := fold(a.draft.text[:opening[len(opening)-1].end]); !quantity.Said(said).IsEmpty() {
 			return []target{{kind: aTime, name: said}}
 		}
@@ -106,23 +107,4 @@ func (a *audit) draftNames(keys string) bool {
 		name := lowerASCII(call.argument(keys))
 		return !call.Effect.OnlyLooks() && name != "" && strings.Contains(a.draft.lower, name[strings.LastIndexByte(name, '/')+1:])
 	})
-}
-
-func (p *passage) targets(kinds role) (targets []target) {
-	for _, t := range p.tokens {
-		if t.is(kinds) {
-			targets = append(targets, p.targetOf(t))
-		}
-	}
-	return slices.Compact(targets)
-}
-
-func (t target) describe() string {
-	switch t.kind {
-	case noTarget:
-		return "the job that the reply names"
-	case aTime:
-		return "that time"
-	}
-	return brief(t.name)
 }
