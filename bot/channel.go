@@ -42,6 +42,8 @@ type Traits struct {
 	MentionsOnly bool
 	// Plural means that several machines may Run it at once, and each hears a share.
 	Plural bool
+	// ShowsStored means that its chat is drawn from the stored messages, so a command's words are stored too.
+	ShowsStored bool
 	// Brief is about how many characters of an answer a group gets at first.
 	// The rest comes on `more`. Zero sends it all.
 	Brief int

@@ -74,7 +74,7 @@ func (l *link) take(tx *store.Tx, m chat.Message) error {
 		kept.Audience = chat.ToBot
 	}
 	if obey != nil {
-		return obeyOnce(tx, kept, func() error { return l.unlessBot(tx, m, standing, obey) })
+		return l.obeyOnce(tx, kept, func() error { return l.unlessBot(tx, m, standing, obey) })
 	}
 	text, files := l.worded(m)
 	kept.Text = text
@@ -105,8 +105,10 @@ func (l *link) read(tx *store.Tx, m chat.Message, standing gates.Standing) (role
 	return role, obey, err
 }
 
-func obeyOnce(tx *store.Tx, m chat.Message, obey func() error) error {
-	m.Text = ""
+func (l *link) obeyOnce(tx *store.Tx, m chat.Message, obey func() error) error {
+	if !l.traits.ShowsStored {
+		m.Text = ""
+	}
 	if _, fresh, err := memory.Record(tx, m, memory.Command); err != nil || !fresh {
 		return err
 	}

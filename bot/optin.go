@@ -43,11 +43,11 @@ func (l *link) takeWhileDisabled(tx *store.Tx, m chat.Message, standing gates.St
 	case err != nil:
 		return err
 	case obey != nil:
-		return obeyOnce(tx, m, obey)
+		return l.obeyOnce(tx, m, obey)
 	case l.traits.OptIn && !m.Direct:
 		return l.askAbout(tx, m.Chat, language)
 	case standing.Role == gates.Owner:
-		return obeyOnce(tx, m, func() error { return tasks.Respond(tx, m, configs.PhrasesIn(language).DisabledHere) })
+		return l.obeyOnce(tx, m, func() error { return tasks.Respond(tx, m, configs.PhrasesIn(language).DisabledHere) })
 	}
 	return nil
 }

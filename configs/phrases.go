@@ -34,6 +34,8 @@ type Phrases struct {
 	Coding CodingPhrases
 	Probe  ProbePhrases
 	Setup  SetupPhrases
+
+	Terminal TerminalPhrases
 }
 
 // either picks one language's wording, so that the two always stand side by side.
@@ -66,6 +68,7 @@ func phrases(t either) *Phrases {
 		Coding:         codingPhrases(t),
 		Probe:          probePhrases(t),
 		Setup:          setupPhrases(t),
+		Terminal:       terminalPhrases(t),
 		WeChat:         weChatPhrases(t),
 		Self:           selfPhrases(t),
 		ChannelPhrases: channelPhrases(t),

@@ -1,9 +1,13 @@
 package configs
 
 import (
+	"bytes"
+	"io/fs"
+	"os"
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"reins/internal/chat"
@@ -32,4 +36,25 @@ func TestEveryPhraseExistsInBothLanguagesWithTheSameBlanks(t *testing.T) {
 		}
 	}
 	alike("", reflect.ValueOf(*PhrasesIn(chat.English)), reflect.ValueOf(*PhrasesIn(chat.Chinese)))
+}
+
+// A cause that is reworded must take its translation along.
+func TestEachTranslatedCauseIsStillInTheSource(t *testing.T) {
+	unseen, source := ownCauses(), os.DirFS("..")
+	for _, folder := range []string{"bot", "tasks"} {
+		err := fs.WalkDir(source, folder, func(file string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
+				return err
+			}
+			text, err := fs.ReadFile(source, file)
+			unseen = slices.DeleteFunc(unseen, func(part [2]string) bool { return bytes.Contains(text, []byte(part[0])) })
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(unseen) > 0 {
+		t.Errorf("no file says %q", unseen)
+	}
 }

@@ -20,7 +20,7 @@ const (
 	Talk    Role = "talk"    // said among members
 	Request Role = "request" // became a task
 	Answer  Role = "answer"  // the bot's
-	Command Role = "command" // kept only so that a redelivery is recognised
+	Command Role = "command" // kept so that a redelivery is recognised, and on most channels without its words
 
 	OpenNote Role = "note"     // a note's version in force
 	OldNote  Role = "old_note" // one that was corrected or retired

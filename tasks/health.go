@@ -81,7 +81,7 @@ func (h ChannelHealth) Line(p *configs.Phrases) string {
 		chat.Up: p.ChannelUp, chat.Down: p.ChannelDown, chat.LoggedOut: p.ChannelLoggedOut, chat.WaitingForScan: p.ChannelScan,
 	}[h.State], h.Channel)
 	if h.Cause != "" {
-		line += p.Space + literal.Span(clip.Line(h.Cause, 300))
+		line += p.Space + literal.Span(clip.Line(p.Cause(h.Cause), 300))
 	}
 	if h.Link != "" {
 		line += " <" + h.Link + ">"
@@ -228,5 +228,5 @@ func (w Watch) tellOfClosure(tx *store.Tx, c Closure) error {
 
 // Line is the closure in words.
 func (c Closure) Line(p *configs.Phrases, label string) string {
-	return fmt.Sprintf(p.LettersHeld, label, c.Letters, literal.Span(clip.Line(c.Cause, 300)))
+	return fmt.Sprintf(p.LettersHeld, label, c.Letters, literal.Span(clip.Line(p.Cause(c.Cause), 300)))
 }

@@ -103,7 +103,7 @@ func (c *Channel) untilLeft(ctx context.Context, deliver func(context.Context) e
 func (c *Channel) Name() string { return Name }
 
 // Traits implements bot.Channel.
-func (c *Channel) Traits() bot.Traits { return bot.Traits{} }
+func (c *Channel) Traits() bot.Traits { return bot.Traits{ShowsStored: true} }
 
 // Run implements bot.Channel. There is nothing to connect to.
 func (c *Channel) Run(ctx context.Context) error {

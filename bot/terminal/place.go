@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"reins/configs"
 	"reins/internal/chat"
 )
 
@@ -68,10 +69,10 @@ func idOf(flag, typed string) (string, error) {
 	return id, nil
 }
 
-func (p Place) greeting() string {
-	where := fmt.Sprintf("%s. Write %s to ask.", p.Chat.Address(), mention)
+func (p Place) greeting(words *configs.Phrases) string {
+	where := fmt.Sprintf(words.Terminal.InRoom, p.name, p.Chat.Address(), mention)
 	if p.direct {
-		where = "a DM with reins."
+		where = fmt.Sprintf(words.Terminal.InDM, p.name)
 	}
-	return fmt.Sprintf(`You are %s, in %s A \ at the end of a line continues it. Ctrl-D leaves.`, p.name, where)
+	return where + words.Space + words.Terminal.Keys
 }

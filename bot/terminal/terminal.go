@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"reins/bot"
+	"reins/configs"
 	"reins/internal/chat"
 	"reins/internal/literal"
 )
@@ -26,7 +27,8 @@ type Channel struct {
 
 	// Hints is where a person at the keyboard is told how things work. Without
 	// it the input is a script, and each line waits for the work of the last.
-	Hints io.Writer
+	Hints    io.Writer
+	Language chat.Language // of the hints
 	// Idle returns once the chat has nothing due for this person.
 	Idle func(context.Context, chat.UserID) error
 
@@ -42,7 +44,7 @@ func (c *Channel) Traits() bot.Traits { return bot.Traits{Brief: 600} }
 // Run implements bot.Channel. It returns when the input has ended and what was
 // due is done.
 func (c *Channel) Run(ctx context.Context) error {
-	c.hint(c.Place.greeting())
+	c.hint(c.Place.greeting)
 	// Nothing can interrupt a read from a terminal, so a stop leaves the reader behind.
 	done := make(chan error, 1)
 	go func() { done <- c.converse(ctx) }()
@@ -53,13 +55,13 @@ func (c *Channel) Run(ctx context.Context) error {
 		}
 	case <-ctx.Done():
 	}
-	c.hint("\nAnything unanswered is kept, and goes on when this chat is next opened.")
+	c.hint(func(p *configs.Phrases) string { return "\n" + p.Terminal.Kept })
 	return nil
 }
 
-func (c *Channel) hint(text string) {
+func (c *Channel) hint(text func(*configs.Phrases) string) {
 	if c.Hints != nil {
-		_, _ = fmt.Fprintln(c.Hints, text) // there is nowhere else to say it
+		_, _ = fmt.Fprintln(c.Hints, text(configs.PhrasesIn(c.Language))) // there is nowhere else to say it
 	}
 }
 
@@ -70,7 +72,7 @@ func (c *Channel) converse(ctx context.Context) error {
 	}
 	for line, err := range input {
 		if c.Hints != nil && errors.Is(err, errNotUTF8) { // half a character, left by a backspace
-			c.hint("That line had a broken character. Please type it again.")
+			c.hint(func(p *configs.Phrases) string { return p.Terminal.BrokenLine })
 		} else if err != nil {
 			return errors.Join(fmt.Errorf("%w; nothing from there on was read", err), c.settle(ctx))
 		} else if err := c.say(ctx, strings.TrimSpace(line)); err != nil {

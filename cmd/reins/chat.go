@@ -39,7 +39,7 @@ func newChat(opts *options) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		channel := &terminal.Channel{Place: place, In: cmd.InOrStdin(), Out: cmd.OutOrStdout()}
+		channel := &terminal.Channel{Place: place, Language: localLanguage(), In: cmd.InOrStdin(), Out: cmd.OutOrStdout()}
 		return opts.with(cmd, configs.NeedModel, slog.LevelWarn, func(a *app) error {
 			if isTerminal(channel.In) {
 				channel.Hints = cmd.ErrOrStderr()

@@ -108,6 +108,20 @@ func TestTheButtonsDoWhatTheCommandsDo(t *testing.T) {
 	s.contains("as the terminal sees it", s.chat("status\ngroups\ninstructions web:room"), "Trusted: `web:guest`", "paused", "pirate", "disabled")
 }
 
+func TestTheRoomShowsACommandAsTypedAndNoLineForAReminder(t *testing.T) {
+	s := newSite(t, planner(echoes), standin.Passes)
+	v := s.visit(s.run())
+	v.post("/room", "text", reminder("in 1h", "tea"))
+	s.await(`SELECT 1 FROM bot_tasks WHERE status = 'done'`)
+	s.exec(`UPDATE schedules SET due_at = 1000`)
+	s.await(`SELECT 1 FROM messages WHERE role = 'command'`)
+	room := v.post("/room", "text", "状态")
+	s.contains("the room", room, `<div class="text">状态</div>`)
+	s.equal("the owner's lines", strings.Count(room, "bubble own"), 2)
+	s.chat("status\n")
+	s.equal("commands that are kept elsewhere", s.number(`SELECT count(*) FROM messages WHERE role = 'command' AND text <> ''`), 1)
+}
+
 func TestTheOverviewDrawsALoginCodeAndTakesThePhonesNumber(t *testing.T) {
 	s, l := newILink(t, echoes)
 	l.Scan("need_verifycode", "scaned")
@@ -115,6 +129,8 @@ func TestTheOverviewDrawsALoginCodeAndTakesThePhonesNumber(t *testing.T) {
 	v := s.visit(bot)
 	s.await(`SELECT 1 FROM channel_health WHERE qr <> '' AND cause LIKE '%number%'`)
 	s.contains("the overview", v.get("/"), `class="qr"`, "Waiting for a scan", `value="ilink code"`)
+	s.contains("the overview in Chinese", v.get("/?lang=zh"), "请把手机上显示的数字")
+	s.contains("the status in Chinese", s.chat("状态\n"), "请把手机上显示的数字")
 	v.post("/channel", "command", "ilink code", "text", "４８ ２１")
 	l.ask("hello")
 	s.lacks("the overview", v.get("/"), `class="qr"`)

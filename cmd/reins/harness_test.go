@@ -29,6 +29,9 @@ func TestMain(m *testing.M) {
 	pdftext.Enter()
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0") // or each process would linger for a second
 	_ = os.Setenv("REINS_LISTEN", "127.0.0.1:0") // or a test with settings of its own would take a real bot's port
+	if filepath.Base(os.Args[0]) != "reins" {    // which speaks the language of the locale that a test gives it
+		_ = os.Setenv("LC_ALL", "C")
+	}
 	// Most of these tests wait for a process, so more can run than there are cores. -parallel still overrides it.
 	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
 	testscript.Main(m, map[string]func(){"reins": main})

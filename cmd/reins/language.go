@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"reins/configs"
 	"reins/internal/chat"
 )
 
@@ -18,10 +19,16 @@ func addLanguage(cmd *cobra.Command) func() (chat.Language, error) {
 		if *typed != "" {
 			return languageNamed(*typed)
 		}
-		local, _ := languageNamed(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"))) // any other gets English
-		return cmp.Or(local, chat.English), nil
+		return localLanguage(), nil
 	}
 }
+
+func localLanguage() chat.Language {
+	local, _ := languageNamed(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"))) // any other gets English
+	return cmp.Or(local, chat.English)
+}
+
+func localWords() configs.TerminalPhrases { return configs.PhrasesIn(localLanguage()).Terminal }
 
 // languageNamed also takes a locale, such as zh-CN or en_US.UTF-8.
 func languageNamed(typed string) (chat.Language, error) {

@@ -28,11 +28,11 @@ func newReload(opts *options) *cobra.Command {
 				return err
 			}
 			if err := reload.Request(cmd.Context(), dir); errors.Is(err, bell.ErrNobody) {
-				return fmt.Errorf("no `reins run` is using %s; the next one reads the settings when it starts", dir)
+				return fmt.Errorf(localWords().NobodyToReload, dir)
 			} else if err != nil {
-				return fmt.Errorf("the settings were not reloaded: %w", err)
+				return fmt.Errorf("%s:\n%w", localWords().NotReloaded, err)
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), "The new settings are in force.")
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), localWords().Reloaded)
 			return err
 		},
 	}

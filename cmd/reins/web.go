@@ -64,13 +64,13 @@ func (a *app) listen(ctx context.Context, out io.Writer, handler http.Handler) e
 
 // greet gives a login link only to a terminal. Any other output may end in a log.
 func (a *app) greet(ctx context.Context, out io.Writer, url string) {
-	line := url + " (`reins console` prints a link that logs you in)"
+	line := "Console: " + url + " (`reins console` prints a link that logs you in)"
 	if isTerminal(out) {
 		if link, err := a.loginLink(ctx, url); err == nil {
-			line = link + " (`reins console` prints another)"
+			line = fmt.Sprintf(localWords().ConsoleLink, link)
 		}
 	}
-	_, _ = fmt.Fprintln(out, "Console:", line) // the log has the address too
+	_, _ = fmt.Fprintln(out, line) // the log has the address too
 }
 
 func (a *app) loginLink(ctx context.Context, url string) (link string, err error) {
@@ -86,7 +86,7 @@ func newConsole(opts *options) *cobra.Command {
 	logOut := cmd.Flags().Bool("logout", false, "log every browser out instead")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *logOut {
-			return opts.change(cmd, func(tx *store.Tx) (string, error) { return "Every browser is logged out.", web.LogOutAll(tx) })
+			return opts.change(cmd, func(tx *store.Tx) (string, error) { return localWords().LoggedOut, web.LogOutAll(tx) })
 		}
 		err := opts.with(cmd, onlyLooks, slog.LevelWarn, func(a *app) error {
 			url, err := web.Published(a.db.Dir())
@@ -95,13 +95,14 @@ func newConsole(opts *options) *cobra.Command {
 			}
 			link, err := a.loginLink(cmd.Context(), url)
 			if err == nil {
-				cmd.PrintErrf("Open this within %.0f minutes. It works once.\n", web.LinkLife.Minutes())
+				cmd.PrintErrf(localWords().OpenSoon+"\n", web.LinkLife.Minutes())
 				_, err = fmt.Fprintln(cmd.OutOrStdout(), link)
 			}
 			return err
 		})
 		if errors.Is(err, web.ErrNotServed) || errors.Is(err, datadir.ErrEmpty) {
-			return fmt.Errorf("%w; start `reins run` first, with the same --data", err)
+			dir, _ := opts.dataDir() // it has just been used
+			return fmt.Errorf(localWords().NoConsole, dir)
 		}
 		return err
 	}

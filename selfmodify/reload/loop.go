@@ -171,7 +171,7 @@ func (l *Loop) report(call bell.Call, failure error) {
 		l.now.Log.Info("the new settings are in force")
 	} else {
 		l.now.Log.Error("the settings were not reloaded; the old ones stay in force", "err", failure)
-		text = l.mask(failure.Error()) + "\nThe bot goes on with its old settings."
+		text = l.mask(failure.Error())
 	}
 	if err := l.bell.Answer(call, text); err != nil {
 		l.now.Log.Error("`reins reload` was not answered", "err", err)

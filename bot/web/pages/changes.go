@@ -65,7 +65,7 @@ func (l *look) change() web.Page {
 	title := l.f("Change %d", "改动 %d", t.ID)
 	return web.Page{Title: title, Headed: true, Body: g.Group{
 		h.Header(h.Class("heading"), row(h.H1(g.Text(title)), l.statusBadge(t.Task), g.If(t.Status == tasks.Done, h.Div(h.Class("end"), l.undo(t.ID)))), l.changeFacts(t.Task)),
-		card(said(clip.Middle(t.Request, longestShown)), g.If(t.Cause != "", h.P(h.Class("bad"), g.Text(t.Cause)))),
+		card(said(clip.Middle(t.Request, longestShown)), g.If(t.Cause != "", h.P(h.Class("bad"), g.Text(l.words.Cause(t.Cause))))),
 		g.Map(slices.DeleteFunc(t.Steps, func(s tasks.Step) bool { return s.Kind != "settings" }), func(s tasks.Step) g.Node { return diff(settingsDiff(s.Text)) }),
 		g.Map(attempts[:min(len(attempts), 1)], l.attempt),
 		g.Map(slices.DeleteFunc(t.Approvals, func(a tasks.Approval) bool { return a.Status != tasks.Undecided }), l.approval),

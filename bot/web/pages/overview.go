@@ -97,7 +97,7 @@ func (l *look) channel(health tasks.ChannelHealth) g.Node {
 	login, number := "login "+health.Channel, health.Channel+" code"
 	code := l.T("Number on the phone, if any", "如果手机上显示了数字，填在这里")
 	return g.Group{
-		row(grow(h.Strong(g.Text(l.words.ChannelName(health.Channel))), meta(h.Span(l.Text("Since ", "始于 "), l.when(health.Since)), g.If(health.Cause != "", h.Span(g.Text(health.Cause))))), state,
+		row(grow(h.Strong(g.Text(l.words.ChannelName(health.Channel))), meta(h.Span(l.Text("Since ", "始于 "), l.when(health.Since)), g.If(health.Cause != "", h.Span(g.Text(l.words.Cause(health.Cause)))))), state,
 			g.If(health.State == chat.LoggedOut && l.Commands.Has(login), l.button("/channel", "", l.T("Log in", "登录"), "command", login))),
 		g.If(health.QR != "", h.Div(h.Class("row choices"), l.qrCode(health.QR), grow(
 			h.P(l.Text("Scan this with WeChat on the phone, then confirm there. It is renewed by itself.", "用手机微信扫码，然后在手机上确认。二维码会自动更新。")),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -14,6 +15,7 @@ import (
 	"reins/internal/chat"
 	"reins/memory"
 	"reins/tasks"
+	"reins/tasks/schedule"
 )
 
 func (p *Pages) mountRoom() {
@@ -75,7 +77,9 @@ func (l *look) talk() g.Node {
 	l.check(err)
 	var lines []event
 	for _, m := range messages {
-		lines = append(lines, event{m.SentAt, l.ownLine(m)})
+		if !strings.HasPrefix(m.Key, schedule.AnchorPrefix) { // which nobody typed
+			lines = append(lines, event{m.SentAt, l.ownLine(m)})
+		}
 	}
 	for _, letter := range slices.Backward(letters) {
 		lines = append(lines, event{letter.CreatedAt, l.botLine(letter)})
@@ -90,14 +94,11 @@ func (l *look) talk() g.Node {
 }
 
 func (l *look) ownLine(m memory.Message) g.Node {
-	words, who := said(m.Text), l.T("Owner", "主人")
-	if m.Role == memory.Command { // its words are not stored
-		words = faint(l.T("(a command)", "（一条命令）"))
-	}
+	who := l.T("Owner", "主人")
 	if m.Sender == room.Guest {
 		who = l.T("Member", "成员")
 	}
-	return h.Div(h.Class("bubble own"), words, meta(h.Span(g.Text(who)), g.If(m.Role == memory.Talk, h.Span(l.Text("not to the bot", "没有 @ 机器人"))), l.when(m.SentAt)))
+	return h.Div(h.Class("bubble own"), said(m.Text), meta(h.Span(g.Text(who)), g.If(m.Role == memory.Talk, h.Span(l.Text("not to the bot", "没有 @ 机器人"))), l.when(m.SentAt)))
 }
 
 func (l *look) botLine(letter tasks.Letter) g.Node {

@@ -9,7 +9,6 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"reins/bot/render"
-	"reins/configs"
 	"reins/gates/verify"
 	"reins/internal/clip"
 	"reins/internal/llm"
@@ -191,7 +190,7 @@ func (t *timeline) round(step tasks.Step) {
 		t.add(step.At, good, tick, g.Group{title, badge(good, t.T("Met", "达标"))})
 		return
 	}
-	t.add(step.At, warn, cross, g.Group{title, badge(warn, t.T("Not met", "未达标"))}, card(render.HTML(tasks.CriteriaText(configs.PhrasesIn(t.Visit.Language), step.Round.Unmet))))
+	t.add(step.At, warn, cross, g.Group{title, badge(warn, t.T("Not met", "未达标"))}, card(render.HTML(tasks.CriteriaText(t.words, step.Round.Unmet))))
 }
 
 func (t *timeline) offspring() {
@@ -208,7 +207,7 @@ func (t *timeline) end() {
 	case t.EndedAt.IsZero():
 		t.add(store.Time{}, colour+" pulse", dot, titled(status+"…"))
 	case colour != good || t.Cause != "" || len(t.Letters) == 0:
-		t.add(t.EndedAt, colour, dot, titled(status), g.If(t.Cause != "", h.P(h.Class("faint"), g.Text(t.Cause))))
+		t.add(t.EndedAt, colour, dot, titled(status), g.If(t.Cause != "", h.P(h.Class("faint"), g.Text(t.words.Cause(t.Cause)))))
 	}
 }
 
@@ -221,7 +220,7 @@ func (t *timeline) letter(letter tasks.Letter) {
 	}
 	e := t.stop(at, colour, arrow, titled(title, g.If(letter.Chat != t.Chat, t.chatLink(letter.Chat)),
 		g.If(letter.Failures > 0, faint(t.count(letter.Failures, "%d failed try", "%d failed tries", "失败 %d 次")))),
-		g.If(letter.Cause != "", h.P(h.Class("faint"), g.Text(letter.Cause))),
+		g.If(letter.Cause != "", h.P(h.Class("faint"), g.Text(t.words.Cause(letter.Cause)))),
 		card(render.HTML(clip.Middle(letter.Text, 4*longestShown)), g.If(letter.File != "", h.Code(g.Text(letter.File)))))
 	place := slices.IndexFunc(t.events, func(other event) bool { return other.at.After(letter.CreatedAt.Time) })
 	if isLast := !t.EndedAt.IsZero() && !letter.CreatedAt.Before(t.EndedAt.Time); place < 0 || isLast {
