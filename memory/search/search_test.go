@@ -37,25 +37,34 @@ func (f fixture) write(fn func(*store.Tx) error) {
 	f.must(f.db.Write(f.Context(), fn))
 }
 
-func (f fixture) store(in chat.ID, h Hit) (id int64) {
-	f.Helper()
+func insert(tx *store.Tx, in chat.ID, h Hit) (int64, error) {
 	if h.SentAt.IsZero() {
 		h.SentAt.Time = noon()
 	}
+	id, _, err := store.One(tx, store.Value[int64], `
+		INSERT INTO messages (chat, platform_key, thread, role, sender, sender_name, text, sent_at)
+		VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7, $8) RETURNING id`,
+		in, h.Key, h.Thread, cmp.Or(h.Role, "talk"), cmp.Or(string(h.Sender), h.SenderName), h.SenderName, h.Text, h.SentAt)
+	return id, err
+}
+
+func (f fixture) store(in chat.ID, h Hit) (id int64) {
+	f.Helper()
 	f.write(func(tx *store.Tx) (err error) {
-		id, _, err = store.One(tx, store.Value[int64], `
-			INSERT INTO messages (chat, platform_key, thread, role, sender, sender_name, text, sent_at)
-			VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7, $8) RETURNING id`,
-			in, h.Key, h.Thread, cmp.Or(h.Role, "talk"), cmp.Or(string(h.Sender), h.SenderName), h.SenderName, h.Text, h.SentAt)
+		id, err = insert(tx, in, h)
 		return err
 	})
 	return id
 }
 
 func (f fixture) say(texts ...string) {
-	for _, text := range texts {
-		f.store(here, Hit{Text: text})
-	}
+	f.Helper()
+	f.write(func(tx *store.Tx) (err error) {
+		for i := 0; i < len(texts) && err == nil; i++ {
+			_, err = insert(tx, here, Hit{Text: texts[i]})
+		}
+		return err
+	})
 }
 
 func (f fixture) find(q Query) (found []string) {
