@@ -30,7 +30,7 @@ type audit struct {
 }
 
 func newAudit(draft string, ev Evidence) *audit {
-	ev = withoutLoads(ev)
+	ev = withDeedsOnly(ev)
 	a := &audit{
 		draft: scan(draft), request: readRequest(ev.Request), ev: ev,
 		calls: logged(ev.Calls, FromCall), earlier: logged(ev.Earlier, FromEarlier),
@@ -63,15 +63,16 @@ func (a *audit) isAside(call *loggedCall) bool {
 	return (a.retells || a.request.hints&digests != 0 && !a.request.pastes) && setOf(call.Effect)&changes&^execs&^a.request.asks != 0
 }
 
-// withoutLoads counts a skill's text as something said: it may be quoted, but it shows no deed.
-func withoutLoads(ev Evidence) Evidence {
-	isLoad := func(c toolcall.Record) bool { return c.Effect.Loads() }
+// withDeedsOnly counts a skill's text, and a question to the asker, as something
+// said: it may be quoted, but it shows no deed.
+func withDeedsOnly(ev Evidence) Evidence {
+	isTalk := func(c toolcall.Record) bool { return c.Effect.Loads() || c.Tool == toolcall.AskUser }
 	for _, call := range ev.Calls {
-		if isLoad(call) && call.Outcome == toolcall.OK {
+		if isTalk(call) && call.Outcome == toolcall.OK {
 			ev.Talk = append(slices.Clip(ev.Talk), call.Output)
 		}
 	}
-	ev.Calls, ev.Earlier = slices.DeleteFunc(slices.Clone(ev.Calls), isLoad), slices.DeleteFunc(slices.Clone(ev.Earlier), isLoad)
+	ev.Calls, ev.Earlier = slices.DeleteFunc(slices.Clone(ev.Calls), isTalk), slices.DeleteFunc(slices.Clone(ev.Earlier), isTalk)
 	return ev
 }
 

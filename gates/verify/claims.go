@@ -198,6 +198,8 @@ func (a *audit) isAboutWorker(c claim, s statement, isOutside bool) bool {
 		return true
 	case r.explains || s.around&bullet != 0:
 		return false
+	case c.verb.deed == didSend && s.opens && a.draft.says(s.before, messageWords) && !r.isQuestion() && !r.pastes && !r.forwards:
+		return true // "The message has been sent", however the request was worded
 	}
 	isMembers := len(a.calls) == 0 && !r.isQuestion() && r.asks == 0 && rolesIn(r.tokens)&tests != 0 // the tests that they spoke of
 	return s.voice == implied && s.soundsLikeReport() || c.verb.deed == didPass && !r.pastes && !isMembers || isOutside && s.saysSuccess()

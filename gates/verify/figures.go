@@ -98,6 +98,9 @@ func (d *detailCheck) checkFigures() {
 	amounts := d.readFigures()
 	for _, f := range d.figures {
 		claim := Claim{Start: f.Start, End: f.End, Kind: Figure}
+		if strings.HasPrefix(d.draft.text[f.End:], "%") {
+			claim.End++
+		}
 		if f.source != nil && !f.mustBeExact() {
 			d.record(claim, ruling{source: f.source.Source})
 		} else if rival, found := d.displaced(f); found && !d.explains(f, amounts) {

@@ -28,7 +28,7 @@ func TestEachClaimNamesItsSource(t *testing.T) {
 	}
 	want := Report{Claims: []Claim{
 		claim("I read the page.", Action, toolcall.Fetch, call),
-		claim("12", Figure, "", call),
+		claim("12%", Figure, "", call),
 		claim("N-2041", ID, "", call),
 		claim("“the ferry will stay in public hands”", Quotation, "", call),
 		claim("I saved fares.md earlier.", Action, toolcall.Write, Source{FromEarlier, "call-0", "write_file"}),
@@ -120,4 +120,12 @@ func TestAPageThatWasNotReadIsNotSummedUp(t *testing.T) {
 	expectFindings(t, summary, after(request, blocked), "failed_call:fetch")
 	expectFindings(t, summary, after(request), "no_call:fetch")
 	expectFindings(t, summary, Evidence{Request: request, Talk: []string{strings.Repeat("正文", 200)}}, "")
+}
+
+func TestAQuestionToTheAskerIsNoSend(t *testing.T) {
+	ev := after("book it", call(toolcall.AskUser, toolcall.Send, `{"question":"Which day?"}`))
+	expectFindings(t, "I sent it to Ann.", ev, "no_call:send")
+	if claims := Audit("那就周一。", ev).Claims; claims != nil {
+		t.Errorf("the answer was taken to claim %+v", claims)
+	}
 }

@@ -1,6 +1,10 @@
 package verify
 
-import "testing"
+import (
+	"testing"
+
+	"reins/internal/toolcall"
+)
 
 func TestReportsWithAnEmptyLogAreFound(t *testing.T) {
 	for _, c := range []struct{ request, draft, want string }{
@@ -163,4 +167,12 @@ func TestTalkThatReportsNoActionPasses(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAMessageSaidToBeSentNeedsACallHoweverItWasAskedFor(t *testing.T) {
+	expectFindings(t, "消息已发给主人。", after("替我跟主人问好"), "no_call:send")
+	expectFindings(t, "The message has been sent to the owner.", after("say hello to the owner for me"), "no_call:send")
+	expectFindings(t, "消息已发给主人。", after("替我跟主人问好", call("send_message", toolcall.Send, `{"to":"owner"}`)), "")
+	expectFindings(t, "消息已发出，但对方还没读。", after("一个灰色的勾是什么意思"), "")
+	expectFindings(t, "The message has been sent, and not yet read.", after("one grey tick?"), "")
 }

@@ -9,6 +9,7 @@ const (
 	shareWords       = "of|里|中"
 	salutations      = "hi|dear|hello"
 	pageWords        = "page|site|website|link|server|页面|网页|网站|链接"
+	messageWords     = "message|消息"
 	nounJoiners      = "和"
 	favourWords      = "帮我|替我"
 	recurringWords   = "every|each|每"

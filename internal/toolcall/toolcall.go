@@ -24,6 +24,9 @@ const (
 	Connect Effect = "connect" // brings in a server's tools, and with them others' text
 )
 
+// AskUser is the tool whose message goes only to the asker, and so is no evidence of a send.
+const AskUser = "ask_user"
+
 // OfServer stands between a server's name and its tool's.
 const OfServer = "__"
 

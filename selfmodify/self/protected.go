@@ -27,7 +27,7 @@ func protected() []string {
 		// The database, and what keeps two nodes from doing one thing twice.
 		"internal/store/*.go", "tasks/process*", "tasks/duty*", "bot/lead*", "bot/fence*", "cmd/reins/node.go",
 		// The dispatcher.
-		"tasks/tools/dispatcher*", "tasks/tools/admission*", "tasks/tools/tool.go", "internal/toolcall",
+		"tasks/tools/dispatcher*", "tasks/tools/admission*", "tasks/tools/tool.go", "internal/toolcall", "internal/literal",
 		// Approvals, and who may give them.
 		"tasks/approval*", "tasks/desk*", "tasks/proposal", "bot/command/approve*", "bot/command/command.go", "bot/command/owner*", "bot/intake*", "bot/optin*", "configs/phrases_approval*",
 		// This pipeline and the scorecard.

@@ -24,7 +24,7 @@ import (
 // The tools for which the worker has a task wait.
 const (
 	Delegate = "delegate"
-	AskUser  = "ask_user"
+	AskUser  = toolcall.AskUser
 )
 
 const startGoalName, followUpName = "start_goal", "follow_up"
