@@ -4,10 +4,7 @@
 package configs
 
 import (
-	"net/url"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"reins/internal/llm"
@@ -127,40 +124,4 @@ func Load(src Source, needs Need) (Settings, error) {
 		return Settings{}, err
 	}
 	return s, nil
-}
-
-// Secrets lists every key, token, password and granted variable that was read.
-func (s Settings) Secrets() []string {
-	secrets := []string{s.Search.APIKey, s.Web.MetricsToken, s.Alerts.WebhookURL} // whoever has that address can post
-	addresses := []string{s.Search.BaseURL, s.Database.URL}
-	for _, c := range s.Channels {
-		secrets, addresses = append(secrets, c.secrets...), append(addresses, c.addresses...)
-	}
-	for _, m := range s.all() {
-		secrets, addresses = append(secrets, m.APIKey), append(addresses, m.BaseURL, m.Proxy)
-		for name, value := range m.Headers {
-			if name = strings.ToLower(name); slices.ContainsFunc([]string{"auth", "key", "token", "secret"}, func(word string) bool { return strings.Contains(name, word) }) {
-				secrets = append(secrets, strings.TrimPrefix(value, "Bearer "))
-			}
-		}
-	}
-	for _, address := range addresses {
-		if parsed, err := url.Parse(address); err == nil {
-			password, _ := parsed.User.Password()
-			secrets = append(secrets, password, parsed.Query().Get("password"), parsed.Query().Get("sslpassword"))
-		}
-	}
-	secrets = append(secrets, s.MCP.Secrets...)
-	for _, webhook := range s.Webhooks {
-		secrets = append(secrets, webhook.Secret)
-	}
-	for _, repo := range s.Repositories {
-		secrets = append(secrets, repo.secrets()...)
-	}
-	for _, grant := range s.Grants {
-		for _, variable := range grant.Variables {
-			secrets = append(secrets, variable.Value)
-		}
-	}
-	return secrets
 }

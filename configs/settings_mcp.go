@@ -145,7 +145,7 @@ func (m *MCP) readServer(s *MCPServer, entry []byte, lookupEnv func(string) (str
 	password, _ := address.User.Password()
 	m.Secrets = append(m.Secrets, password)
 	for name := range address.Query() {
-		m.noteIfSecret(name, address.Query().Get(name))
+		m.Secrets = append(m.Secrets, secretsByName(name, address.Query().Get(name))...)
 	}
 	return nil
 }
@@ -178,16 +178,8 @@ func (m *MCP) fillIn(s *MCPServer, lookupEnv func(string) (string, bool)) (err e
 	for _, values := range []map[string]Scalar{s.Env, s.Headers} {
 		for name, value := range values {
 			values[name] = Scalar(expand(string(value)))
-			m.noteIfSecret(name, string(values[name]))
+			m.Secrets = append(m.Secrets, secretsByName(name, string(values[name]))...)
 		}
 	}
 	return err
-}
-
-// noteIfSecret catches a key that was pasted in, with or without a scheme such as Bearer.
-func (m *MCP) noteIfSecret(name, value string) {
-	suggests := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
-	if words := strings.Fields(value); len(words) > 0 && slices.ContainsFunc([]string{"key", "token", "secret", "passw", "authorization", "cookie"}, suggests) {
-		m.Secrets = append(m.Secrets, value, words[len(words)-1])
-	}
 }

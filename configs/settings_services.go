@@ -9,27 +9,31 @@ import (
 	"time"
 )
 
+// SelfHostedSearch is the search service that needs an address. Each other needs a key.
+const SelfHostedSearch = "searxng"
+
+// SearchProviders lists the search services.
+func SearchProviders() []string {
+	return []string{"tavily", "brave", "bocha", "zhipu", SelfHostedSearch}
+}
+
 func readSearch(t table) Search {
 	s := Search{
 		Provider: strings.ToLower(t.text("provider", "")),
 		BaseURL:  t.baseURL("base_url", ""),
 		APIKey:   t.text("api_key", ""),
 	}
-	switch s.Provider {
-	case "":
-		if _, given := t.reader.doc.values[key{t.name, "provider"}]; t.filled && !given {
-			t.refuse("provider", `is missing; write searxng, tavily, brave, bocha or zhipu, or "" for no search`)
-		}
-	case "searxng":
-		if s.BaseURL == "" {
-			t.refuse("base_url", `searxng needs its server's address, such as "http://127.0.0.1:8080"`)
-		}
-	case "tavily", "brave", "bocha", "zhipu":
-		if s.APIKey == "" {
-			t.refuse("api_key", "%s needs an API key", s.Provider)
-		}
-	default:
-		t.refuse("provider", `unknown search provider; write searxng, tavily, brave, bocha or zhipu, or "" for no search`)
+	advice := "write one of " + strings.Join(SearchProviders(), ", ") + `, or "" for no search`
+	switch _, given := t.reader.doc.values[key{t.name, "provider"}]; {
+	case t.filled && !given:
+		t.refuse("provider", "is missing; %s", advice)
+	case s.Provider == "":
+	case !slices.Contains(SearchProviders(), s.Provider):
+		t.refuse("provider", "unknown search provider; %s", advice)
+	case s.Provider == SelfHostedSearch && s.BaseURL == "":
+		t.refuse("base_url", `%s needs its server's address, such as "http://127.0.0.1:8080"`, s.Provider)
+	case s.Provider != SelfHostedSearch && s.APIKey == "":
+		t.refuse("api_key", "%s needs an API key", s.Provider)
 	}
 	return s
 }

@@ -15,6 +15,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"reins/configs"
+	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/store"
 )
@@ -63,11 +64,14 @@ type Refusal struct {
 
 func (r Refusal) Error() string { return r.Words }
 
-type section struct{ path, english, chinese string }
+type section struct {
+	path  string
+	title chat.Words
+}
 
 // Section adds a path to the menu.
 func (c *Console) Section(path, english, chinese string) {
-	c.sections = append(c.sections, section{path, english, chinese})
+	c.sections = append(c.sections, section{path, chat.Both(english, chinese)})
 }
 
 // Page serves a page. The path is a pattern of http.ServeMux.
@@ -111,7 +115,7 @@ func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		c.private("/", func(v *Visit) error { return v.NotFound() })
 		c.Mount(c)
 	})
-	c.Guard(&c.mux).ServeHTTP(w, r)
+	c.guard(&c.mux).ServeHTTP(w, r)
 }
 
 func (c *Console) private(pattern string, serve func(*Visit) error) {

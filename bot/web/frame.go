@@ -74,7 +74,7 @@ func (c *Console) frame(v *Visit, page Page) g.Node {
 func (c *Console) menu(v *Visit) g.Node {
 	return h.Nav(h.Aria("label", v.T("Sections", "栏目")), g.Map(c.sections, func(s section) g.Node {
 		here := v.URL.Path == s.path || strings.HasPrefix(v.URL.Path, s.path+"/")
-		return h.A(h.Href(s.path), g.If(here, h.Aria("current", "page")), v.Text(s.english, s.chinese))
+		return h.A(h.Href(s.path), g.If(here, h.Aria("current", "page")), g.Text(s.title.In(v.Language)))
 	}))
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
 	"net/http"
@@ -33,8 +34,8 @@ func (c *Console) isOurs(host string) bool {
 	return err == nil || name == "localhost" || name != "" && name == hostname(c.Settings.Listen) || c.isPublicHost(host)
 }
 
-// Guard keeps a handler that needs no login from the pages of other sites, by its Host.
-func (c *Console) Guard(next http.Handler) http.Handler {
+// guard keeps a handler from the pages of other sites, by its Host.
+func (c *Console) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Security-Policy", contentPolicy)
@@ -48,6 +49,13 @@ func (c *Console) Guard(next http.Handler) http.Handler {
 		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+// HasBearer compares digests, so that not even the token's length shows in the time taken.
+func HasBearer(header http.Header, token string) bool {
+	scheme, given, _ := strings.Cut(header.Get("Authorization"), " ")
+	got, want := sha256.Sum256([]byte(strings.TrimSpace(given))), sha256.Sum256([]byte(token))
+	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
 // readForm refuses a form that is not the console's own. The browser's word on

@@ -33,12 +33,7 @@ func newVisit(w http.ResponseWriter, r *http.Request, zone *time.Location) *Visi
 }
 
 // T picks the visitor's language, so that the two wordings always stand side by side.
-func (v *Visit) T(english, chinese string) string {
-	if v.Language == chat.Chinese {
-		return chinese
-	}
-	return english
-}
+func (v *Visit) T(english, chinese string) string { return chat.Both(english, chinese).In(v.Language) }
 
 // Text is T as a node.
 func (v *Visit) Text(english, chinese string) g.Node { return g.Text(v.T(english, chinese)) }

@@ -86,12 +86,9 @@ func (h webhook) tooOften() (int, answer) {
 	return http.StatusTooManyRequests, answer{Error: fmt.Sprintf("this webhook takes %d deliveries a minute", h.PerMinute)}
 }
 
-// isAuthentic compares digests, so that not even the secret's length shows in the time taken.
 func (h webhook) isAuthentic(header http.Header, payload []byte) bool {
-	scheme, token, _ := strings.Cut(header.Get("Authorization"), " ")
-	sent, secret := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(h.Secret))
 	signature, _ := hex.DecodeString(strings.TrimPrefix(header.Get("X-Hub-Signature-256"), "sha256=")) // what is not hex matches nothing
 	mac := hmac.New(sha256.New, []byte(h.Secret))
 	mac.Write(payload)
-	return strings.EqualFold(scheme, "Bearer") && hmac.Equal(sent[:], secret[:]) || hmac.Equal(signature, mac.Sum(nil))
+	return HasBearer(header, h.Secret) || hmac.Equal(signature, mac.Sum(nil))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reins/bot/adapter"
+	"reins/configs"
 	"reins/internal/clip"
 	"reins/internal/literal"
 	"reins/internal/llm"
@@ -31,7 +32,7 @@ func addCompletions(root *cobra.Command, opts *options) {
 		"lang":       oneOf("en", "zh"),
 		"status":     oneOf(taskStatuses()...),
 		"provider":   namesOf(llm.Providers, func(p llm.Provider) string { return p.Name }),
-		"search":     oneOf("tavily", "brave", "bocha", "zhipu", "searxng", "none"),
+		"search":     oneOf(append(configs.SearchProviders(), "none")...),
 		"channel":    channels,
 		"task":       opts.latestTasks,
 	}

@@ -10,11 +10,11 @@ import (
 	"runtime"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"reins/bot/demo"
 	"reins/bot/terminal"
 	"reins/configs"
+	"reins/internal/datadir"
 	"reins/tasks/reflection"
 )
 
@@ -46,8 +46,7 @@ func newDemo(opts *options) *cobra.Command {
 }
 
 func screenOf(cmd *cobra.Command) demo.Screen {
-	file, isFile := cmd.OutOrStdout().(*os.File)
-	watched := isFile && term.IsTerminal(int(file.Fd()))
+	watched := isTerminal(cmd.OutOrStdout())
 	showsColour := os.Getenv("TERM") != "dumb" && (runtime.GOOS != "windows" || os.Getenv("WT_SESSION") != "") // the old console prints the codes
 	return demo.Screen{Out: cmd.OutOrStdout(), Paced: watched, Colour: watched && showsColour && os.Getenv("NO_COLOR") == ""}
 }
@@ -59,7 +58,7 @@ func (o *options) withDemoEngine(cmd *cobra.Command, settings string, use func(d
 		return fmt.Errorf("the demo needs a temporary folder: %w", err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if err := os.WriteFile(filepath.Join(dir, "reins.toml"), []byte(settings), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, datadir.Settings), []byte(settings), 0o600); err != nil {
 		return err
 	}
 	apart := &options{data: dir, logLevel: o.logLevel, logFormat: o.logFormat}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"reins/configs"
 	"reins/selfmodify/setup"
 )
 
@@ -34,7 +35,7 @@ func addInitFlags(cmd *cobra.Command) *initFlags {
 	flags.StringVar(&f.model.BaseURL, "base-url", "", "the address of any OpenAI-compatible server")
 	flags.StringVar(&f.model.Key, "api-key", "", "the model's key")
 	flags.StringVar(&f.model.Name, "model", "", "the model's name")
-	flags.StringVar(&f.search.Provider, "search", "", "tavily, brave, bocha, zhipu, searxng or none")
+	flags.StringVar(&f.search.Provider, "search", "", strings.Join(configs.SearchProviders(), ", ")+" or none")
 	flags.StringVar(&f.search.BaseURL, "search-url", "", "the search service's address")
 	flags.StringVar(&f.search.Key, "search-key", "", "the search service's key")
 	f.addChannels(cmd)

@@ -3,6 +3,7 @@ package maker
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,7 +74,7 @@ func (s *session) readClaude(line []byte) {
 		switch {
 		case event.Type == "assistant" && block.Type == "tool_use":
 			s.note(s.claudeCall(block))
-		case event.Type == "user" && block.Type == "tool_result" && s.find(block.Answers) >= 0:
+		case event.Type == "user" && block.Type == "tool_result" && slices.Contains(s.calls, block.Answers):
 			call := toolcall.Record{ID: block.Answers, Outcome: toolcall.OK, Output: block.Content.text()}
 			if block.IsError {
 				call.Outcome = toolcall.Failed

@@ -55,7 +55,7 @@ type Outcome struct {
 type session struct {
 	Job
 	Outcome
-	calls    []toolcall.Record
+	calls    []string // their ids
 	finished bool
 	logErr   error
 }
@@ -127,16 +127,12 @@ func (t *tail) Write(p []byte) (int, error) {
 
 // note logs a new call, or how a known one now stands.
 func (s *session) note(call toolcall.Record) {
-	at := s.find(call.ID)
+	at := slices.Index(s.calls, call.ID)
 	if at < 0 {
-		at, s.calls = len(s.calls), append(s.calls, toolcall.Record{ID: call.ID})
+		at, s.calls = len(s.calls), append(s.calls, call.ID)
 	}
 	call.Output = clip.Middle(strings.ReplaceAll(call.Output, "\x00", "?"), longestOutput)
 	s.logErr = cmp.Or(s.logErr, s.Log(at, call))
-}
-
-func (s *session) find(id string) int {
-	return slices.IndexFunc(s.calls, func(c toolcall.Record) bool { return c.ID == id })
 }
 
 type object = map[string]any

@@ -153,7 +153,7 @@ func (s *stage) converse(reins func(input string, args ...string) (string, error
 		}
 	}
 	if s.member {
-		args = append(args, "--as=ann")
+		args = append(args, "--as=member")
 	}
 	if printed, err = reins("@reins "+strings.Join(s.says, "\n@reins "), args...); err != nil || s.steps == "" {
 		return printed, "", err

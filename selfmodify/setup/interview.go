@@ -146,7 +146,10 @@ func (v *interview) askSearch(again bool) Answer {
 		return Search{}
 	}
 	last := v.search
-	services := []option{{none, v.p.NoSearch}, {name: "tavily"}, {name: "brave"}, {name: "bocha"}, {name: "zhipu"}, {name: "searxng"}}
+	services := []option{{none, v.p.NoSearch}}
+	for _, name := range configs.SearchProviders() {
+		services = append(services, option{name: name})
+	}
 	if v.search = (Search{Provider: v.choose(v.p.Service, cmp.Or(last.Provider, none), services, nil)}); v.search.Provider != last.Provider {
 		last = Search{}
 	}
@@ -155,7 +158,7 @@ func (v *interview) askSearch(again bool) Answer {
 		if v.now.Search.Provider == "" {
 			return nil
 		}
-	case "searxng":
+	case configs.SelfHostedSearch:
 		v.search.BaseURL = v.text(v.p.SearchAddress, last.BaseURL)
 	default:
 		v.search.Key = v.secret(v.p.Key, last.Key, v.search.Provider == v.now.Search.Provider && v.now.Search.APIKey != "")

@@ -2,8 +2,6 @@ package monitor
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 
+	"reins/bot/web"
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
@@ -39,24 +38,20 @@ func (m Monitor) Mount(mux *http.ServeMux) {
 	mux.HandleFunc("GET /metrics", m.metrics)
 }
 
-func (m Monitor) read(r *http.Request, fn func(*store.Tx) error) error {
+func read[T any](m Monitor, r *http.Request, query func(*store.Tx) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()
-	err := m.DB.Read(ctx, fn)
+	result, err := store.Get(ctx, m.DB, query)
 	if err != nil && r.Context().Err() == nil {
 		m.Log.Error("cannot read the database", "for", r.Pattern, "err", err)
 	}
-	return err
+	return result, err
 }
 
 // health stays 200 while a channel is down: a restart would not bring that back, and would cut off the others.
 func (m Monitor) health(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
-	var healths []tasks.ChannelHealth
-	err := m.read(r, func(tx *store.Tx) (err error) {
-		healths, err = tasks.Healths(tx)
-		return err
-	})
+	healths, err := read(m, r, tasks.Healths)
 	switch {
 	case err != nil:
 		http.Error(w, "the database cannot be read", http.StatusServiceUnavailable)
@@ -75,11 +70,7 @@ func (m Monitor) metrics(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "set web.metrics_token, and send it as a bearer token", http.StatusUnauthorized)
 		return
 	}
-	var current []family
-	err := m.read(r, func(tx *store.Tx) (err error) {
-		current, err = gauges(tx, m.Budget)
-		return err
-	})
+	current, err := read(m, r, func(tx *store.Tx) ([]family, error) { return gauges(tx, m.Budget) })
 	working := newFamily("database_up", "gauge", "", "1 if the database can be read and written, and otherwise 0.")
 	if working.add(0); err != nil {
 		current = nil
@@ -97,9 +88,7 @@ func (m Monitor) metrics(w http.ResponseWriter, r *http.Request) {
 // mayScrape needs no token only of a program on this machine. Behind a proxy everyone would seem to be one.
 func (m Monitor) mayScrape(r *http.Request) bool {
 	if token := m.Settings.MetricsToken; token != "" {
-		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		got, want := sha256.Sum256([]byte(strings.TrimSpace(given))), sha256.Sum256([]byte(token))
-		return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
+		return web.HasBearer(r.Header, token)
 	}
 	proxied := m.Settings.URL != "" || slices.ContainsFunc([]string{"Forwarded", "X-Forwarded-For", "X-Real-Ip"}, func(name string) bool { return r.Header.Get(name) != "" })
 	return !proxied && isLoopback(r.RemoteAddr) && isLoopback(r.Host)

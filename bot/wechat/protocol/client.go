@@ -4,6 +4,7 @@
 package protocol
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,13 +88,9 @@ func (c *client) remember(host string, set *http.Cookie) {
 	if set.MaxAge > 0 {
 		set.Expires, set.MaxAge = time.Now().Add(time.Duration(set.MaxAge)*time.Second), 0
 	}
-	scope := set.Domain
-	if scope == "" {
-		scope = host
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.cookies[scope+" "+set.Path+" "+set.Name] = cookie{host, set.String()}
+	c.cookies[cmp.Or(set.Domain, host)+" "+set.Path+" "+set.Name] = cookie{host, set.String()}
 }
 
 func (c *client) savedCookies() (all []cookie) {

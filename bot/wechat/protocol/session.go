@@ -8,10 +8,9 @@ import (
 	"io"
 	"slices"
 
-	"reins/bot"
-
 	"github.com/eatmoreapple/openwechat"
 
+	"reins/bot"
 	"reins/bot/wechat/content"
 )
 
