@@ -36,8 +36,14 @@ func compare(lost, found *Peer) (m Match, likely bool) {
 	if lost.Platform != "" || lost.IsGroup() != found.IsGroup() || m.Label == refused {
 		return m, false
 	}
+	needed := 0 // every pair of groups is compared, so most must be given up early
+	if m.Renamed() {
+		needed = int(renamedShare * float64(max(len(lost.Members), len(found.Members))))
+	}
 	for a, b := lost.Members, found.Members; len(a) > 0 && len(b) > 0; {
 		switch {
+		case m.Shared+min(len(a), len(b)) < needed:
+			return m, false
 		case a[0].Name < b[0].Name:
 			a = a[1:]
 		case a[0].Name > b[0].Name:
