@@ -46,8 +46,8 @@ type Repository struct {
 	MakerTime                       time.Duration
 }
 
-// NewRepository has every default.
-func NewRepository(name, path string) Repository {
+// defaultRepository has every default.
+func defaultRepository(name, path string) Repository {
 	return Repository{
 		Name: name, Path: path, Land: ByMerge, CheckTime: defaultCheckTime,
 		Maker: OwnMaker, MakerSteps: defaultMakingSteps, MakerTime: 3 * defaultCheckTime,
@@ -69,7 +69,7 @@ func readRepositories(r *reader, needed bool) []Repository {
 
 func readRepository(t table) Repository {
 	path := t.text("path", "")
-	r := NewRepository(t.text("name", filepath.Base(path)), path)
+	r := defaultRepository(t.text("name", filepath.Base(path)), path)
 	r.Branch, r.Land = t.text("branch", ""), t.oneOf("land", ByMerge, ByPush, ByPullRequest)
 	r.Setup, r.Deploy, r.Smoke = t.shellLine("setup"), t.shellLine("deploy"), t.shellLine("smoke")
 	r.Build, r.Lint, r.Test = t.shellLine("build"), t.shellLine("lint"), t.shellLine("test")

@@ -83,7 +83,7 @@ func TestAMakerThatDoesNotFinishSaysWhy(t *testing.T) {
 		{"codex", begins + `printf '{"type":"item.completed","item":{"id":"1","type":"command_execution","status":"completed","exit_code":2,"aggregated_output":"%0200000d"}}\n'
 			echo '{"type":"error","message":"reconnecting"}'; echo '{"type":"turn.completed"}'`, "", "running failed "},
 	} {
-		job, log := maker.Job{Repository: configs.NewRepository("r", ""), Worktree: t.TempDir()}, ""
+		job, log := maker.Job{Repository: configs.Repository{MakerSteps: 60, MakerTime: 30 * time.Minute}, Worktree: t.TempDir()}, ""
 		if job.Maker, job.MakerProgram = c.maker, filepath.Join(job.Worktree, "maker"); c.broke == "time limit" {
 			job.MakerTime = 50 * time.Millisecond
 		}

@@ -92,14 +92,14 @@ func (c Card) Behind(other Card) (lost []Mark) {
 	return lost
 }
 
-// Hash is the same for two runs that went the same way.
-func (c Card) Hash() string {
-	hash := sha256.New()
+// hash is the same for two runs that went the same way.
+func (c Card) hash() string {
+	sum := sha256.New()
 	for _, m := range c.Marks {
-		_, _ = fmt.Fprintln(hash, m.Scenario, m.Aspect, m.Won) // a hash takes every write
+		_, _ = fmt.Fprintln(sum, m.Scenario, m.Aspect, m.Won) // a hash takes every write
 	}
-	_, _ = fmt.Fprint(hash, c.ModelCalls)
-	return fmt.Sprintf("%.6x", hash.Sum(nil))
+	_, _ = fmt.Fprint(sum, c.ModelCalls)
+	return fmt.Sprintf("%.6x", sum.Sum(nil))
 }
 
 func (c Card) String() string {
@@ -111,7 +111,7 @@ func (c Card) String() string {
 	for _, m := range c.Lost() {
 		fmt.Fprintf(&text, "lost: %s\n", m)
 	}
-	return text.String() + fmt.Sprintf("score %s, %d model calls, hash %s", c.fraction(), c.ModelCalls, c.Hash())
+	return text.String() + fmt.Sprintf("score %s, %d model calls, hash %s", c.fraction(), c.ModelCalls, c.hash())
 }
 
 func (c Card) fraction() string {
