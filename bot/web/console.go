@@ -149,6 +149,6 @@ func (c *Console) apologise(v *Visit, err error) {
 		refusal = Refusal{http.StatusInternalServerError, v.T("Something failed. The bot's log has the cause.", "出错了，原因记在机器人的日志里。")}
 	}
 	_ = c.show(v, Page{ // nothing more can be done for this visitor
-		Title: v.T("That did not work", "没有成功"), Status: refusal.Status, Body: h.P(h.Class("card"), h.Role("alert"), g.Text(refusal.Words)),
+		Title: v.T("That did not work", "没有成功"), Status: refusal.Status, Body: h.P(h.Class("card"), h.Role("alert"), focused(), g.Text(refusal.Words)),
 	})
 }

@@ -64,7 +64,7 @@ func (c *Console) frame(v *Visit, page Page) g.Node {
 				h.A(h.Class("brand"), h.Href("/"), h.Img(h.Src("/assets/icon.svg"), h.Alt("")), g.Text("reins")),
 				g.If(v.session != "", c.menu(v)), preferences(v),
 			),
-			h.Main(h.ID("main"), takeNotice(v),
+			h.Main(h.ID("main"), h.TabIndex("-1"), takeNotice(v),
 				h.P(h.Class("notice bad"), h.ID("offline"), h.Role("status"), g.Attr("hidden"), v.Text("The bot does not answer. Trying again…", "连不上机器人，正在重试……")),
 				g.If(!page.Headed, h.H1(g.Text(page.Title))), page.Body),
 		),
@@ -93,11 +93,14 @@ func preferences(v *Visit) g.Node {
 	)
 }
 
+// focused has what an action came to read out first, and spares the keyboard the way through the menu.
+func focused() g.Node { return g.Group{h.TabIndex("-1"), h.AutoFocus()} }
+
 func takeNotice(v *Visit) g.Node {
 	notice, _ := base64.RawURLEncoding.DecodeString(v.cookie(noticeCookie)) // a damaged one is not worth a word
 	if len(notice) == 0 || v.session == "" {
 		return nil
 	}
 	v.setCookie(noticeCookie, "", -time.Second)
-	return h.Div(h.Class("notice"), h.Role("status"), render.HTML(string(notice)))
+	return h.Div(h.Class("notice"), h.Role("status"), focused(), render.HTML(string(notice)))
 }

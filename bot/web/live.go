@@ -71,7 +71,7 @@ func (c *Console) nextDrawing(ctx context.Context, v *Visit, build func(*Visit, 
 // LivePart shows part, and then whatever Live serves at address.
 func LivePart(address string, part g.Node) g.Node {
 	html := drawing(part)
-	return h.Div(h.Data("live", address), h.Data("seen", markOf(html)), g.Raw(html))
+	return h.Div(h.Data("live", address), h.Data("seen", markOf(html)), h.TabIndex("-1"), g.Raw(html))
 }
 
 // drawing is never empty.

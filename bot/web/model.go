@@ -94,7 +94,7 @@ func (m ModelPage) page(v *Visit, form ModelForm, faults []Fault) Page {
 	}
 	return Page{Title: title, Body: g.Group{
 		g.Map(faults, func(f Fault) g.Node {
-			return h.Div(h.Class("notice bad"), h.Role("alert"), h.P(h.Class("text"), g.Text(f.What)), g.If(f.Fix != "", h.P(h.Strong(g.Text(f.Fix)))))
+			return h.Div(h.Class("notice bad"), h.Role("alert"), focused(), h.P(h.Class("text"), g.Text(f.What)), g.If(f.Fix != "", h.P(h.Strong(g.Text(f.Fix)))))
 		}),
 		h.P(about),
 		v.Form(modelPath, h.Class("card"),

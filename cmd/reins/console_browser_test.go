@@ -88,8 +88,19 @@ func TestInABrowserTheOwnerLogsInChatsWatchesATimelineAndApprovesARule(t *testin
 		sees("p", "re: <img src=x"))
 	s.equal("tags made of chat text", b.holds(`document.querySelector("main img, main b") !== null`), false)
 
-	b.do(clicks("a", "Decisions"), sees("h1", "Decisions"), chromedp.Focus(holding("button", "Approve")), chromedp.KeyEvent(kb.Enter), sees("p", "Rule "+rule+" is in force"),
-		clicks("a", "中文"), sees("p", "没有要你定的事"))
+	b.do(clicks("a", "Overview"), chromedp.Focus(holding("a", "0 working")))
+	s.model.Rescript(ask.Hang, standin.Passes)
+	s.mention("take your time")
+	b.do(sees("a", "1 working"))
+	s.equal("the focus after a redrawing", b.holds(`document.activeElement.matches("a[href='/tasks?show=open']")`), true)
+
+	b.do(chromedp.EmulateViewport(390, 760), chromedp.Focus(holding("a", "Decisions")), chromedp.KeyEvent(kb.Tab))
+	s.equal("the menu's next link is in sight on a phone", b.holds(`document.activeElement.getBoundingClientRect().right < 0.9 * innerWidth`), true)
+
+	b.do(clicks("a", "Decisions"), sees("h1", "Decisions"), chromedp.Focus(holding("button", "Approve")), chromedp.KeyEvent(kb.Enter), sees("p", "Rule "+rule+" is in force"))
+	_, err := chromedp.Run(b.ctx, chromedp.Poll[bool](`document.activeElement.matches(".notice")`))
+	s.must(err)
+	b.do(clicks("a", "中文"), sees("p", "没有要你定的事"))
 	rules, _ := s.reins("", "rules", "list")
 	s.contains("the rules", rules, "Call the tool before you say")
 }

@@ -2,19 +2,21 @@
 "use strict";
 
 const pause = (ms) => new Promise((done) => setTimeout(done, ms));
-const controls = (part) => [...part.querySelectorAll("a, button, input, textarea, summary")];
+const controls = (part) => [...part.querySelectorAll("a, button, input, textarea, summary, [tabindex]")];
 const isTyping = (part) => [...part.querySelectorAll("input:not([type=hidden]), textarea")].some((field) => field.value !== field.defaultValue);
-const identity = (control) => [control.closest("[id]")?.id, control.form?.getAttribute("action"), control.name, control.href, control.textContent].join();
+const identity = (control) => [control.closest("[id]")?.id, control.form?.getAttribute("action"), control.tagName, control.name, control.href ?? (control.form && control.textContent)].join();
+const alike = (part, what) => controls(part).filter((control) => identity(control) === what);
 
 // redraw keeps the reader's place: what is unfolded, the focus, and the end of a chat.
 function redraw(part, html) {
   const unfolded = [...part.querySelectorAll("details[id][open]")].map((details) => details.id);
   const focused = part.contains(document.activeElement) && identity(document.activeElement);
+  const nth = alike(part, focused).indexOf(document.activeElement);
   const scroller = part.closest(".scroller");
   const atEnd = scroller && scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
   part.innerHTML = html;
   for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
-  if (focused) controls(part).find((control) => identity(control) === focused)?.focus({ preventScroll: true });
+  if (focused) (alike(part, focused)[nth] ?? part).focus({ preventScroll: true }); // never a neighbour, which might approve something else
   if (atEnd) scroller.scrollTop = scroller.scrollHeight;
 }
 
@@ -69,4 +71,8 @@ function compose(form) {
 document.querySelectorAll("[data-live]").forEach(follow);
 document.querySelectorAll("form.composer").forEach(compose);
 document.querySelectorAll(".scroller").forEach((scroller) => (scroller.scrollTop = scroller.scrollHeight));
-document.querySelector("nav [aria-current]")?.parentElement.scrollTo({ left: document.querySelector("nav [aria-current]").offsetLeft - 120 });
+
+// On a phone the menu scrolls sideways.
+const reveal = (link) => link?.parentElement.scrollTo({ left: link.offsetLeft - 120 });
+reveal(document.querySelector(".side nav [aria-current]"));
+document.querySelector(".side nav")?.addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && reveal(target));

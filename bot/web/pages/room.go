@@ -58,7 +58,7 @@ func (l *look) room() web.Page {
 	return web.Page{Title: title, Headed: true, Body: h.Div(h.Class("room"),
 		h.Header(h.Class("row heading"), h.H1(g.Text(title)), h.Div(h.Class("end"),
 			tabs(l.T("Chats", "会话"), tab(roomPath(room.DM), l.T("DM", "私聊"), in == room.DM), tab(roomPath(room.Group), l.T("Group", "群聊"), in == room.Group)))),
-		h.Div(h.Class("scroller"), h.TabIndex("0"), h.Role("log"), livePart(roomPath(in), l.talk())),
+		h.Div(h.Class("scroller"), h.TabIndex("0"), h.Role("log"), h.Aria("label", l.T("Messages", "聊天记录")), livePart(roomPath(in), l.talk())),
 		l.Form(roomPath(in), h.Class("composer"),
 			g.If(in == room.Group, h.Select(h.Name("as"), h.Aria("label", l.T("Who speaks", "发言身份")),
 				h.Option(h.Value(string(room.Guest)), l.Text("Member", "成员")), h.Option(h.Value(string(room.Owner)), l.Text("Owner", "主人")))),
