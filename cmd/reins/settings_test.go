@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -133,7 +134,7 @@ slack = {bot_token = "xoxb-1", app_token = "xapp-1"}`, nil, needs)
 		t.Fatal(err)
 	}
 	sameZone := cmp.Comparer(func(a, b *time.Location) bool { return a.String() == b.String() })
-	if diff := cmp.Diff(want, got, sameZone, cmpopts.IgnoreUnexported(configs.Channel{}), cmpopts.IgnoreTypes(configs.ChannelKind{})); diff != "" {
+	if diff := cmp.Diff(want, got, sameZone, cmp.Exporter(func(reflect.Type) bool { return true }), cmpopts.IgnoreTypes(configs.ChannelKind{})); diff != "" {
 		t.Errorf("(-defaults +example):\n%s", diff)
 	}
 }
