@@ -19,7 +19,7 @@ import (
 	"reins/tasks"
 )
 
-// link is one channel's Host.
+// link is one channel's Host. Its reads and writes outlast an outage, since a channel may stop at an error.
 type link struct {
 	*Hub
 	channel Channel
@@ -97,21 +97,8 @@ func (l *link) CarryOut(tx *store.Tx, outcome Outcome) error {
 	return l.apply(tx, outcome.Batch)
 }
 
-// consult reads again if it is cut off, since a channel may stop at an error.
-func (l *link) consult(ctx context.Context, fn func(*store.Tx) error) error {
-	for {
-		if err := l.DB.Read(ctx, fn); !errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil {
-			return err
-		}
-	}
-}
-
-func (l *link) Load(ctx context.Context, prefix string) (state State, err error) {
-	err = l.consult(ctx, func(tx *store.Tx) (err error) {
-		state, err = tasks.ChannelState(tx, l.name, prefix)
-		return err
-	})
-	return state, err
+func (l *link) Load(ctx context.Context, prefix string) (State, error) {
+	return store.Consult(ctx, l.DB, func(tx *store.Tx) (State, error) { return tasks.ChannelState(tx, l.name, prefix) })
 }
 
 // Report waits out a database that is locked or full: letters stay held until it has taken an Up.
@@ -172,37 +159,30 @@ func (l *link) stateAfterFailure() chat.State {
 }
 
 func (l *link) Owner(ctx context.Context) (owner gates.OwnerAccount, found bool, err error) {
-	err = l.consult(ctx, func(tx *store.Tx) (err error) {
+	found, err = store.Consult(ctx, l.DB, func(tx *store.Tx) (found bool, err error) {
 		owner, found, err = l.Office.OwnerOn(tx, l.name)
-		return err
+		return found, err
 	})
 	return owner, found, err
 }
 
-func (l *link) Enabled(ctx context.Context, in chat.ID) (enabled bool, err error) {
-	err = l.consult(ctx, func(tx *store.Tx) error {
+func (l *link) Enabled(ctx context.Context, in chat.ID) (bool, error) {
+	return store.Consult(ctx, l.DB, func(tx *store.Tx) (bool, error) {
 		isGroup, err := gates.IsGroup(tx, in)
 		if err != nil {
-			return err
+			return false, err
 		}
 		if !isGroup {
 			standing, err := l.standingOf(tx, chat.Message{Chat: in, Direct: true, Sender: chat.UserID(in.Address())})
-			enabled = err == nil && !standing.Disabled
-			return err
+			return err == nil && !standing.Disabled, err
 		}
 		off, err := gates.HasFlag(tx, gates.OfChat(in), gates.IsDisabled)
-		enabled = err == nil && !off
-		return err
+		return err == nil && !off, err
 	})
-	return enabled, err
 }
 
-func (l *link) Asked(ctx context.Context, in chat.ID, thread string) (asked bool, err error) {
-	err = l.consult(ctx, func(tx *store.Tx) (err error) {
-		asked, err = memory.OthersAsked(tx, in, thread, "")
-		return err
-	})
-	return asked, err
+func (l *link) Asked(ctx context.Context, in chat.ID, thread string) (bool, error) {
+	return store.Consult(ctx, l.DB, func(tx *store.Tx) (bool, error) { return memory.OthersAsked(tx, in, thread, "") })
 }
 
 func (l *link) PairingCode(ctx context.Context) (code string, err error) {

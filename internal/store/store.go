@@ -106,6 +106,15 @@ func Get[T any](ctx context.Context, db *DB, fn func(*Tx) (T, error)) (value T, 
 	return value, err
 }
 
+// Consult is Get for a caller that must not fail in an outage: it reads again if it is cut off.
+func Consult[T any](ctx context.Context, db *DB, fn func(*Tx) (T, error)) (T, error) {
+	for {
+		if value, err := Get(ctx, db, fn); !errors.Is(err, ErrUnavailable) || ctx.Err() != nil {
+			return value, err
+		}
+	}
+}
+
 // Write runs fn in a transaction and returns once that is on disk. If it
 // returns an error, nothing that fn did is kept. The context only ends the
 // wait for a turn, so the result is never in doubt.
@@ -129,14 +138,8 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 // this process or another.
 func (db *DB) Await(ctx context.Context, holds func(*Tx) (bool, error)) error {
 	for {
-		changed, met := db.writer.nextChange(), false
-		err := db.Read(ctx, func(tx *Tx) (err error) {
-			met, err = holds(tx)
-			return err
-		})
-		if errors.Is(err, ErrUnavailable) && ctx.Err() == nil {
-			continue
-		}
+		changed := db.writer.nextChange()
+		met, err := Consult(ctx, db, holds)
 		if err != nil || met {
 			return err
 		}
