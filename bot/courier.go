@@ -40,13 +40,15 @@ type Courier struct {
 	// ReadFile reads from a chat's workspace. A Sharer needs it.
 	ReadFile func(ctx context.Context, in chat.ID, path string) ([]byte, error)
 
-	pacer *pacer
+	pacer *pacer // a Hub shares it with the channel's signs of work
 }
 
 // Run delivers until ctx ends.
 func (c Courier) Run(ctx context.Context) error {
 	traits := c.Channel.Traits()
-	c.pacer = newPacer(traits)
+	if c.pacer == nil {
+		c.pacer = newPacer(traits)
+	}
 	sender := tasks.Sender{
 		Process: c.Process, Channel: c.Channel.Name(), AtOnce: sendsAtOnce, Brief: traits.Brief,
 		NotBefore: c.pacer.notBefore, Deliver: c.deliver,

@@ -42,6 +42,7 @@ func (h *Hub) Open(build func(Host) Channel) Channel {
 	l := &link{Hub: h}
 	l.channel = build(l)
 	l.name, l.traits = l.channel.Name(), l.channel.Traits()
+	l.pacer = newPacer(l.traits)
 	l.standsBy.Store(h.Node != nil)
 	h.links[l.name] = l
 	if h.Commands != nil {

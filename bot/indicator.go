@@ -25,7 +25,8 @@ type Indicator interface {
 	// Indicate is given all the channel's slow requests, oldest first: at the start,
 	// and each second while there is work or it reports that some sign is still up.
 	// What it showed for any other request, before a restart too, must go.
-	Indicate(ctx context.Context, slow []Work) (showing bool)
+	// Before each post it asks takeTurn, which keeps to the pace of the letters.
+	Indicate(ctx context.Context, slow []Work, takeTurn func(chat.ID) bool) (showing bool)
 }
 
 // Work is a request that is slow.
@@ -43,7 +44,7 @@ func (l *link) indicate(ctx context.Context, channel Indicator) {
 			return
 		}
 		slow, err := store.Get(ctx, l.DB, l.slowWork)
-		if err == nil && !channel.Indicate(ctx, slow) {
+		if err == nil && !channel.Indicate(ctx, slow, l.pacer.takeSpare) {
 			err = l.DB.Await(ctx, func(tx *store.Tx) (bool, error) {
 				busy, err := tasks.Busy(tx, l.name, store.Now(), 1)
 				return len(busy) > 0, err

@@ -23,16 +23,17 @@ const relayTopic store.Topic = "relayed commands"
 
 const relayPrefix = "relayed/"
 
-// Serve runs a channel, and has deliver send its letters. Of several machines,
+// Serve runs a courier and its channel. Of several machines,
 // one leads each channel: it alone sends, so the pace holds, and speaks for its
 // health. The others wait to take over, and meanwhile listen if the channel is Plural.
-func (h *Hub) Serve(channel Channel, deliver func(context.Context) error) (lead, listen func(context.Context) error) {
-	l := h.links[channel.Name()]
+func (h *Hub) Serve(courier Courier) (lead, listen func(context.Context) error) {
+	l := h.links[courier.Channel.Name()]
+	courier.pacer = l.pacer
 	leading := make(chan struct{})
 	begun := sync.OnceFunc(func() { close(leading) })
 	lead = func(ctx context.Context) error {
 		for {
-			if err := l.lead(ctx, begun, deliver); !errors.Is(err, errOusted) {
+			if err := l.lead(ctx, begun, courier.Run); !errors.Is(err, errOusted) {
 				return err
 			}
 			l.standsBy.Store(true)
@@ -47,7 +48,7 @@ func (h *Hub) Serve(channel Channel, deliver func(context.Context) error) (lead,
 				return nil
 			}
 		}
-		return h.Run(ctx, channel)
+		return h.Run(ctx, courier.Channel)
 	}
 }
 

@@ -25,6 +25,7 @@ type link struct {
 	channel Channel
 	name    string
 	traits  Traits
+	pacer   *pacer
 
 	standsBy atomic.Bool // another machine leads the channel
 	up       atomic.Bool // of health, for where reporting cannot be locked

@@ -48,6 +48,8 @@ func later(a, b time.Time) time.Time {
 // chatPace counts turns apart from sends, because the channel's own pace can delay a turn.
 type chatPace struct{ turns, sends meter }
 
+func (c chatPace) isRested(now time.Time) bool { return c.turns.isRested(now) && c.sends.isRested(now) }
+
 // pacer spaces out the sends. A chat's backlog takes no turn from another chat before it is due.
 type pacer struct {
 	mu          sync.Mutex
@@ -69,12 +71,7 @@ func (p *pacer) notBefore(letter tasks.Letter) store.Time {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now() // monotonic, or a clock that went back would stop every send
-	p.forgetRested(now)
-	pace, known := p.chats[letter.Chat]
-	if !known {
-		pace = chatPace{newMeter(p.chatRates), newMeter(p.chatRates)}
-		p.chats[letter.Chat] = pace
-	}
+	pace := p.paceOf(letter.Chat, now)
 	at := now
 	if _, booked := p.booked[letter.ID]; !booked {
 		at = pace.turns.free(now)
@@ -88,6 +85,31 @@ func (p *pacer) notBefore(letter tasks.Letter) store.Time {
 	pace.sends.count(now)
 	p.channel.count(now)
 	return store.Time{}
+}
+
+// takeSpare takes a turn for a post that can wait, if the chat has been quiet. So letters keep their burst.
+func (p *pacer) takeSpare(in chat.ID) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	pace := p.paceOf(in, now)
+	if !pace.isRested(now) || !p.channel.isRested(now) || now.Before(p.pausedUntil) {
+		return false
+	}
+	for _, m := range []meter{p.channel, pace.turns, pace.sends} {
+		m.count(now)
+	}
+	return true
+}
+
+func (p *pacer) paceOf(in chat.ID, now time.Time) chatPace {
+	p.forgetRested(now)
+	pace, known := p.chats[in]
+	if !known {
+		pace = chatPace{newMeter(p.chatRates), newMeter(p.chatRates)}
+		p.chats[in] = pace
+	}
+	return pace
 }
 
 // refund gives back the turn of a send that a closed chat turned away.
@@ -113,6 +135,6 @@ func (p *pacer) forgetRested(now time.Time) {
 		return
 	}
 	p.sweptAt = now
-	maps.DeleteFunc(p.chats, func(_ chat.ID, pace chatPace) bool { return pace.turns.isRested(now) && pace.sends.isRested(now) })
+	maps.DeleteFunc(p.chats, func(_ chat.ID, pace chatPace) bool { return pace.isRested(now) })
 	maps.DeleteFunc(p.booked, func(_ int64, turn time.Time) bool { return now.Sub(turn) > time.Minute })
 }

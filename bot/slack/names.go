@@ -3,6 +3,8 @@ package slack
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,6 +25,7 @@ const (
 	nameLife     = 24 * time.Hour
 	namesEvery   = time.Second
 	namesWaiting = 256
+	mostNames    = 10_000
 )
 
 // entry is a person or a channel. Its name is empty if Slack would not say.
@@ -70,7 +73,19 @@ func (n *names) put(id string, e entry) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	e.name, e.since = tidyName(e.name), time.Now()
-	n.known[id] = e
+	if n.known[id] = e; len(n.known) > mostNames {
+		n.forgetOlderHalf()
+	}
+}
+
+// forgetOlderHalf spares the shared channels, since who is answered there depends on the mark.
+func (n *names) forgetOlderHalf() {
+	ids := slices.SortedFunc(maps.Keys(n.known), func(a, b string) int { return n.known[a].since.Compare(n.known[b].since) })
+	for _, id := range ids[:len(ids)/2] {
+		if !n.known[id].shared {
+			delete(n.known, id)
+		}
+	}
 }
 
 func (n *names) putUser(u *slack.User) {

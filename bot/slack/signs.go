@@ -43,7 +43,7 @@ func (s *sign) part(text string) bot.Part {
 }
 
 // Indicate implements bot.Indicator. What fails, or meets a rate limit, is tried at a later call.
-func (c *Channel) Indicate(ctx context.Context, slow []bot.Work) bool {
+func (c *Channel) Indicate(ctx context.Context, slow []bot.Work, takeTurn func(chat.ID) bool) bool {
 	if c.signs == nil && !c.loadSigns(ctx) {
 		return true
 	}
@@ -56,7 +56,7 @@ func (c *Channel) Indicate(ctx context.Context, slow []bot.Work) bool {
 		if wanted[s.key()] = true; c.signs[s.key()] == nil {
 			c.signs[s.key()] = s
 		}
-		c.show(ctx, c.signs[s.key()], work)
+		c.show(ctx, c.signs[s.key()], work, takeTurn)
 	}
 	for key, s := range c.signs {
 		if !wanted[key] && c.clear(ctx, s) {
@@ -84,7 +84,7 @@ func (c *Channel) record(ctx context.Context, s *sign) error {
 	return c.host.Commit(ctx, bot.Batch{State: bot.State{s.key(): bot.Encode(s)}})
 }
 
-func (c *Channel) show(ctx context.Context, s *sign, work bot.Work) {
+func (c *Channel) show(ctx context.Context, s *sign, work bot.Work, takeTurn func(chat.ID) bool) {
 	if s.finished = (time.Time{}); !s.reacted {
 		// No faster than Slack lets reactions be removed.
 		s.reacted = isSettled(c.try(ctx, method{"reactions.add", 20}, func(ctx context.Context) error {
@@ -99,7 +99,7 @@ func (c *Channel) show(ctx context.Context, s *sign, work bot.Work) {
 		return
 	}
 	switch text := strings.Join(c.Render(work.Status), "\n"); {
-	case s.Posted.IsZero():
+	case s.Posted.IsZero() && takeTurn(s.Chat):
 		_ = c.try(ctx, method{"chat.postMessage", 20}, func(ctx context.Context) error { return c.postStatus(ctx, s, text) })
 	case s.Status != "" && text != s.text:
 		s.edited = time.Now()

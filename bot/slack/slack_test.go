@@ -3,6 +3,7 @@ package slack
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"reins/bot"
+	"reins/internal/chat"
 	"reins/internal/standin"
 )
 
@@ -38,13 +40,37 @@ func slowWork(status string) []bot.Work {
 	return []bot.Work{{Chat: "slack:C1", Thread: "1.1", Key: "1.2", Since: time.Now().Add(-time.Hour), Status: status}}
 }
 
+func anyTime(chat.ID) bool { return true }
+
+func TestAStatusMessageWaitsForATurn(t *testing.T) {
+	workspace := standin.StartSlack(t)
+	c := open(t, workspace.URL, bot.State{})
+	c.Indicate(t.Context(), slowWork("early"), func(chat.ID) bool { return false })
+	c.Indicate(t.Context(), slowWork("in turn"), anyTime)
+	if posts := workspace.Posts(1); len(posts) != 1 || posts[0].Text != "in turn" {
+		t.Errorf("posts %v", posts)
+	}
+}
+
+func TestOnlyTheNewestNamesAreKeptButNoSharedChannelIsForgotten(t *testing.T) {
+	n := &open(t, "", nil).names
+	n.noteShared("CSHARED")
+	for i := range 3 * mostNames {
+		n.put(fmt.Sprint("U", i), entry{name: "a"})
+	}
+	newest := fmt.Sprint("U", 3*mostNames-1)
+	if len(n.known) > mostNames || n.get("U0").name != "" || n.get(newest).name != "a" || !n.get("CSHARED").shared {
+		t.Errorf("%d names; the oldest is %v, the newest %v, and the channel %v", len(n.known), n.get("U0"), n.get(newest), n.get("CSHARED"))
+	}
+}
+
 func TestOneStatusMessageIsEditedAndThenRemovedAfterARestart(t *testing.T) {
 	workspace, state := standin.StartSlack(t), bot.State{}
 	c := open(t, workspace.URL, state)
 	for _, status := range []string{"one", "one", "two", "too soon"} {
-		c.Indicate(t.Context(), slowWork(status))
+		c.Indicate(t.Context(), slowWork(status), anyTime)
 	}
-	if open(t, workspace.URL, state).Indicate(t.Context(), nil) || len(state) > 0 {
+	if open(t, workspace.URL, state).Indicate(t.Context(), nil, anyTime) || len(state) > 0 {
 		t.Errorf("a sign is left: %s", state)
 	}
 	posts := workspace.Posts(1)
@@ -58,9 +84,9 @@ func TestAStatusMessageInDoubtIsNotRepeatedAndIsFoundToBeRemoved(t *testing.T) {
 	workspace := standin.StartSlack(t)
 	workspace.BreakMethod("chat.postMessage", standin.Fault{Status: 500, Lands: true})
 	c := open(t, workspace.URL, bot.State{})
-	c.Indicate(t.Context(), slowWork("one"))
-	c.Indicate(t.Context(), slowWork("two"))
-	c.Indicate(t.Context(), nil)
+	c.Indicate(t.Context(), slowWork("one"), anyTime)
+	c.Indicate(t.Context(), slowWork("two"), anyTime)
+	c.Indicate(t.Context(), nil, anyTime)
 	if posts := workspace.Posts(1); len(posts) != 1 || !slices.Contains(workspace.Changes(0), "chat.delete "+posts[0].TS) {
 		t.Errorf("posts %v, and changes %q", posts, workspace.Changes(0))
 	}

@@ -210,7 +210,7 @@ func (e *engine) serve(ctx context.Context, channels ...bot.Channel) error {
 	}
 	start(func(ctx context.Context) error { return search.Keep(ctx, e.db) })
 	for _, channel := range channels {
-		lead, listen := e.hub.Serve(channel, bot.Courier{Process: e.process, Channel: channel, Log: e.log, ReadFile: e.fileToShare}.Run)
+		lead, listen := e.hub.Serve(bot.Courier{Process: e.process, Channel: channel, Log: e.log, ReadFile: e.fileToShare})
 		start(lead)
 		start(func(ctx context.Context) error {
 			if e.only != "" && e.process.AwaitServing(ctx, 1+len(channels)) != nil { // or another terminal might print our first answer
