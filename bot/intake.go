@@ -2,8 +2,12 @@ package bot
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
 
 	"reins/configs"
 	"reins/gates"
@@ -19,6 +23,8 @@ const (
 	pauseNoticeLasts = time.Hour
 	acknowledgeTime  = 3 * time.Minute // a sign of typing lasts as long
 	longestOverheard = 20              // bytes
+	// longestRequest is in characters, with all that came with it. A message on Slack has up to 40,000.
+	longestRequest = 200_000
 )
 
 // Commander knows the commands that need no model.
@@ -77,6 +83,9 @@ func (l *link) take(tx *store.Tx, m chat.Message) error {
 		return l.obeyOnce(tx, kept, func() error { return l.unlessBot(tx, m, standing, obey) })
 	}
 	text, files := l.worded(m)
+	if length := utf8.RuneCountInString(text); role == memory.Request && length > longestRequest {
+		return l.obeyOnce(tx, kept, func() error { return refuseLength(tx, m, length) })
+	}
 	kept.Text = text
 	id, fresh, err := memory.Record(tx, kept, role)
 	if err != nil || !fresh {
@@ -113,6 +122,11 @@ func (l *link) obeyOnce(tx *store.Tx, m chat.Message, obey func() error) error {
 		return err
 	}
 	return obey()
+}
+
+func refuseLength(tx *store.Tx, m chat.Message, length int) error {
+	language, _ := chat.LanguageOf(m.Text)
+	return tasks.Respond(tx, m, fmt.Sprintf(configs.PhrasesIn(language).RequestTooLong, humanize.Comma(int64(length)), humanize.Comma(longestRequest)))
 }
 
 func (l *link) edit(tx *store.Tx, m chat.Message) error {

@@ -260,3 +260,16 @@ func TestAFollowUpThatWasFirstReadAsBackgroundIsAnsweredOnce(t *testing.T) {
 		w.hears(w.a)
 	})
 }
+
+func TestARequestPastTheLimitIsRefusedOnceAndNotStored(t *testing.T) {
+	inWorld(t, bot.Traits{}, func(w *world) {
+		longest := strings.Repeat("字", 200_000)
+		w.answers[longest] = "read"
+		w.mention("m", longest)
+		w.hears(w.a, "read")
+		over := w.mention("m", longest+"字")
+		w.commit(bot.Batch{Messages: []chat.Message{over}})
+		w.hears(w.a, "太长了：有 200,001 字…200,000")
+		w.stores(`SELECT text FROM messages WHERE platform_key = '`+over.Key+`'`, "")
+	})
+}

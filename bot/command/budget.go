@@ -106,5 +106,8 @@ func (c *call) spentBy(id chat.ID) (string, error) {
 		return fmt.Sprintf(c.p.Spending, c.Office.Spent(c.p, a)), err
 	}
 	label, failed := tasks.ChatLabel(c.tx, id)
-	return label + " " + c.Office.Spent(c.p, a), cmp.Or(err, failed)
+	if id == c.m.Chat && c.m.Direct {
+		label = c.p.ThisDM
+	}
+	return label + c.p.Colon + c.Office.Spent(c.p, a), cmp.Or(err, failed)
 }

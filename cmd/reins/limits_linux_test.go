@@ -96,6 +96,7 @@ func BenchmarkLimitsOfLines(b *testing.B) {
 		command, want string
 	}{
 		{"chat line", "a", tooMuch, "chat", "longer than 1 MB"},
+		{"request", "a", 1 << 19, "chat", "too long: 524,288 characters"},
 		{"requests an hour", "@reins hi\n", 310, "chat --room r --as a", "limit"},
 		{"search line", "a", tooMuch, "memory search --batch", "longer than 1 MiB"},
 		{"audit record", "a", tooMuch, "verify --no-judge", "64 M"},
