@@ -11,6 +11,10 @@ type TaskPhrases struct {
 
 	ModelDown, ModelRefused, NoVerdict, Unconfirmed, NoAnswer, OutOfTime, OutOfSteps, OutOfRoom, Stuck, Internal string
 
+	Withheld string // follows what was wrong with an answer
+	// Advice that only an asker can take. HowToRetry takes the task's number.
+	AskAgain, AskLater, HowToRetry string
+
 	NightBroke string // takes the task's number
 
 	// What a withheld draft claimed, and the log does not show.
@@ -29,18 +33,21 @@ func taskPhrases(t either) TaskPhrases {
 	return TaskPhrases{
 		Task: t("(task %d)", "（任务 %d）"),
 
-		ModelDown:    t("I can't get an answer from the model right now. Please ask again later.", "模型暂时没有响应，请稍后再问。"),
+		ModelDown:    t("I can't get an answer from the model right now.", "模型暂时没有响应。"),
 		ModelRefused: t("The model would not take this request.", "模型没有接受这个请求。"),
-		NoVerdict:    t("I couldn't get my answer checked, so I'm not sending it. Please ask again later.", "回答没能完成核对，先不发了，请稍后再问。"),
+		NoVerdict:    t("I couldn't get my answer checked, so I'm not sending it.", "回答没能完成核对，先不发了。"),
 		Unconfirmed:  t("I couldn't confirm my answer, so I'm not sending it.", "回答没通过核对，就不发了。"),
-		NoAnswer:     t("The model gave no usable answer. Please ask again.", "模型没有给出可用的回答，请再问一次。"),
+		NoAnswer:     t("The model gave no usable answer.", "模型没有给出可用的回答。"),
 		OutOfTime:    t("I ran out of time before I had an answer.", "超时了，还没得出回答。"),
 		OutOfSteps:   t("I reached my limit of steps before I had an answer.", "步数用完了，还没得出回答。"),
 		OutOfRoom:    t("This is more text than the model can take at once.", "内容太长，模型一次装不下。"),
-		Stuck: t("I got the same result three times, so I stopped. To try again, tell me `retry %d`.",
-			"试了三次都是同样的结果，先停下了。想再试就对我说「重试 %d」。"),
-		NightBroke: t("The nightly reflection failed, so there is no report. `reins tasks show %d` has the cause.", "夜间复盘失败了，所以没有报告。原因见 `reins tasks show %d`。"),
-		Internal:   t("Something broke on my side, so I have no answer.", "我这边出了故障，没能回答。"),
+		Stuck:        t("I got the same result three times, so I stopped.", "试了三次都是同样的结果，先停下了。"),
+		Withheld:     t("I'm not sending my answer.", "回答就不发了。"),
+		AskAgain:     t("Please ask again.", "请再问一次。"),
+		AskLater:     t("Please ask again later.", "请稍后再问。"),
+		HowToRetry:   t("To try again, tell me `retry %d`.", "想再试就对我说「重试 %d」。"),
+		NightBroke:   t("The nightly reflection failed, so there is no report. `reins tasks show %d` has the cause.", "夜间复盘失败了，所以没有报告。原因见 `reins tasks show %d`。"),
+		Internal:     t("Something broke on my side, so I have no answer.", "我这边出了故障，没能回答。"),
 
 		NotDone: map[toolcall.Effect]string{
 			toolcall.Search:   t("No search was done for this.", "这次没搜成。"),
@@ -56,7 +63,7 @@ func taskPhrases(t either) TaskPhrases {
 			"unsourced_link":   t("I have no source for a link that I had cited.", "有链接找不到出处。"),
 			"unsourced_detail": t("A figure or quotation was not in its source.", "有数字或引文在出处里找不到。"),
 			"untested":         t("The change to the code is untested.", "代码改动没有经过测试。"),
-			"broken_rule":      t("My answer broke a rule of this chat.", "回答违反了本群的规则。"),
+			"broken_rule":      t("What I wrote broke a rule of this chat.", "写出的内容违反了本群的规则。"),
 		},
 		LeftOutOne: t("I left out %d statement that I couldn't confirm.", "没能核实的 %d 处已略去。"),
 		LeftOut:    t("I left out %d statements that I couldn't confirm.", "没能核实的 %d 处已略去。"),

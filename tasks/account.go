@@ -2,24 +2,17 @@ package tasks
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"net/url"
-	"path"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"reins/configs"
-	"reins/internal/literal"
 	"reins/internal/toolcall"
 )
 
 const (
-	accountLines  = 5
-	ledgerItems   = 3
-	longestTarget = 60
+	accountLines = 5
+	ledgerItems  = 3
 )
 
 // Account lists what the log shows, one line for each distinct thing and those
@@ -62,7 +55,11 @@ func ledger(p *configs.Phrases, calls []toolcall.Record, said []string) string {
 	var text strings.Builder
 	for _, outcome := range []toolcall.Outcome{toolcall.OK, toolcall.Failed, toolcall.Interrupted, toolcall.NotRun} {
 		if items := jobs[outcome]; len(items) > 0 {
-			fmt.Fprintf(&text, "\n- "+p.Ledger[outcome], len(items), strings.Join(condensed(p, items, ledgerItems), p.Comma))
+			shown := condensed(p, items, ledgerItems)
+			if len(shown) == 1 { // the line has the count already
+				shown = items[:1]
+			}
+			fmt.Fprintf(&text, "\n- "+p.Ledger[outcome], len(items), strings.Join(shown, p.Comma))
 		}
 	}
 	return text.String()
@@ -109,40 +106,4 @@ func wordsFor(p *configs.Phrases, call toolcall.Record, said []string) (deed, jo
 	}
 	name := target(call, said)
 	return fmt.Sprintf(p.Deeds[effect], name), fmt.Sprintf(p.Jobs[effect], name)
-}
-
-// target names a call's file, site or command. Arguments are the model's
-// unchecked text, so a name is shown only if it proved real, or was said in the chat.
-func target(call toolcall.Record, said []string) string {
-	var name string
-	switch args := ArgumentsOf(call); call.Effect {
-	case toolcall.Read, toolcall.Write:
-		name = args.Path
-	case toolcall.Exec:
-		name = args.Command
-	case toolcall.Fetch:
-		if link, err := url.Parse(args.URL); err == nil {
-			name = link.Hostname()
-		}
-	}
-	shown := slices.ContainsFunc(said, func(text string) bool { return strings.Contains(text, name) })
-	if call.Effect != toolcall.Exec {
-		unusual := func(r rune) bool {
-			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-/", r)
-		}
-		shown = (shown || call.Outcome == toolcall.OK) && len(path.Ext(name)) >= 2 && !strings.ContainsFunc(name, unusual)
-	}
-	if !shown || name == "" || utf8.RuneCountInString(name) > longestTarget {
-		return ""
-	}
-	return " " + literal.Span(name)
-}
-
-// Arguments are those by which a call names its target.
-type Arguments struct{ Path, URL, Command string }
-
-// ArgumentsOf reads a call's arguments. A malformed call names nothing.
-func ArgumentsOf(call toolcall.Record) (args Arguments) {
-	_ = json.Unmarshal([]byte(call.Args), &args)
-	return args
 }

@@ -44,7 +44,7 @@ func TestStopEndsTheWholeTreeAndBalancesTheLedger(t *testing.T) {
 	_, err = alive.Read(make([]byte, 1))
 	s.equal("the child's pipe", err, "EOF")
 	s.settled()
-	s.contains("the ledger", s.postsIn("C1", 3), "已停止任务 1。", "已完成 1 项：保存文件 `done.md`", "中断 1 项，结果未知：运行命令", "未开始 1 项：保存文件")
+	s.contains("the ledger", s.postsIn("C1", 3), "已停止任务 1。", "已完成 1 项：保存文件 `done.md`", "中断 1 项，结果未知：运行命令 `", "未开始 1 项：保存文件")
 	s.equal("the other task", s.postsIn("C2", 3), "re: 停车费怎么算")
 	s.equal("the posts", len(s.settled()), 3)
 	s.equal("the outcomes", s.trail(1).outcomes(), "ok interrupted not_run")

@@ -93,7 +93,7 @@ func TestNoVerdictIsNoPassAndTheOwnerIsToldOnce(t *testing.T) {
 func TestAJudgeThatNeverAnswersIsNoPass(t *testing.T) {
 	s := newSite(t, standin.Always("unchecked"), ask.Hang)
 	s.configure("[limits]\ntask_seconds = 1")
-	s.equal("the chat", s.chat("你好", "--as", "a"), "reins: 回答没能完成核对，先不发了，请稍后再问。（任务 1）\n")
+	s.equal("the chat", s.chat("你好", "--as", "a"), "reins: 回答没能完成核对，先不发了。请稍后再问。（任务 1）\n")
 	s.contains("the notice", s.chat(""), "核对模型给不出结论")
 }
 

@@ -23,13 +23,26 @@ func (a *attempt) giveUp(line string, cause error) *tasks.Result {
 	return &tasks.Result{Status: tasks.Failed, Reply: a.phrases().Numbered(line, a.lease.ID) + a.account(), Cause: cause.Error()}
 }
 
+// advised adds advice for an asker. A job has none, and a sub-agent's parent decides for itself.
+func (a *attempt) advised(line, advice string) string {
+	if a.lease.Kind != tasks.Answer {
+		return line
+	}
+	return line + a.phrases().Space + advice
+}
+
 func (a *attempt) account() string {
 	return tasks.Account(a.phrases(), slices.Concat(a.lasting(), a.delegated), a.scene.said)
 }
 
 // brokenOff ends a task whose breaker has tripped, after any verified draft of what it found.
 func (a *attempt) brokenOff(found string) *tasks.Result {
-	reply := strings.TrimSpace(found + "\n\n" + fmt.Sprintf(a.phrases().Stuck, a.lease.ID) + a.account())
+	p := a.phrases()
+	line := p.Numbered(p.Stuck, a.lease.ID)
+	if a.lease.Kind == tasks.Answer {
+		line = p.Stuck + p.Space + fmt.Sprintf(p.HowToRetry, a.lease.ID)
+	}
+	reply := strings.TrimSpace(found + "\n\n" + line + a.account())
 	return &tasks.Result{Status: tasks.Failed, Reply: reply, Cause: "the same result came three times"}
 }
 
@@ -51,7 +64,7 @@ func (a *attempt) lasting() []toolcall.Record {
 
 func (a *attempt) modelFailed(err error) *tasks.Result {
 	p, kind := a.phrases(), llm.KindOf(err)
-	line := p.ModelDown
+	line := a.advised(p.ModelDown, p.AskLater)
 	switch {
 	case errors.Is(err, errOutOfTime):
 		line = p.OutOfTime
@@ -77,7 +90,7 @@ func (a *attempt) onceIfLasting(kind llm.Kind) tasks.Once {
 }
 
 func (a *attempt) judgeFailed(err error) *tasks.Result {
-	result := a.giveUp(a.phrases().NoVerdict, fmt.Errorf("the judge gave no verdict: %w", err))
+	result := a.giveUp(a.advised(a.phrases().NoVerdict, a.phrases().AskLater), fmt.Errorf("the judge gave no verdict: %w", err))
 	result.Once = a.onceIfLasting(llm.KindOf(err))
 	result.Trouble = tasks.Trouble{Name: "judge", Notice: func(p *configs.Phrases) string {
 		if errors.Is(err, verify.ErrIncoherent) {

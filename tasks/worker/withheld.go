@@ -36,29 +36,44 @@ func (a *attempt) withheld() *tasks.Result {
 		verdict = a.steps[len(a.steps)-3]
 	}
 	var details []string
-	lead := p.NoAnswer
 	for _, finding := range verdict.Findings {
-		if details = append(details, finding.Detail); finding.Kind != verify.NotAnAnswer {
-			lead = p.Unconfirmed
-		}
+		details = append(details, finding.Detail)
 	}
-	line := strings.Join(append(a.shortfalls(verdict.Findings), lead), p.Space)
+	lines := a.shortfalls(verdict.Findings)
+	faults := slices.DeleteFunc(slices.Clone(verdict.Findings), func(f verify.Finding) bool { return f.Kind == verify.NotAnAnswer })
+	switch {
+	case len(faults) == 0:
+		lines = append(lines, a.advised(p.NoAnswer, p.AskAgain))
+	case len(lines) == 0:
+		lines = append(lines, p.Unconfirmed)
+	case slices.ContainsFunc(faults, a.leavesAQuestionOpen):
+		lines = append(lines, p.Withheld)
+	}
+	line := strings.Join(lines, p.Space)
 	return a.giveUp(line, fmt.Errorf("the verifier failed %d drafts; the last: %s", maxRepairs+1, strings.Join(details, " ")))
+}
+
+// leavesAQuestionOpen is false where the finding's line is an answer in itself, as "The reminder was not set" is.
+func (a *attempt) leavesAQuestionOpen(f verify.Finding) bool {
+	return a.shortfall(f) != a.phrases().NotDone[f.Effect] || a.shortfall(f) == "" || f.Effect == toolcall.Search || f.Effect == toolcall.Read
 }
 
 // shortfalls says which of a draft's claims the log does not back, without repeating any of them.
 func (a *attempt) shortfalls(findings []verify.Finding) (lines []string) {
-	p := a.phrases()
 	for _, finding := range findings {
-		line := p.Shortfalls[string(finding.Kind)]
-		if notDone, ok := p.NotDone[finding.Effect]; ok && line == "" && !a.mayHaveDone(finding.Effect) {
-			line = notDone
-		}
-		if line != "" && !slices.Contains(lines, line) {
+		if line := a.shortfall(finding); line != "" && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
 	return lines
+}
+
+func (a *attempt) shortfall(f verify.Finding) string {
+	line := a.phrases().Shortfalls[string(f.Kind)]
+	if line == "" && !a.mayHaveDone(f.Effect) {
+		return a.phrases().NotDone[f.Effect]
+	}
+	return line
 }
 
 // mayHaveDone reports whether a flat "it was not done" could be untrue.

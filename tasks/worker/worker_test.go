@@ -75,7 +75,7 @@ func notes() []standin.Use { return []standin.Use{{Tool: "write_file", Args: `{"
 func TestOnlyACallThatWorkedIsEvidence(t *testing.T) {
 	const (
 		withheld = "I couldn't confirm my answer, so I'm not sending it. (task 1)\n- "
-		notSaved = "The file was not saved. " + withheld + "Tried to save a file `notes.md`: "
+		notSaved = "The file was not saved. (task 1)\n- Tried to save a file `notes.md`: "
 	)
 	mustNotRun := func(*store.DB) (string, error) { t.Error("a denied call ran"); return "", nil }
 	for name, c := range map[string]struct {
@@ -88,7 +88,7 @@ func TestOnlyACallThatWorkedIsEvidence(t *testing.T) {
 		"a full disk": {[]gates.Gate{allowAll}, func(*store.DB) (string, error) { return "", tools.Fail(toolcall.DiskFull, "%w", syscall.ENOSPC) },
 			toolcall.Failed, verify.FailedCall, notSaved + "the disk is full"},
 		"a file that is not there": {[]gates.Gate{allowAll}, func(*store.DB) (string, error) { return "wrote it", nil },
-			toolcall.OK, verify.MissingFile, "The file was not saved. " + strings.TrimSuffix(withheld, "\n- ")},
+			toolcall.OK, verify.MissingFile, "The file was not saved. (task 1)"},
 		"a tool that panics": {[]gates.Gate{allowAll}, func(*store.DB) (string, error) { panic("bug") },
 			toolcall.Interrupted, verify.FailedCall, withheld + "Tried to save a file `notes.md`: interrupted, result unknown"},
 		"a gate that denies": {[]gates.Gate{func(gates.Request) gates.Decision { return gates.Decision{} }, allowAll}, mustNotRun, toolcall.Denied, verify.FailedCall, notSaved + "not allowed"},
