@@ -63,7 +63,7 @@ func channelPhrases(t either) ChannelPhrases {
 
 		HasMore:      t("(Mention me with `more` for the rest.)", "（@我 说「展开」看余下部分）"),
 		InFile:       t("The answer is long, so it is in this file.", "回答较长，放在这个文件里了。"),
-		StillWorking: t("Still working on task %d. Minutes: %d. Steps done: %d. Mention me with `stop` to stop it.", "任务 %d 还在进行：已用 %d 分钟，完成 %d 步。@我 说「停」可以叫停。"),
+		StillWorking: t("Still working on task %d after %d min (steps done: %d). Mention me with `stop` to stop it.", "任务 %d 还在进行：已用 %d 分钟，完成 %d 步。@我 说「停」可以叫停。"),
 		StillQueued:  t("Task %d is waiting for its turn.", "任务 %d 在排队。"),
 		SentAbove:    t("The rest is above.", "余下部分已经发在上面了。"),
 	}
