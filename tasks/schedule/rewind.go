@@ -10,11 +10,11 @@ import (
 // repeatsWithin is how far back the clock can go while a run that has been made stays made.
 const repeatsWithin = time.Hour
 
-// Rewind gives a new next run to each schedule that last ran at a time that is now well in the future.
+// Rewind gives a new next run to each schedule that was set or last ran at a time that is now well in the future.
 func (k *Keeper) Rewind(tx *store.Tx) error {
 	var ahead []Schedule
 	err := Each(tx, func(s Schedule) error {
-		if s.State == Active && s.Rule != "" && time.Until(time.UnixMilli(s.Runs.At)) > repeatsWithin {
+		if s.State == Active && s.Rule != "" && k.isAhead(s) {
 			ahead = append(ahead, s)
 		}
 		return nil
@@ -28,4 +28,11 @@ func (k *Keeper) Rewind(tx *store.Tx) error {
 		err = cmp.Or(err, k.advance(tx, s))
 	}
 	return err
+}
+
+// isAhead knows one that has not run by the runs that it would now pass over.
+func (k *Keeper) isAhead(s Schedule) bool {
+	soon := time.Now().Add(repeatsWithin).In(s.zone())
+	next, err := s.Rule.next(k.calendar(), soon, soon)
+	return time.UnixMilli(s.Runs.At).After(soon) || err == nil && next.Before(s.DueAt.Time)
 }
