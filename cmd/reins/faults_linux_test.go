@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"reins/internal/standin"
+	"reins/internal/store"
 )
 
 // limitFiles keeps a process from writing past a size in any file, as a full disk would.
@@ -44,6 +45,28 @@ func TestADiskThatTakesNoWritesIsWaitedOut(t *testing.T) {
 	s.wantPosts("re: one", "re: two")
 	s.equal("the health", s.probe(bot, "/healthz"), "200 ok")
 	s.equal("the worker's turns", s.modelCalls(), 2)
+}
+
+// This takes the 10 seconds for which a write waits. Package bot has a quick test that does not.
+func BenchmarkFaultOfALockedDatabase(b *testing.B) {
+	standin.NeedSQLite(b, "the database is a file")
+	for b.Loop() {
+		s := startSite(b, echoes, standin.Passes)
+		bot := s.runSettled()
+		var unheard standin.Event
+		s.must(standin.OpenDB(s, s.dir).Write(s.Context(), func(*store.Tx) error {
+			unheard = s.slack.Say(said{Channel: "DA", User: "UA", Text: "one"})
+			bot.log.Await("not acknowledging")
+			s.contains("the log", bot.log.String(), "another program has kept the database locked")
+			s.contains("the health", s.probe(bot, "/healthz"), "503 ")
+			s.equal("acknowledged", s.slack.IsAcked(unheard), false)
+			return nil
+		}))
+		s.slack.Acked(s.slack.Redeliver(unheard))
+		s.wantPosts("re: one")
+		s.equal("the health", s.probe(bot, "/healthz"), "200 ok")
+		bot.kill()
+	}
 }
 
 func TestADamagedDatabaseIsNamedAndABackupReplacesIt(t *testing.T) {
