@@ -13,6 +13,9 @@ import (
 	"reins/internal/toolcall"
 )
 
+// fileTooLarge is how a shell reports SIGXFSZ.
+const fileTooLarge = 128 + 25
+
 // Shell runs commands in a sandbox, in the chat's workspace.
 type Shell struct {
 	Sandbox    *sandbox.Sandbox
@@ -96,6 +99,9 @@ func (s Shell) runHere(ctx context.Context, scope Scope, args runArgs) (string, 
 	}
 	if result.TimedOut {
 		return "", Fail(toolcall.TimedOut, "%sstopped after %s, the limit for a command", output, s.Timeout)
+	}
+	if result.ExitCode == fileTooLarge {
+		return "", Fail(toolcall.TooLarge, "%sstopped for writing a file of over 1 GB, the limit for a command", output)
 	}
 	if output += fmt.Sprint("exit status ", result.ExitCode); result.ExitCode != 0 {
 		return "", Fail("", "%s", output)
