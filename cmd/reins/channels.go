@@ -19,7 +19,6 @@ import (
 	"reins/bot/wecom"
 	"reins/configs"
 	"reins/gates"
-	"reins/gates/secrets"
 	"reins/internal/chat"
 	"reins/internal/store"
 	"reins/selfmodify/probe"
@@ -155,5 +154,5 @@ func (e *engine) consultChannels() {
 // fileToShare masks a file as all that is stored is masked: a command may have written a key into it.
 func (e *engine) fileToShare(ctx context.Context, in chat.ID, path string) ([]byte, error) {
 	content, err := e.workspaces.Bytes(ctx, in, path)
-	return []byte(secrets.New(e.settings.Secrets()).Mask(string(content))), err
+	return []byte(e.mask(string(content))), err
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"reins/gates/secrets"
 	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/literal"
@@ -25,7 +24,7 @@ import (
 func (e *engine) newKeeper(client *http.Client) *schedule.Keeper {
 	return &schedule.Keeper{
 		DB: e.db, Office: e.office, Settings: e.settings.Schedules, Zone: e.settings.Zone, Only: e.only,
-		Fetch: tools.NewSource(client), Mask: secrets.New(e.settings.Secrets()).Mask, Log: e.log,
+		Fetch: tools.NewSource(client), Mask: e.mask, Log: e.log,
 	}
 }
 
