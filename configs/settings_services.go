@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // SelfHostedSearch is the search service that needs an address. Each other needs a key.
@@ -78,22 +77,4 @@ func readDatabase(t table) Database {
 		t.refuse("url", `must begin with "postgres://", or be empty for SQLite`)
 	}
 	return Database{URL: address}
-}
-
-// Alerts is how the owner hears that a channel is down.
-type Alerts struct {
-	WebhookURL    string        // for when no other channel can reach them
-	WebhookFormat string        // "slack", "wecom" or "feishu"
-	After         time.Duration // an outage shorter than this is not told
-}
-
-func readAlerts(t table) Alerts {
-	a := Alerts{
-		WebhookURL: t.address("webhook_url", "", "https", "http"), WebhookFormat: strings.ToLower(t.text("webhook_format", "slack")),
-		After: t.seconds("after_seconds", time.Minute),
-	}
-	if !slices.Contains([]string{"slack", "wecom", "feishu"}, a.WebhookFormat) {
-		t.refuse("webhook_format", `must be "slack", "wecom" (which DingTalk takes too) or "feishu"`)
-	}
-	return a
 }

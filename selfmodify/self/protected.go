@@ -27,11 +27,11 @@ func protected() []string {
 		// The database, and what keeps two nodes from doing one thing twice.
 		"internal/store/*.go", "tasks/process*", "tasks/duty*", "bot/lead*", "bot/fence*", "cmd/reins/node.go",
 		// The dispatcher.
-		"tasks/tools/dispatcher*", "tasks/tools/admission*", "tasks/tools/tool.go", "internal/toolcall", "internal/literal",
+		"tasks/tools/dispatcher*", "tasks/tools/admission*", "tasks/tools/tool.go", "tasks/tools/cases*", "internal/toolcall", "internal/literal",
 		// Approvals, and who may give them.
 		"tasks/approval*", "tasks/desk*", "tasks/proposal", "bot/command/approve*", "bot/command/command.go", "bot/command/owner*", "bot/intake*", "bot/optin*", "configs/phrases_approval*",
 		// This pipeline and the scorecard.
-		"selfmodify", "internal/panics", "internal/disk", "tasks/change*", "configs/settings_self*", "configs/settings_channels*", "configs/settings_repos*",
+		"selfmodify", "internal/panics", "internal/checkup", "internal/disk", "tasks/change*", "configs/settings_self*", "configs/settings_channels*", "configs/settings_repos*", "configs/settings_secrets*",
 		"cmd/reins/self*", "cmd/reins/eval*", "cmd/reins/coding*", "cmd/reins/run.go",
 		// What is built, and how it is checked.
 		"go.sum", "go.work*", "vendor", ".ci", ".golangci*",

@@ -31,7 +31,7 @@ func TestProtectedPaths(t *testing.T) {
 // A guard that is moved to another file must take its protection along.
 func TestEveryFileThatWiresAGuardIsProtected(t *testing.T) {
 	source := os.DirFS("../..")
-	unseen := []string{"gates.Standard(", "gates.Decide(", "gates.Roster{", "OwnerID() string {", "gates.Budget{", "Budget.UsedUp(", "Budget.Charge(",
+	unseen := []string{"gates.Standard(", "gates.Decide(", "gates.Roster{", "OwnerID() string {", ") ForOwner(", "gates.Budget{", "Budget.UsedUp(", "Budget.Charge(",
 		"tools.NewDispatcher(", "egress.New(", "sandbox.Enter(", "web.Console{", "http.SetCookie(", "bot.Fenced(", "ErrSeatLost ="}
 	guards := slices.Clone(unseen)
 	err := fs.WalkDir(source, ".", func(file string, _ fs.DirEntry, err error) error {
