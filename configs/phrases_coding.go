@@ -9,7 +9,7 @@ type CodingPhrases struct {
 	NotConfirmed, NotLanded, Kept, HowToRetry     string
 	StepFailed, RolledBack, NoChange, KeptMoving  string
 	Unregistered, CannotStart, InTheWay, NoReview string
-	CannotLand, DeployedOnly, CannotUndo          string
+	CannotLand, DeployedOnly, CannotUndo, AtLimit string
 	Overtaken, GoesOn, Moved, MovedWhileLanding   string
 	Faults, Warnings                              map[string]string
 }
@@ -56,6 +56,7 @@ func codingPhrases(t either) CodingPhrases {
 		NoReview:     t("The reviewer gave no verdict.", "审查模型没有给出结论。"),
 		CannotLand:   t("git refused: %s", "git 拒绝了：%s"),
 		DeployedOnly: t("Deploying the earlier commit again failed too, so look at what is running.", "重新部署原来的提交也失败了，请检查正在运行的版本。"),
+		AtLimit:      t("It reached the limit `%s`, which the settings can raise.", "它用完了 `%s` 的限额，可以在设置里调高。"),
 		CannotUndo:   t("Task %d merged nothing that can be reverted.", "任务 %d 没有可还原的合入。"),
 
 		Moved: t("The node that held this change has gone.", "存放这个改动的节点已经离线。"),

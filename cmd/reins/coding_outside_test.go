@@ -116,6 +116,11 @@ func TestAKillInTheChecksRedoesThemAndOneInADeployAsksAgain(t *testing.T) {
 	s.equal("the log", s.trail(2).outcomes(), "interrupted ok ok interrupted ok ok")
 }
 
+func TestAMakerThatRunsOutOfStepsNamesTheSetting(t *testing.T) {
+	s := newShop(t, literally, testsPass+"maker_steps = 1")
+	s.contains("the reply", s.chat("code: echo seven >> app.txt"), "did not finish. It reached the limit `maker_steps`")
+}
+
 func TestAPushNeedsTheOwnersYesAndLeavesTheBranchAlone(t *testing.T) {
 	s := newShop(t, literally, testsPass+"land = 'push'")
 	origin := s.At(s.TempDir())

@@ -124,7 +124,8 @@ func (j *job) hearOwnMaker(ctx context.Context) error {
 		return err
 	}
 	if trail.Status != tasks.Done {
-		made.Report, made.Broke = "", cmp.Or(trail.Cause, string(trail.Status))
+		cause := strings.Replace(trail.Cause, "(limits.task_", "(maker_", 1) // its limits are the repository's
+		made.Report, made.Broke = "", cmp.Or(cause, string(trail.Status))
 	}
 	for _, step := range trail.Steps {
 		made.Usage.Model = cmp.Or(made.Usage.Model, step.Usage.Model)

@@ -125,6 +125,11 @@ func (j *job) landed() tasks.Result {
 // stepFailed quotes the end of a log, where a failure mostly says why.
 func (j *job) stepFailed(r Result) string {
 	if fault, isOurs := j.words.Coding.Faults[r.Name]; isOurs { // its log holds a model's words
+		for _, limit := range []string{"maker_steps", "maker_seconds"} {
+			if r.Name == makerStep && strings.Contains(r.Log, "("+limit+")") {
+				return fault + j.words.Space + fmt.Sprintf(j.words.Coding.AtLimit, limit)
+			}
+		}
 		return fault
 	}
 	lines := slices.DeleteFunc(strings.Split(r.Log, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })

@@ -91,6 +91,9 @@ func (s *session) readClaude(line []byte) {
 	if event.IsError || event.Subtype != "success" { // an API error can come as a success
 		s.Report, s.Broke = "", cmp.Or(strings.Join(event.Errors, "; "), event.Result, event.Subtype, "it reported an error")
 	}
+	if event.Subtype == "error_max_turns" {
+		s.Broke += " (maker_steps)"
+	}
 }
 
 func (s *session) claudeCall(use claudeBlock) toolcall.Record {
