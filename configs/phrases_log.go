@@ -80,7 +80,7 @@ func logPhrases(t either) LogPhrases {
 			toolcall.NotRun:      t("it never started", "没有开始"),
 		},
 		Reasons: map[toolcall.Reason]string{
-			toolcall.BadArguments: t("it could not be done that way", "这样做行不通"),
+			toolcall.BadArguments: t("it could not be done that way", "做法行不通"),
 			toolcall.NotAllowed:   t("not allowed", "不允许"),
 			toolcall.NotFound:     t("not found", "找不到"),
 			toolcall.DiskFull:     t("the disk is full", "磁盘已满"),

@@ -70,7 +70,7 @@ func (c *call) onSchedules(typed string, change schedule.Change) action {
 	if len(numbers) == 0 || rest != "" {
 		return nil
 	}
-	return eachOf(numbers, func(n int64) (string, error) {
+	return c.eachTyped(numbers, func(n int64) (string, error) {
 		answer, _, err := c.changeSchedule(n, change)
 		return answer, err
 	})

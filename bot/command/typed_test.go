@@ -56,7 +56,7 @@ func TestCommandsAsPeopleTypeThem(t *testing.T) {
 		"request 12.\nThere is no request 13.": {"approve 12 13", "deny 12, 13", "approve 12 and 13"},
 		"nothing running":                      {"stop", "Stop!", "please stop", "stop @reins", "cancel", "stop it", "Stop, stop!", "stop the task", "stop all"},
 		"没有进行中":                                {"停", "停！！", "停一下", "取消", "停停停", "停！停！", "停止任务", "快停"},
-		"at most 20 numbers":                   {"stop" + strings.Repeat(" 1", 21)},
+		"at most 20 numbers":                   {"stop" + strings.Repeat(" 1", 21), "pause" + strings.Repeat(" 1", 21)},
 		"Tasks: 0 running":                     {"status", "Status?"},
 		"8,000,000 tokens":                     {"budget 8m", "budget 8,000,000 tokens", "Budget 8000K"},
 		"1,500,000 token":                      {"预算150万", "预算 １．５百万"},
