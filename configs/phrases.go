@@ -2,6 +2,8 @@ package configs
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 	"sync"
 
 	"reins/internal/chat"
@@ -79,4 +81,21 @@ func phrases(t either) *Phrases {
 // Numbered is a line followed by its task's number.
 func (p *Phrases) Numbered(line string, task int64) string {
 	return line + p.Space + fmt.Sprintf(p.Task, task)
+}
+
+// Some cuts a list to its first items, and counts the rest in a last one.
+func (p *Phrases) Some(items []string, most int) []string {
+	if len(items) <= most {
+		return items
+	}
+	return append(items[:most:most], fmt.Sprintf(p.More, len(items)-most))
+}
+
+// Numbers lists some numbers on one line.
+func (p *Phrases) Numbers(numbers []int64, most int) string {
+	items := make([]string, len(numbers))
+	for i, n := range numbers {
+		items[i] = strconv.FormatInt(n, 10)
+	}
+	return strings.Join(p.Some(items, most), p.Comma)
 }

@@ -73,8 +73,8 @@ func condensed(p *configs.Phrases, all []string, limit int) (lines []string) {
 			lines = append(lines, line)
 		}
 	}
-	if extra := len(lines) - limit; extra > 1 {
-		lines = slices.Replace(lines, limit, len(lines), fmt.Sprintf(p.More, extra))
+	if len(lines) > limit+1 {
+		lines = p.Some(lines, limit)
 	}
 	for i, line := range lines {
 		if times[line] > 1 {

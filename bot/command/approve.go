@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -160,13 +159,7 @@ func (c *call) whichOne(since store.Time) (action, error) {
 	return func() (string, error) { return fmt.Sprintf(c.p.WhichOne, c.list(numbers), numbers[0]), nil }, nil
 }
 
-func (c *call) list(numbers []int64) string {
-	items := make([]string, len(numbers))
-	for i, n := range numbers {
-		items[i] = strconv.FormatInt(n, 10)
-	}
-	return strings.Join(c.some(items), c.p.Comma)
-}
+func (c *call) list(numbers []int64) string { return c.p.Numbers(numbers, mostItems) }
 
 func readUndo(c *call, typed string) (action, error) {
 	numbers, rest := cutNumbers(typed)

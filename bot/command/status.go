@@ -16,12 +16,7 @@ import (
 // mostItems keeps a list within a phone's screen.
 const mostItems = 12
 
-func (c *call) some(items []string) []string {
-	if len(items) <= mostItems {
-		return items
-	}
-	return append(items[:mostItems:mostItems], fmt.Sprintf(c.p.More, len(items)-mostItems))
-}
+func (c *call) some(items []string) []string { return c.p.Some(items, mostItems) }
 
 // listed is a Markdown list under a title, or nothing if it has no items.
 func (c *call) listed(title string, items []string) []string {

@@ -83,11 +83,7 @@ func (c *call) backing(t tasks.Trail, claims []verify.Claim) (lines []string) {
 		quotes[source], latest[source] = append(quotes[source], quote), claim
 	}
 	for _, source := range sources {
-		shown := quotes[source][:min(len(quotes[source]), claimsOfASource)]
-		if rest := len(quotes[source]) - len(shown); rest > 0 {
-			shown = append(shown, fmt.Sprintf(c.p.More, rest))
-		}
-		lines = append(lines, strings.Join(shown, c.p.Comma)+" ← "+source)
+		lines = append(lines, strings.Join(c.p.Some(quotes[source], claimsOfASource), c.p.Comma)+" ← "+source)
 	}
 	return lines
 }

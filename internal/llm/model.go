@@ -173,11 +173,38 @@ type builder interface {
 	finish() (Reply, error)
 }
 
-// receive reads the raw reply, because go-openai's types drop the fields that
-// providers want back, and an error that comes inside a 200. next is nil unless a stream was asked for.
-func receive(x *exchange, b builder, next func() ([]byte, error)) (Reply, error) {
-	for x.whole == nil && next != nil {
-		event, err := next()
+type eventStream interface {
+	RecvRaw() ([]byte, error)
+	Close() error
+}
+
+// receive makes one of an API's two calls, and reads the raw reply, because go-openai's
+// types drop the fields that providers want back, and an error that comes inside a 200.
+func receive[Wire, Whole any, Stream eventStream](ctx context.Context, x *exchange, wire Wire, b builder,
+	plain func(context.Context, Wire) (Whole, error), streamed func(context.Context, Wire) (Stream, error),
+) (Reply, error) {
+	if x.model.Stream {
+		stream, err := streamed(ctx, wire)
+		if err != nil {
+			return Reply{}, err
+		}
+		defer stream.Close()
+		if err := readEvents(x, stream, b); err != nil {
+			return Reply{}, err
+		}
+	} else if _, err := plain(ctx, wire); x.whole == nil {
+		return Reply{}, err
+	}
+	if err := b.add(x.whole); err != nil {
+		return Reply{}, err
+	}
+	return b.finish()
+}
+
+// readEvents reads none if the reply came whole after all.
+func readEvents(x *exchange, stream eventStream, b builder) error {
+	for x.whole == nil {
+		event, err := stream.RecvRaw()
 		if errors.Is(err, io.EOF) {
 			break
 		}
@@ -185,13 +212,10 @@ func receive(x *exchange, b builder, next func() ([]byte, error)) (Reply, error)
 			err = b.add(event)
 		}
 		if err != nil {
-			return Reply{}, err
+			return err
 		}
 	}
-	if err := b.add(x.whole); err != nil {
-		return Reply{}, err
-	}
-	return b.finish()
+	return nil
 }
 
 func (m *model) chatCompletion(ctx context.Context, x *exchange, req Request) (_ Reply, err error) {
@@ -202,16 +226,6 @@ func (m *model) chatCompletion(ctx context.Context, x *exchange, req Request) (_
 	if x.body, err = json.Marshal(wireRequest(head, req)); err != nil {
 		return Reply{}, err
 	}
-	if !m.Stream {
-		if _, err := m.api(x).CreateChatCompletion(ctx, head); x.whole == nil {
-			return Reply{}, err
-		}
-		return receive(x, &assembly{}, nil)
-	}
-	stream, err := m.api(x).CreateChatCompletionStream(ctx, head)
-	if err != nil {
-		return Reply{}, err
-	}
-	defer stream.Close()
-	return receive(x, &assembly{}, stream.RecvRaw)
+	api := m.api(x)
+	return receive(ctx, x, head, &assembly{}, api.CreateChatCompletion, api.CreateChatCompletionStream)
 }

@@ -66,18 +66,8 @@ func (m *model) response(ctx context.Context, x *exchange, req Request) (Reply, 
 		function.Parameters["strict"] = false // or every optional argument would be demanded
 		wire.Tools = append(wire.Tools, function)
 	}
-	if !m.Stream {
-		if _, err := m.api(x).CreateResponse(ctx, wire); x.whole == nil {
-			return Reply{}, err
-		}
-		return receive(x, &response{}, nil)
-	}
-	stream, err := m.api(x).CreateResponseStream(ctx, wire)
-	if err != nil {
-		return Reply{}, err
-	}
-	defer stream.Close()
-	return receive(x, &response{}, stream.RecvRaw)
+	api := m.api(x)
+	return receive(ctx, x, wire, &response{}, api.CreateResponse, api.CreateResponseStream)
 }
 
 // response is a whole reply. A stream's last event holds one too, so the deltas are not read.

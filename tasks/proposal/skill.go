@@ -33,7 +33,7 @@ func OnSkills(tx *store.Tx) ([]Proposal, error) {
 
 func (p Proposal) skillWords(words *configs.Phrases) string {
 	b := p.Basis.Skill
-	cited := strings.ReplaceAll(strings.Trim(fmt.Sprint(b.Tasks), "[]"), " ", words.Comma)
+	cited := words.Numbers(b.Tasks, len(b.Tasks))
 	return strings.Join([]string{
 		fmt.Sprintf(words.ProposesSkill[string(p.Kind)], p.ID, literal.Span(b.Name), literal.Span(p.Chat), cited),
 		literal.Block(p.Text), words.SkillIsShared,

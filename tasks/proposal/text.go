@@ -118,9 +118,9 @@ func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Locat
 	}
 	switch {
 	case p.Kind == Instinct:
-		lines = append(lines, fmt.Sprintf(words.InChats, len(b.Shared), someOf(words, b.Shared)))
+		lines = append(lines, fmt.Sprintf(words.InChats, len(b.Shared), words.Numbers(b.Shared, rulesShown)))
 		if len(b.Ends) > 0 {
-			lines = append(lines, fmt.Sprintf(words.Replaces, someOf(words, b.Ends)))
+			lines = append(lines, fmt.Sprintf(words.Replaces, words.Numbers(b.Ends, rulesShown)))
 		}
 	case p.Kind == Rule:
 		lines = append(lines, fmt.Sprintf(words.Evidence, words.Sources[string(b.Source)], byDay(words, b.Seen, zone)))
@@ -137,14 +137,6 @@ func (p Proposal) reasons(tx *store.Tx, words *configs.Phrases, zone *time.Locat
 		lines = append(lines, words.NoRoom)
 	}
 	return lines, cmp.Or(err, failed)
-}
-
-func someOf(words *configs.Phrases, rules []int64) string {
-	items := strings.Fields(strings.Trim(fmt.Sprint(rules[:min(len(rules), rulesShown)]), "[]"))
-	if len(rules) > rulesShown {
-		items = append(items, fmt.Sprintf(words.More, len(rules)-rulesShown))
-	}
-	return strings.Join(items, words.Comma)
 }
 
 // byDay counts the mistakes of the latest days, as in "Oct 6 ×1, Oct 9 ×2".

@@ -25,6 +25,10 @@ const (
 	textShown    = 160
 )
 
+// requestAndReply ends a query on the task $1. It goes by way of the messages, so that what is hidden stays hidden.
+const requestAndReply = `m.text, COALESCE((SELECT text FROM messages WHERE reply_to <> 0 AND reply_to = m.id AND task_id = t.id AND role || '' = 'answer'), '')
+	FROM bot_tasks t JOIN messages m ON m.id = t.message_id WHERE t.id = $1 AND m.role || '' = 'request' `
+
 // brief is one chat's day, and holds nothing of any other chat.
 type brief struct {
 	Day     string        `json:"day"`
@@ -70,10 +74,9 @@ type shownNote struct {
 
 func (n *night) briefOf(tx *store.Tx, a activity, day time.Time) (brief, error) {
 	b := brief{Day: day.Format(time.DateOnly), lessons: map[id]learned.Lesson{}, rules: map[id]learned.Rule{}, notes: map[id]memory.Note{}}
-	for _, task := range a.latest { // by way of the messages, so that what is hidden stays hidden
-		t, found, err := store.One(tx, func(t *shownTask) []any { return []any{&t.ID, &t.message, &t.language, &t.Request, &t.Reply} }, `
-			SELECT t.id, m.id, t.language, m.text, COALESCE((SELECT text FROM messages WHERE reply_to <> 0 AND reply_to = m.id AND task_id = t.id AND role || '' = 'answer'), '')
-			FROM bot_tasks t JOIN messages m ON m.id = t.message_id WHERE t.id = $1 AND m.role || '' = 'request'`, task)
+	for _, task := range a.latest {
+		t, found, err := store.One(tx, func(t *shownTask) []any { return []any{&t.ID, &t.message, &t.language, &t.Request, &t.Reply} },
+			`SELECT t.id, m.id, t.language, `+requestAndReply, task)
 		if err != nil {
 			return b, err
 		}

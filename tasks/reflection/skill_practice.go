@@ -102,17 +102,14 @@ func practiceIn(tx *store.Tx, in chat.ID, successes []int64) (practice, error) {
 }
 
 // addSuccesses takes tasks that drew no lesson and used no skill, where enough of them used the same tools.
-// It reads their words by way of the messages, so that what is hidden stays hidden.
 func (p *practice) addSuccesses(tx *store.Tx, ids, spent []int64) (err error) {
 	if len(ids) < successesForSkill {
 		return nil
 	}
 	alike := map[string]int{}
 	for _, task := range slices.Backward(ids) {
-		s, found, unread := store.One(tx, func(s *success) []any { return []any{&s.ID, &s.endedAt, &s.Request, &s.Reply} }, `
-			SELECT t.id, t.ended_at, m.text, COALESCE((SELECT text FROM messages WHERE reply_to <> 0 AND reply_to = m.id AND task_id = t.id AND role || '' = 'answer'), '')
-			FROM bot_tasks t JOIN messages m ON m.id = t.message_id
-			WHERE t.id = $1 AND m.role || '' = 'request' AND NOT EXISTS (SELECT 1 FROM lessons WHERE about = t.id AND removed_at = 0)`, task)
+		s, found, unread := store.One(tx, func(s *success) []any { return []any{&s.ID, &s.endedAt, &s.Request, &s.Reply} },
+			`SELECT t.id, t.ended_at, `+requestAndReply+`AND NOT EXISTS (SELECT 1 FROM lessons WHERE about = t.id AND removed_at = 0)`, task)
 		used, skill, failed := usedBy(tx, task)
 		if err = cmp.Or(err, unread, failed); found && len(used) > 0 && skill == "" && !slices.Contains(spent, task) {
 			s.Request, s.Reply, s.Tools = clip.Line(s.Request, textShown), clip.Line(s.Reply, textShown), used
