@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"reins/internal/chat"
 )
@@ -98,4 +99,15 @@ func (p *Phrases) Numbers(numbers []int64, most int) string {
 		items[i] = strconv.FormatInt(n, 10)
 	}
 	return strings.Join(p.Some(items, most), p.Comma)
+}
+
+// Span words a length of time in whole hours or minutes, where it can.
+func (p *Phrases) Span(length time.Duration) string {
+	switch {
+	case length%time.Hour == 0:
+		return fmt.Sprintf(p.Hours, length/time.Hour)
+	case length%time.Minute == 0:
+		return fmt.Sprintf(p.Minutes, length/time.Minute)
+	}
+	return length.String()
 }

@@ -5,8 +5,8 @@ type BudgetPhrases struct {
 	// To a member. Each takes the time at which the limit resets.
 	TooManyRequests, MemberSpent, ChatSpent, DaySpent string
 
-	RequestTooLong string // takes its length, and the limit
-	ThisDM         string
+	RequestTooLong   string // takes its length, and the limit
+	ThisDM, TheNight string // what a budget is for
 
 	// To the owner.
 	HowToRaise, DayNearlySpent, ChatNearlySpent string
@@ -19,6 +19,7 @@ func budgetPhrases(t either) BudgetPhrases {
 		RequestTooLong: t("That is too long: %s characters, and I take up to %s. Send a part of it, or share it as a file.",
 			"太长了：有 %s 字，我一次最多收 %s 字。可以只发一部分，或者发成文件。"),
 		ThisDM:          t("This DM", "这个私聊"),
+		TheNight:        t("The nightly reflection", "夜间复盘"),
 		TooManyRequests: t("You have reached your limit of requests for this hour. It resets at %s.", "你这一小时的提问次数用完了，%s 恢复。"),
 		MemberSpent:     t("You have used up your budget for today. It resets at %s.", "你今天的额度用完了，%s 恢复。"),
 		ChatSpent:       t("This chat has used up its budget for today. It resets at %s.", "本群今天的额度用完了，%s 恢复。"),

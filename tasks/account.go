@@ -55,7 +55,7 @@ func ledger(p *configs.Phrases, calls []toolcall.Record, said []string) string {
 	var text strings.Builder
 	for _, outcome := range []toolcall.Outcome{toolcall.OK, toolcall.Failed, toolcall.Interrupted, toolcall.NotRun} {
 		if items := jobs[outcome]; len(items) > 0 {
-			shown := condensed(p, items, ledgerItems)
+			shown := withEachVerbOnce(condensed(p, items, ledgerItems))
 			if len(shown) == 1 { // the line has the count already
 				shown = items[:1]
 			}
@@ -63,6 +63,19 @@ func ledger(p *configs.Phrases, calls []toolcall.Record, said []string) string {
 		}
 	}
 	return text.String()
+}
+
+// withEachVerbOnce makes "save a file `a`, `b`" of "save a file `a`, save a file `b`".
+func withEachVerbOnce(jobs []string) []string {
+	var before string
+	for i, job := range jobs {
+		verb, name, named := strings.Cut(job, " `")
+		if named && verb == before {
+			jobs[i] = "`" + name
+		}
+		before = verb
+	}
+	return jobs
 }
 
 // condensed gives each distinct line once, and about limit of them.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"reins/configs"
@@ -92,11 +91,7 @@ func (a Approval) Case(tx *store.Tx, p *configs.Phrases, t Task) (string, error)
 
 func (o *Office) requestText(tx *store.Tx, p *configs.Phrases, a Approval, t Task) (string, error) {
 	text, err := a.Case(tx, p, t)
-	life := fmt.Sprintf(p.Minutes, o.Approvals.Life/time.Minute)
-	if o.Approvals.Life%time.Hour == 0 {
-		life = fmt.Sprintf(p.Hours, o.Approvals.Life/time.Hour)
-	}
-	return text + "\n" + fmt.Sprintf(p.HowToDecide, a.ID, life), err
+	return text + "\n" + fmt.Sprintf(p.HowToDecide, a.ID, p.Span(o.Approvals.Life)), err
 }
 
 func grantsText(p *configs.Phrases, g toolcall.Grants) string {

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"testing"
 
+	"reins/configs"
+	"reins/internal/chat"
 	"reins/internal/toolcall"
 )
 
@@ -35,5 +37,16 @@ func TestACommandIsNamedOnlyByWordsThatAreNotTheModels(t *testing.T) {
 		if got := target(toolcall.Record{Effect: toolcall.Exec, Args: string(args)}, []string{"label the issues, then make test"}); got != want {
 			t.Errorf("%q is named %q, want %q", command, got, want)
 		}
+	}
+}
+
+func TestALedgerGivesEachVerbAndEachCountOnce(t *testing.T) {
+	saves := func(path string, outcome toolcall.Outcome) toolcall.Record {
+		return toolcall.Record{Effect: toolcall.Write, Args: `{"path":"` + path + `"}`, Outcome: outcome}
+	}
+	calls := []toolcall.Record{saves("a.md", toolcall.OK), saves("b.md", toolcall.OK), saves("c.md", toolcall.NotRun), saves("d.md", toolcall.NotRun)}
+	const want = "\n- Done (2): save a file `a.md`, `b.md`\n- Not started (2): save a file"
+	if got := ledger(configs.PhrasesIn(chat.English), calls, nil); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -108,6 +108,8 @@ func (c *call) spentBy(id chat.ID) (string, error) {
 	label, failed := tasks.ChatLabel(c.tx, id)
 	if id == c.m.Chat && c.m.Direct {
 		label = c.p.ThisDM
+	} else if id == tasks.Nightly {
+		label = c.p.TheNight
 	}
 	return label + c.p.Colon + c.Office.Spent(c.p, a), cmp.Or(err, failed)
 }

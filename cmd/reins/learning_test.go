@@ -264,7 +264,7 @@ func TestReflectionKeepsToItsTokensAndWorksWithoutAModel(t *testing.T) {
 		t.Errorf("%d calls for four chats", calls)
 	}
 	s.await(`SELECT 1 WHERE (SELECT count(*) FROM reflections) = 4`)
-	s.contains("the owner's figures", s.chat("budget"), "reins:nightly")
+	s.contains("the owner's figures", s.chat("budget"), "The nightly reflection: ")
 
 	s.chat("@reins the tests?\n@reins the tests now?", "--room", "a")
 	s.model.Rescript(func(ask) say { return say{Status: http.StatusUnauthorized} }, standin.Passes)

@@ -145,8 +145,8 @@ func BenchmarkLimitsOfCoding(b *testing.B) {
 		{"request", "", strings.Repeat("a", 6001), 1, nil, "6000"},
 		{"started", "", "a", 4, shell("true", report), "at most 3"},
 		{"diff", testsPass, "a", 1, shell("seq 100000 > app.txt", report), "too much to review"},
-		{"steps", testsPass + "maker_steps = 2", "a", 1, endless, "The maker did not finish"},
-		{"round's time", testsPass + "maker_seconds = 1", "a", 1, ask.Hang, "The maker did not finish"},
+		{"steps", testsPass + "maker_steps = 2", "a", 1, endless, "the limit `maker_steps`"},
+		{"round's time", testsPass + "maker_seconds = 1", "a", 1, ask.Hang, "the limit `maker_seconds`"},
 		{"check's time", "test = 'sleep 100'\ncheck_seconds = 1", "a", 1, shell("echo a > app.txt", report), "stopped after 1s"},
 	} {
 		b.Run(c.name, func(b *testing.B) {

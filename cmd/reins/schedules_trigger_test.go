@@ -105,7 +105,7 @@ func TestAWatchCallsTheModelOnlyForAChangeAndOutlivesAKill(t *testing.T) {
 	var body atomic.Value
 	body.Store(page("up", "1"))
 	address := s.watchedSite(&body)
-	s.contains("the confirmation", s.chat("watch it "+watching(address)), "Watching `"+address+"` for changes. Set (2): every 1h")
+	s.contains("the confirmation", s.chat("watch it "+watching(address)), "Watching `"+address+"` for changes. Set (2): every 1 h")
 	check := func(now string) string {
 		body.Store(now)
 		s.makeDue()
@@ -139,7 +139,7 @@ func TestAWatchPassesTheGatesOfAFetch(t *testing.T) {
 	body.Store("text")
 	address := s.watchedSite(&body)
 	s.as("a", "watch it "+watching(address))
-	s.contains("a member's", s.chat(""), "watch `"+address+"`, checking `every 1h (")
+	s.contains("a member's", s.chat(""), "watch `"+address+"`, checking `every 1 h (")
 	s.editSettings("[egress]", "[[permissions]]\ntool = 'web_fetch'\nargument = '*/status'\nverdict = 'deny'\n[egress]")
 	s.contains("a denied address", s.chat("watch it "+watching(address)), "the owner does not allow this")
 	s.configure("")

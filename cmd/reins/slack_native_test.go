@@ -73,7 +73,7 @@ func TestASlowTaskShowsSignsUntilItIsStoppedEvenAcrossACrash(t *testing.T) {
 	s.equal("the first change", s.slack.Changes(1)[0], "reactions.add "+asked.TS)
 	s.exec(`UPDATE bot_tasks SET ready_at = ready_at - 600000`)
 	status := s.posted(1)
-	s.contains("the status", status.Text, "Still working on task 1 after 1 min", "`stop`")
+	s.contains("the status", status.Text, "Still working on task 1 after 10 min", "`stop`")
 	bot.kill()
 	s.run()
 	s.tell("C1", "UA", asked.TS, standin.Mention+" stop")

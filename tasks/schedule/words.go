@@ -50,7 +50,7 @@ func zoneWords(p *configs.Phrases, s Schedule) string {
 // words puts the common rules into words, and shows any other as it is.
 func (r Rule) words(p *configs.Phrases) string {
 	if span, ok := r.span(); ok {
-		return fmt.Sprintf(p.EverySpan, spanText(span))
+		return fmt.Sprintf(p.EverySpan, p.Span(span))
 	}
 	line, workdays := r.cronLine()
 	times := fmt.Sprintf(p.ByCron, line)
