@@ -77,6 +77,11 @@ func (s busyMonths) plantRows() {
 		}
 		s.exec(fmt.Sprint(`UPDATE numbers SET last = last + `, count))
 	}
+	if standin.OnPostgres() { // whose next id does not follow those that were given
+		for _, table := range []string{"messages", "outbox"} {
+			s.exec(fmt.Sprintf(`SELECT setval(pg_get_serial_sequence('%s', 'id'), max(id)) FROM %[1]s`, table))
+		}
+	}
 }
 
 // askLeave leaves requests that wait for the owner.
@@ -88,16 +93,16 @@ func (s busyMonths) askLeave() {
 	s.await(fmt.Sprint(`SELECT 1 WHERE (SELECT count(*) FROM approvals WHERE status = 'pending') >= `, waiting))
 }
 
-// converse leaves a member with an answer that came short, and a question to answer.
+// converse leaves a member with a question to answer, and then an answer that came short.
 func (s busyMonths) converse(channel, user string) {
-	s.tell(channel, user, "", standin.Mention+" "+strings.Repeat("Say more of it. ", 400))
 	s.tell(channel, user, "", standin.Mention+` ask_user {"question":"Which chapter?"}`)
 	s.await(`SELECT 1 FROM bot_tasks WHERE waits_for = 'answer' AND sender = '` + user + `'`)
-	s.await(`SELECT 1 FROM outbox WHERE brief > 0 AND status = 'sent' AND chat = 'slack:` + channel + `'`)
+	s.tell(channel, user, "", standin.Mention+" "+strings.Repeat("Say all of it. ", 400))
+	s.await(`SELECT 1 FROM outbox WHERE status = 'sent' AND text LIKE '%all of it%' AND chat = 'slack:` + channel + `'`)
 }
 
-// loseWeChatGroups has a fresh login after which every group waits to be attached.
-func (s busyMonths) loseWeChatGroups() *weChatSite {
+// inWeChatGroups is another bot, which is enabled in groups of 200.
+func (s busyMonths) inWeChatGroups() *weChatSite {
 	w := startWeChatSite(s.TB, withSlack, echoes)
 	var enabling []wxSaid
 	for i := range 3 * s.scale {
@@ -111,8 +116,6 @@ func (s busyMonths) loseWeChatGroups() *weChatSite {
 	}
 	w.wx.logIn(w.site)
 	w.do(enabling...)
-	w.logInAfresh()
-	w.toldOnSlack("W1")
 	return w
 }
 

@@ -44,7 +44,7 @@ const (
 	weChatCommands = `login; detach W1; attach W2; attach`
 
 	otherPages = `/room?in=group; /tasks?show=open; /tasks?show=caught; /tasks?show=failed; /tasks?show=cancelled; /tasks/{task}; /rules/{rule};
-		/memory?chat=slack:C1; /memory?chat=slack:C1&q=topic7; /memory/{note}?chat=slack:C1; /reports?day=yesterday; /chats/one?chat=slack:C1; /changes/{change};
+		/memory?chat=slack:C1; /memory?chat=slack:C1&q=topic7; /memory/{note}?chat=slack:C1; /reports?day=yesterday; /chats/one?chat=slack:C1;
 		/healthz; /metrics`
 )
 
@@ -86,9 +86,13 @@ func (s busyMonths) timeAll() {
 	bot := s.startUntil(s.Context(), "", "run")
 	v := s.visit(bot)
 	s.askLeave()
+	pages := append(sections(), entries(otherPages)...)
+	if !standin.OnPostgres() { // which refuses a change of the settings
+		pages = append(pages, "/changes/{change}")
+	}
 	for range 3 {
 		s.timeCommands(repeatedCommands)
-		for _, path := range append(sections(), entries(otherPages)...) {
+		for _, path := range pages {
 			s.time("page ", path, func(path string) { v.get(path) })
 		}
 	}
@@ -105,11 +109,12 @@ func (s busyMonths) timeAll() {
 	if standin.OnPostgres() {
 		s.timeCommands("migrate", "--data", restored, "--to", standin.Server(s, s.TempDir()).URL)
 	}
-	w := s.loseWeChatGroups()
+	w := s.inWeChatGroups()
 	s.site = w.site
-	s.timeChat("owner: ", "D0OWNER", ownerID, weChatCommands)
-	w.wx.pair(s.site)
 	s.timeCommands("unpair wechat")
+	w.logInAfresh()
+	w.toldOnSlack("W1")
+	s.timeChat("owner: ", "D0OWNER", ownerID, weChatCommands)
 }
 
 func (s busyMonths) time(kind, entry string, do func(filled string)) {
