@@ -20,9 +20,11 @@ archives:
     files:
       - LICENSE
       - README*.md
+      - CONTRIBUTING.md
       - docs
       - configs/reins.example.toml
       - configs/reins.service
+      - configs/slack-manifest.json
 
 checksum:
   name_template: checksums.txt
