@@ -103,7 +103,7 @@ func TestWhyShowsWhatBacksTheLastAnswer(t *testing.T) {
 	s.as("a", "read "+address)
 	s.as("b", "the capital of France?")
 	why := s.as("a", "why")
-	s.contains("a's", why, "Task 1 passed the checks of code and of the judge.", "rejected: 1", "`I read the page.`, `4` ← Read a page", address)
+	s.contains("a's", why, "Task 1 passed the checks of code and of the judge.", "rejected: 1", "`I read the page.`, `4%` ← Read a page", address)
 	s.lacks("a's", why, "97")
 	s.contains("b's", s.as("b", "依据"), "没有调用工具")
 	s.equal("from another chat", s.chat("why 1", "--as", "a"), "reins: I have no such answer here.\n")
