@@ -19,11 +19,25 @@ func TestAChatsNewestRowsAreReadByItsIndexWhateverTheOtherChatsHold(t *testing.T
 		if text := strings.Join(plan, "\n"); !strings.Contains(text, "Backward using messages_in_chat") {
 			t.Errorf("the plan:\n%s", text)
 		}
-		sampled, unread := store.Exists(tx, `SELECT 1 FROM pg_stats WHERE schemaname = current_schema()`)
-		if sampled {
-			t.Error("the server keeps samples of the rows")
+		return cmp.Or(err, failed)
+	})
+}
+
+// An index on an expression has statistics of its own, which no erasure reaches.
+func TestTheServerKeepsNoSamplesOfOurText(t *testing.T) {
+	standin.NeedPostgres(t)
+	mustWrite(t, standin.OpenDB(t, t.TempDir()), func(tx *store.Tx) error {
+		err := cmp.Or(
+			tx.Exec(`INSERT INTO messages (chat, thread, role, sender, sender_name, text, sent_at) VALUES ('a', '', 'talk', '', '', 'a secret', 1)`),
+			tx.Exec(`INSERT INTO search_terms (rowid, part, scope, terms) VALUES (1, 0, 'a', 'a secret')`), tx.Exec(`ANALYZE messages, search_terms`))
+		sampled, failed := store.All(tx, store.Value[string], `
+			SELECT CAST(tablename AS TEXT) FROM pg_stats WHERE schemaname = current_schema()
+			UNION SELECT CAST(relname AS TEXT) FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_attribute ON attrelid = indexrelid
+			WHERE relnamespace = to_regnamespace(current_schema()) AND indkey[attnum - 1] = 0 AND attstattarget IS DISTINCT FROM 0`)
+		if len(sampled) > 0 {
+			t.Errorf("the server samples %q", sampled)
 		}
-		return cmp.Or(err, failed, unread)
+		return cmp.Or(err, failed)
 	})
 }
 

@@ -12,6 +12,8 @@ CREATE VIRTUAL TABLE search_terms USING fts5 (terms, content = '', contentless_d
 -- PostgreSQL: CREATE FUNCTION search_vector(scope text, terms text) RETURNS tsvector IMMUTABLE LANGUAGE sql
 -- PostgreSQL:     AS $$ SELECT array_to_tsvector(string_to_array(scope || replace(terms, ' ', ' ' || scope), ' ')) $$;
 -- PostgreSQL: CREATE INDEX search_terms_inverted ON search_terms USING gin (search_vector(scope, terms));
+-- An index on an expression has statistics of its own, which would keep erased words.
+-- PostgreSQL: ALTER INDEX search_terms_inverted ALTER COLUMN 1 SET STATISTICS 0;
 
 -- Every searchable message up to this id is in the index.
 CREATE TABLE search_mark (last BIGINT NOT NULL);
