@@ -31,15 +31,26 @@ func AnswersOf(tx *store.Tx, request, task int64) ([]Ref, error) {
 // Row is any stored text, hidden or not. Only erasing may look at one.
 type Row struct {
 	Ref
-	Text             string
-	IsAnswer, IsNote bool
+	Text                        string
+	IsAnswer, IsNote, IsCommand bool
 }
 
 // Rows lists up to a count of a chat's rows whose ids are after one, in their order.
 func Rows(tx *store.Tx, in chat.ID, after int64, count int) ([]Row, error) {
-	return store.All(tx, func(r *Row) []any { return append(refColumns(&r.Ref), &r.Text, &r.IsAnswer, &r.IsNote) }, `
-		SELECT id, chat, sent_at, text, sender = '', EXISTS (SELECT 1 FROM notes WHERE message_id = id)
+	return store.All(tx, func(r *Row) []any { return append(refColumns(&r.Ref), &r.Text, &r.IsAnswer, &r.IsNote, &r.IsCommand) }, `
+		SELECT id, chat, sent_at, text, sender = '', EXISTS (SELECT 1 FROM notes WHERE message_id = id), role = 'command'
 		FROM messages WHERE chat = $1 AND id > $2 ORDER BY id LIMIT $3`, in, after, count)
+}
+
+// RedactCommands goes through the commands whose words are kept, in every chat, since one may be about any other.
+func RedactCommands(tx *store.Tx, redact func(string) string) error {
+	commands, err := store.All(tx, messageColumns, selectMessages+`WHERE role = 'command' AND text <> ''`)
+	for _, m := range commands {
+		if text := redact(m.Text); text != m.Text {
+			err = cmp.Or(err, tx.Exec(`UPDATE messages SET text = $2 WHERE id = $1`, m.ID, text))
+		}
+	}
+	return err
 }
 
 // Blank takes rows' texts and names away for good. Their keys stay, so that

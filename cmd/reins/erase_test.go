@@ -56,3 +56,13 @@ func TestWhatASubAgentLookedUpGoesFromItsParentToo(t *testing.T) {
 	s.lacks("the talk once A is forgotten", s.layers("--chat", "study")["talk"], "Zebracorp")
 	s.erases("--member", "terminal:a", "zebracorp")
 }
+
+func TestErasingReachesACommandThatWasTypedInTheConsole(t *testing.T) {
+	s := newSite(t, echoes, standin.Passes)
+	v := s.visit(s.run())
+	v.post("/room", "in", "group", "as", "guest", "text", "call me on 13800138000")
+	v.post("/room", "in", "group", "text", "@reins rule: never give out 13800138000")
+	v.post("/room", "text", "rule web:room: do not ring 13800138000")
+	s.erases("--member", "web:guest", "13800138000")
+	s.contains("the room", v.get("/room?in=group"), "rule: never give out [erased]")
+}

@@ -122,7 +122,7 @@ func (s *sweep) learnPassages(tx *store.Tx) error {
 	})
 	var echoes []string
 	err = cmp.Or(err, s.eachRow(tx, func(r memory.Row) {
-		if !s.erases(r.Chat, r.ID) && !s.mayRedact(r) && s.passages.redactPlain(r.Text) != r.Text {
+		if !s.erases(r.Chat, r.ID) && !s.mayRedact(r) && !r.IsCommand && s.passages.redactPlain(r.Text) != r.Text {
 			echoes = append(echoes, r.Text)
 		}
 	}))
@@ -186,7 +186,7 @@ func (s *sweep) advance(tx *store.Tx) (done bool, err error) {
 	for _, subject := range s.subjects() {
 		err = cmp.Or(err, tasks.DropKeptBack(tx, subject))
 	}
-	return true, cmp.Or(err, s.cleanSchedules(tx), learned.Redact(tx, s.passages.redact))
+	return true, cmp.Or(err, s.cleanSchedules(tx), learned.Redact(tx, s.passages.redact), memory.RedactCommands(tx, s.passages.redact))
 }
 
 func (s *sweep) nextTasks(tx *store.Tx) (done bool, err error) {
