@@ -21,7 +21,7 @@ func protected() []string {
 		"tasks/spending*", "tasks/office*", "tasks/lease*",
 		// Where all of those are wired, and the owner's accounts are named.
 		"cmd/reins/main.go", "cmd/reins/options.go", "cmd/reins/engine.go", "cmd/reins/toolbox.go", "cmd/reins/channels.go", "cmd/reins/pair.go",
-		"bot/adapter", "bot/*/adapter*", "cmd/reins/permissions.go",
+		"bot/adapter", "bot/*/adapter*", "cmd/reins/permissions.go", "internal/datadir",
 		// The console's login and guards, and where it speaks for the owner.
 		"bot/web/*.go", "bot/web/pages/decisions*", "bot/room", "cmd/reins/web.go",
 		// The database, and what keeps two nodes from doing one thing twice.

@@ -13,7 +13,7 @@ func TestProtectedPaths(t *testing.T) {
 	for file, want := range map[string]bool{
 		"gates/verify/x.go": true, "Gates/x.go": true, "go.mod": true, "go.work": true, ".ci/run": true, "tasks/approval_text.go": true, "selfmodify/scorecard/a.go": true,
 		"bot/.gitattributes": true, "bot/slack/.gitignore": true, "internal/standin/go.mod": true, ".github/workflows/ci.yml": true,
-		"cmd/reins/engine.go": true, "cmd/reins/toolbox.go": true, "cmd/reins/main.go": true, "tasks/spending.go": true, "bot/web/login.go": true, "internal/store/seat.go": true,
+		"cmd/reins/engine.go": true, "cmd/reins/toolbox.go": true, "cmd/reins/main.go": true, "tasks/spending.go": true, "bot/web/login.go": true, "internal/store/seat.go": true, "internal/datadir/datadir.go": true,
 		"cmd/reins/tools.go": false, "bot/web/pages/tasks.go": false, migrations + "/00099_new.sql": false,
 		"gatesmore/x.go": false, "bot/command/names.go": false, "docs/gates.md": false, "tasks/tools/fetch.go": false,
 	} {
