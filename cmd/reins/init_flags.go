@@ -75,7 +75,7 @@ func (f *initFlags) answers() (answers []setup.Answer, _ error) {
 		answers = append(answers, f.search)
 	}
 	c, err := f.channelAnswer()
-	if c.Name != "" && c.Name != "none" || c.URL+c.Owner != "" || c.AcceptsRisk {
+	if c.Name != "" && c.Name != "none" || c.URL+c.Owner != "" || len(c.Values) > 0 || c.AcceptsRisk {
 		answers = append(answers, c)
 	}
 	if f.cap != (setup.Cap{}) {
@@ -92,7 +92,7 @@ func (f *initFlags) channelAnswer() (setup.Channel, error) {
 		if *field.value == "" {
 			continue
 		}
-		if c.Name = cmp.Or(c.Name, field.channel); c.Name != field.channel {
+		if c.Name = cmp.Or(c.Name, field.channel); c.Name != field.channel && adapterNamed(c.Name).Read != nil { // any other name is refused later
 			return c, fmt.Errorf("the flags are for both %s and %s; set up one channel at a time", c.Name, field.channel)
 		}
 		c.Values[field.key] = *field.value

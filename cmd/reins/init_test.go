@@ -103,14 +103,15 @@ func TestInitForAScriptSavesAllOrNothing(t *testing.T) {
 	s.contains("a wrong secret", s.refused(with("--wecom-secret", "wrong")...), "✗ wecom", "long connection")
 	s.contains("WeChat", s.refused("init", "--channel", "wechat", "--lang", "zh"), "封号", "--accept-wechat-risk")
 	s.contains("two channels", s.refused(with("--slack-bot-token", "xoxb-1")...), "one channel at a time")
+	s.contains("a misspelt channel", s.refused(with("--channel", "wecon")...), "one of slack, wecom")
 	s.contains("no address", s.refused("init", "--api-key", testKey, "--model", "m", "--no-test", "--lang", "en"), "choose a provider")
 	s.contains("no answers", s.refused("init", "--lang", "en"), "the input ended")
 	s.equal("the file", s.settingsText(), before)
 
-	s.reins("", with()...)
+	s.reins("", with("--owner", "@zhang@")...)
 	out, _ := s.reins("", "init", "--channel", "WeChat", "--accept-wechat-risk", "--lang", "en")
 	s.contains("the warning", out, "restricted accounts")
-	s.contains("the file", s.settingsText(), before, `name = "1.5"`, "daily_tokens = 2000000", "[wechat]\nenabled = true", standin.WeComSecret)
+	s.contains("the file", s.settingsText(), before, `name = "1.5"`, "daily_tokens = 2000000", "[wechat]\nenabled = true", standin.WeComSecret, `owner = "zhang@"`)
 }
 
 func TestNoStoredKeyFollowsTheModelToANewAddress(t *testing.T) {

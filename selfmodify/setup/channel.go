@@ -55,7 +55,7 @@ func (a Channel) change(u Setup, now present) (change, error) {
 		c.set(a.Name+"."+field.Key, clean(a.Values[field.Key]))
 	}
 	c.set(a.Name+"."+channel.Form.AddressKey, clean(a.URL))
-	c.set(a.Name+".owner", strings.Trim(clean(a.Owner), "<@>"))
+	c.set(a.Name+".owner", strings.TrimRight(strings.TrimLeft(clean(a.Owner), "<@"), ">"))
 	if c.edits == nil && !now.has(a.Name) {
 		return c, fmt.Errorf("%s needs its credentials; see `reins init --help`", a.Name)
 	}
