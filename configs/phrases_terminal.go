@@ -4,8 +4,8 @@ package configs
 type TerminalPhrases struct {
 	InDM, InRoom, Keys, BrokenLine, Kept string
 
-	ConsoleLink, OpenSoon, LoggedOut, NoConsole string
-	Reloaded, NotReloaded, NobodyToReload       string
+	ConsoleLink, OpenSoon, LoggedOut, NoConsole      string
+	Reloaded, NotReloaded, MayReload, NobodyToReload string
 }
 
 func terminalPhrases(t either) TerminalPhrases {
@@ -23,6 +23,7 @@ func terminalPhrases(t either) TerminalPhrases {
 
 		Reloaded:       t("The new settings are in force.", "新设置已生效。"),
 		NotReloaded:    t("the settings were not reloaded, so the old settings stay in force", "设置没有重新读取，仍在用原来的设置"),
+		MayReload:      t("stopped waiting; the bot may still take the new settings, and its log will say", "不再等待；机器人仍可能换用新设置，结果见它的日志"),
 		NobodyToReload: t("no `reins run` is using %s; the next one reads the settings when it starts", "没有 `reins run` 在使用 %s；下次启动时会读取设置"),
 	}
 }

@@ -29,6 +29,8 @@ func newReload(opts *options) *cobra.Command {
 			}
 			if err := reload.Request(cmd.Context(), dir); errors.Is(err, bell.ErrNobody) {
 				return fmt.Errorf(localWords().NobodyToReload, dir)
+			} else if errors.Is(err, context.Canceled) {
+				return errors.New(localWords().MayReload)
 			} else if err != nil {
 				return fmt.Errorf("%s:\n%w", localWords().NotReloaded, err)
 			}

@@ -34,6 +34,22 @@ func TestAReloadWaitsForAToolAndMasksNewSecrets(t *testing.T) {
 	s.wantPosts("It is a page.", "re: my key is [secret]")
 }
 
+func TestAReloadThatIsNotWaitedForIsNotSaidToHaveFailed(t *testing.T) {
+	fetch, allowed, fetching, release := heldPage(t)
+	s := newSite(t, standin.InTurn(fetch, say{Text: "It is a page."}), standin.Passes)
+	s.configure(allowed)
+	bot := s.run()
+	s.mention("read it")
+	<-fetching
+	reload := s.start("", "reload")
+	bot.log.Await("reloading the settings")
+	s.must(reload.Process.Signal(syscall.SIGINT))
+	s.equal("whether it failed", reload.wait() != nil, true)
+	s.contains("the answer", reload.log.String(), "may still take the new settings")
+	close(release)
+	bot.log.Await("the new settings are in force")
+}
+
 func TestBadSettingsLeaveTheBotAsItWas(t *testing.T) {
 	s := newSite(t, echoes, standin.Passes)
 	bot := s.run()
