@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,12 +14,7 @@ import (
 	"reins/bot/slack/mrkdwn"
 )
 
-const (
-	replyEvent = "reins_reply" // the type of the metadata by which a post is found again
-	clockSkew  = 10 * time.Minute
-	pageSize   = 200
-	maxPages   = 50
-)
+const replyEvent = "reins_reply" // the type of the metadata by which a post is found again
 
 // Render implements bot.Channel.
 func (c *Channel) Render(markdown string) []string { return render.Numbered(mrkdwn.Render(markdown)) }
@@ -81,73 +75,6 @@ func traced(ctx context.Context) (context.Context, func(error) error) {
 		}
 		return classify(err)
 	}
-}
-
-// Find implements bot.Finder.
-func (c *Channel) Find(ctx context.Context, part bot.Part, since time.Time) (bool, error) {
-	ts, err := c.find(ctx, part, since)
-	c.noteScope(ctx, err)
-	return ts != "", err
-}
-
-func (c *Channel) find(ctx context.Context, part bot.Part, since time.Time) (ts string, err error) {
-	self := c.identity().UserID
-	if part.File != nil && self == "" {
-		return "", errors.New("not signed in to Slack yet")
-	}
-	channel, err := c.conversation(ctx, part.Chat.Address())
-	if err != nil {
-		return "", classify(err)
-	}
-	isPart := func(m slack.Message) bool {
-		if file := part.File; file != nil { // a file carries no metadata
-			return m.User == self && slices.ContainsFunc(m.Files, func(f slack.File) bool { return f.Title == file.Name && f.Size == len(file.Content) })
-		}
-		return m.BotID != "" && m.Metadata.EventType == replyEvent && m.Metadata.EventPayload["id"] == part.Key
-	}
-	oldest, cursor := strconv.FormatInt(since.Add(-clockSkew).Unix(), 10), ""
-	for range maxPages {
-		var page []slack.Message
-		if page, cursor, err = c.history(ctx, channel, part.Thread, oldest, cursor); err != nil {
-			return "", classify(err)
-		}
-		if i := slices.IndexFunc(page, isPart); i >= 0 {
-			return page[i].Timestamp, nil
-		}
-		if cursor == "" {
-			return "", nil
-		}
-	}
-	return "", &bot.RefusedError{Err: errors.New("too much has been said since to look it up")}
-}
-
-// conversation resolves a user's id, which serves for posting but not for reading.
-func (c *Channel) conversation(ctx context.Context, address string) (string, error) {
-	if !strings.HasPrefix(address, "U") && !strings.HasPrefix(address, "W") {
-		return address, nil
-	}
-	dm, _, _, err := c.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{address}})
-	if err != nil {
-		return "", err
-	}
-	return dm.ID, nil
-}
-
-func (c *Channel) history(ctx context.Context, channel, thread, oldest, cursor string) (page []slack.Message, next string, err error) {
-	if thread != "" {
-		page, _, next, err = c.api.GetConversationRepliesContext(ctx, &slack.GetConversationRepliesParameters{
-			ChannelID: channel, Timestamp: thread, Oldest: oldest, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true,
-		})
-		return page, next, err
-	}
-	latest := tsAt(time.Now().Add(clockSkew)) // without it, Slack begins at oldest
-	history, err := c.api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{
-		ChannelID: channel, Oldest: oldest, Latest: latest, Cursor: cursor, Limit: pageSize, IncludeAllMetadata: true,
-	})
-	if err != nil {
-		return nil, "", err
-	}
-	return history.Messages, history.ResponseMetaData.NextCursor, nil
 }
 
 // classify says what a Web API error means for delivery. What it leaves as it
