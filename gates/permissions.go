@@ -99,7 +99,7 @@ func byDefault(req Request) Verdict {
 	default:
 		return Deny
 	}
-	if req.Repeats != "" {
+	if req.Recurs() {
 		needed = Trusted
 	}
 	if req.Relays {

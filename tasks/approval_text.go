@@ -24,7 +24,7 @@ func shown(a toolcall.Action) string {
 	switch {
 	case a.Speech != "":
 		return a.Speech
-	case a.Effect == toolcall.Exec, a.Relays, a.Repeats != "", a.Title != "":
+	case a.Effect == toolcall.Exec, a.Relays, a.Recurs(), a.Title != "":
 		return a.Subject
 	}
 	return a.Args
@@ -39,15 +39,16 @@ func tooLongToReview(a toolcall.Action) string {
 
 // headline takes the label of the chat that a message would go to.
 func headline(p *configs.Phrases, a toolcall.Action, to string) string {
+	times := literal.Span(a.Repeats.In(p.Language))
 	switch {
 	case a.Title != "":
 		return a.Title
 	case a.Watches != "":
-		return fmt.Sprintf(p.AskToWatch, literal.Span(a.Watches), literal.Span(a.Repeats))
-	case a.Repeats != "" && a.Speech != "":
-		return fmt.Sprintf(p.AskToPost, literal.Span(a.Repeats))
-	case a.Repeats != "":
-		return fmt.Sprintf(p.AskToRun, literal.Span(a.Repeats))
+		return fmt.Sprintf(p.AskToWatch, literal.Span(a.Watches), times)
+	case a.Recurs() && a.Speech != "":
+		return fmt.Sprintf(p.AskToPost, times)
+	case a.Recurs():
+		return fmt.Sprintf(p.AskToRun, times)
 	case a.Speech != "":
 		return fmt.Sprintf(p.SendMessage, to)
 	case a.Effect == toolcall.Exec:

@@ -286,3 +286,14 @@ func TestAReminderThatTheModelWroteIsCheckedWhenItIsSet(t *testing.T) {
 	}
 	s.equal("what is always offered, and whether it is under 500 bytes", offered, "[schedule true]")
 }
+
+func TestTheOwnerReadsASchedulesTimesInTheirOwnLanguage(t *testing.T) {
+	onACalendar(t, planner(echoes), func(c calendar) {
+		c.chat("good evening")
+		c.as("a", "请你每天早上九点提醒我们大家开站会，不要忘记了，谢谢你 "+reminder("0 9 * * *", "开站会"))
+		c.contains("the request", c.chat(""), "post this on a schedule, `every day at 09:00 (Asia/Shanghai): ")
+		c.chat("晚上好")
+		c.as("b", "each morning "+reminder("0 8 * * *", "stand up"))
+		c.contains("the request", c.chat(""), "定时发送这段话，`每天 08:00 (Asia/Shanghai)：")
+	})
+}

@@ -10,18 +10,18 @@ import (
 // Action is what a call would do, as code works it out from the checked
 // arguments. The gates decide on it, and an approval is bound to all of it.
 type Action struct {
-	Tool    string  `json:"tool"`
-	Effect  Effect  `json:"effect"`
-	Args    string  `json:"args"`              // JSON, in one spelling
-	Subject string  `json:"subject,omitempty"` // the main argument
-	Title   string  `json:"title,omitempty"`   // code's own words for what the owner is asked; Subject is shown under it
-	To      chat.ID `json:"to,omitempty"`      // where Speech goes
-	Speech  string  `json:"speech,omitempty"`  // text of the model's that would reach a chat
-	Repeats string  `json:"repeats,omitempty"` // the times of a schedule that recurs, as code words them
-	Watches string  `json:"watches,omitempty"` // an address that it would go on fetching
-	Grants  Grants  `json:"grants,omitzero"`
-	Relays  bool    `json:"relays,omitempty"`   // it queues a task that no person asked for
-	IsCheck bool    `json:"is_check,omitempty"` // it is an acceptance check, which code runs after each round
+	Tool    string     `json:"tool"`
+	Effect  Effect     `json:"effect"`
+	Args    string     `json:"args"`              // JSON, in one spelling
+	Subject string     `json:"subject,omitempty"` // the main argument
+	Title   string     `json:"title,omitempty"`   // code's own words for what the owner is asked; Subject is shown under it
+	To      chat.ID    `json:"to,omitempty"`      // where Speech goes
+	Speech  string     `json:"speech,omitempty"`  // text of the model's that would reach a chat
+	Repeats chat.Words `json:"repeats,omitzero"`  // the times of a schedule that recurs, as code words them
+	Watches string     `json:"watches,omitempty"` // an address that it would go on fetching
+	Grants  Grants     `json:"grants,omitzero"`
+	Relays  bool       `json:"relays,omitempty"`   // it queues a task that no person asked for
+	IsCheck bool       `json:"is_check,omitempty"` // it is an acceptance check, which code runs after each round
 }
 
 // Grants is what a command gets beyond its chat's workspace.
@@ -31,6 +31,9 @@ type Grants struct {
 	Variables []string `json:"variables,omitempty"` // names only
 	Network   bool     `json:"network,omitempty"`
 }
+
+// Recurs reports whether the action sets a schedule that repeats.
+func (a Action) Recurs() bool { return a.Repeats != chat.Words{} }
 
 // Leaves reports whether the action could carry data out of a chat, or act outside it.
 func (a Action) Leaves(in chat.ID) bool {

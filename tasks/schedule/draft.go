@@ -132,8 +132,11 @@ func (d *draft) action() toolcall.Action {
 		}
 		at, runs = next, append(runs, next.Format(stamp))
 	}
-	p := configs.PhrasesIn(d.scope.Language)
-	action.Repeats = strings.ReplaceAll(d.Rule.words(p), "`", "") + " (" + d.Zone + ")" + p.Colon + strings.Join(append(runs, "…"), ", ")
+	times := func(language chat.Language) string {
+		p := configs.PhrasesIn(language)
+		return strings.ReplaceAll(d.Rule.words(p), "`", "") + " (" + d.Zone + ")" + p.Colon + strings.Join(append(runs, "…"), ", ")
+	}
+	action.Repeats = chat.Both(times(chat.English), times(chat.Chinese))
 	return action
 }
 

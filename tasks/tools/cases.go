@@ -50,7 +50,7 @@ func (d *Dispatcher) Samples(in chat.ID) (samples []Sample) {
 		for _, c := range tool.cases {
 			action := toolcall.Action{Tool: name, Effect: tool.Effect, To: in, Relays: c.Relays}
 			if c.Repeats {
-				action.Repeats = "daily"
+				action.Repeats = chat.Words{English: "daily"}
 			}
 			if c.Elsewhere {
 				action.To = ""
