@@ -26,8 +26,10 @@ func extract(data []byte) (doc Document, _ error) {
 		return doc, err
 	}
 	pages := file.NumPage()
-	if pages < 1 || pages > maxPages {
+	if pages < 1 {
 		return doc, ErrBroken
+	} else if pages > maxPages {
+		return doc, ErrTooLong
 	}
 	var text strings.Builder
 	known, broken := fonts{}, 0
@@ -45,8 +47,10 @@ func extract(data []byte) (doc Document, _ error) {
 		}
 		if broken == pages && !file.Trailer().Key("Encrypt").IsNull() { // in a way that the parser gets wrong
 			return doc, ErrEncrypted
-		} else if broken == pages || text.Len() > maxTextBytes {
+		} else if broken == pages {
 			return doc, ErrBroken
+		} else if text.Len() > maxTextBytes {
+			return doc, ErrTooLong
 		}
 	}
 	doc.Title, doc.Text = file.Trailer().Key("Info").Key("Title").Text(), strings.TrimSpace(text.String())

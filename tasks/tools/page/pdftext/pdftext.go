@@ -31,6 +31,7 @@ const (
 var (
 	ErrBroken    = errors.New("the PDF is damaged, or too complex to read")
 	ErrEncrypted = errors.New("the PDF is encrypted")
+	ErrTooLong   = errors.New("the PDF is too long: it has over 5,000 pages, or over 10 MB of text")
 	ErrNoText    = errors.New("the PDF has no text that can be extracted: it is scanned, or its fonts do not name their characters")
 )
 
@@ -45,7 +46,7 @@ type Document struct {
 // answer is what the copy prints. If it ends without one, the file is broken.
 type answer struct {
 	Document
-	Encrypted bool
+	Encrypted, TooLong bool
 }
 
 // Is reports whether data begins as a PDF does.
@@ -70,6 +71,8 @@ func Read(ctx context.Context, data []byte) (Document, error) {
 		return Document{}, ErrBroken
 	case got.Encrypted:
 		return Document{}, ErrEncrypted
+	case got.TooLong:
+		return Document{}, ErrTooLong
 	case got.Text == "":
 		return Document{}, ErrNoText
 	}
@@ -88,7 +91,8 @@ func Enter() {
 	if err == nil {
 		got.Document, err = extract(data)
 	}
-	if got.Encrypted = errors.Is(err, ErrEncrypted); err == nil || got.Encrypted {
+	got.Encrypted, got.TooLong = errors.Is(err, ErrEncrypted), errors.Is(err, ErrTooLong)
+	if err == nil || got.Encrypted || got.TooLong {
 		_ = json.NewEncoder(os.Stdout).Encode(got) // Read notices what is missing
 	}
 	syscall.Exit(0) // os.Exit would idle for a second under the race detector

@@ -73,6 +73,7 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 		"a password":       {standin.PDFOf("/ID [(a)] /Encrypt << /Filter /Standard /V 1 /R 2 /O "+key+" /U "+key+" >>", "<< >>"), ErrEncrypted},
 		"AES-256":          {standin.PDFOf("/Encrypt << /Filter /Standard /V 5 /Length 256 >>", "<< >>"), ErrEncrypted},
 		"a form in itself": {standin.PDF(latin, standin.PDFStream("/Subtype /Form", "/Form Do"), "/Form Do"), ErrBroken},
+		"too many pages":   {standin.PDF(latin, "null", make([]string, maxPages+1)...), ErrTooLong},
 		"endless nesting":  {standin.PDFOf("", strings.Repeat("[", 1<<20)), ErrBroken},
 	} {
 		if doc, err := Read(t.Context(), test.file); !errors.Is(err, test.want) {
