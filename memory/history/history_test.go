@@ -171,6 +171,21 @@ func TestASlackExport(t *testing.T) {
 	}
 }
 
+func TestAnEntryTooLargeToHoldEndsOnlyItsFile(t *testing.T) {
+	const post = `{"user":"U1","ts":"1789626600.000100","text":"a"}`
+	source, err := Slack(zipped(t, map[string]string{
+		"channels.json":     `[{"id":"C1","name":"c"}]`,
+		"c/2026-09-17.json": "[" + post + "," + strings.Repeat(" ", largestElement) + post + "]",
+		"c/2026-09-18.json": "[" + post + "]",
+	}), strings.ToUpper)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := describe(source); len(got) != 3 || got[1] != "c/2026-09-17.json: one of its entries is larger than 16 MB" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAnIDTooLongForAnIndexSparesTheRest(t *testing.T) {
 	long := strings.Replace(line(2, "b"), `"id":2`, `"id":"`+standin.Incompressible(4000)+`"`, 1)
 	var refused []string

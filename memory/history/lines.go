@@ -37,7 +37,7 @@ func Decode[T any](r io.Reader) iter.Seq[Line[T]] {
 			line := Line[T]{Where: "line " + strconv.Itoa(number)}
 			var raw []byte
 			for raw, err = in.ReadSlice('\n'); errors.Is(err, bufio.ErrBufferFull); _, err = in.ReadSlice('\n') {
-				line.Problem = errors.New("it is longer than 1 MiB")
+				line.Problem = errors.New("it is longer than 1 MB")
 			}
 			if err != nil && !errors.Is(err, io.EOF) {
 				line.Problem = fmt.Errorf("reading stopped here: %w", err)

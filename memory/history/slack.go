@@ -3,7 +3,6 @@ package history
 import (
 	"archive/zip"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,8 +16,6 @@ import (
 
 	"reins/internal/chat"
 )
-
-const largestExportFile = 256 << 20 // one day of one channel, or one list
 
 type slackProfile struct {
 	DisplayName string `json:"display_name"`
@@ -153,35 +150,4 @@ func (x slackExport) message(m chat.Message, p slackPost) (_ chat.Message, err e
 	m.Time, err = ParseTime(p.TS, time.UTC)
 	m.Time = m.Time.Truncate(time.Second) // as a live message's is
 	return m, err
-}
-
-// eachElement decodes a JSON array without holding it. An element of the wrong
-// shape is given to use with its error.
-func eachElement[T any](file *zip.File, use func(T, error) error) error {
-	if file.UncompressedSize64 > largestExportFile {
-		return errors.New("it is larger than 256 MiB")
-	}
-	r, err := file.Open()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	in := json.NewDecoder(withoutMark(r))
-	if opening, err := in.Token(); err != nil || opening != json.Delim('[') {
-		return errors.New("it is not a JSON list")
-	}
-	for in.More() {
-		var element T
-		err := in.Decode(&element)
-		if _, wrongShape := errors.AsType[*json.UnmarshalTypeError](err); err == nil || wrongShape {
-			err = use(element, err)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if _, err = in.Token(); err == nil {
-		_, err = io.Copy(io.Discard, r) // the checksum is compared at the end
-	}
-	return err
 }
