@@ -32,6 +32,14 @@ func (s *site) startCapped(input string, args ...string) *process {
 	return p
 }
 
+// chatCapped returns what `reins chat` printed, and its log.
+func (s *site) chatCapped(input string, args ...string) (out, log string) {
+	s.Helper()
+	p := s.startCapped(input, append([]string{"chat"}, args...)...)
+	s.must(p.wait())
+	return p.out.String(), p.log.String()
+}
+
 // wantRefusal runs a command to its end.
 func (s *site) wantRefusal(want, input string, args ...string) {
 	s.Helper()
@@ -74,7 +82,7 @@ func BenchmarkLimitsOfFiles(b *testing.B) {
 		{"MCP nesting", "mcp.json", nested(`{"a":`, "}", 150_000), "chat", "mcp.json"},
 		{"skill", skill, "", "skills list", "1 MB"},
 		{"skill nesting", skill, header + "metadata: " + nested("[", "]", 400_000) + "\n---\n", "skills list", "YAML"},
-		{"import line", "in.jsonl", "", "memory import FILE", "longer than 1 MiB"},
+		{"import line", "in.jsonl", "", "memory import FILE", "longer than 1 MB"},
 		{"import nesting", "in.jsonl", nested(`{"a":`, "}", 150_000), "memory import FILE", "line 1"},
 		{"import id", "in.jsonl", fmt.Sprintf(`{"id":%q,"chat":"c","sender":"s","time":1700000000,"text":"t"}`, strings.Repeat("i", 501)), "memory import FILE", "500 bytes"},
 		{"backup", "in.tar.gz", "", "restore FILE", "backup"},
@@ -98,7 +106,7 @@ func BenchmarkLimitsOfLines(b *testing.B) {
 		{"chat line", "a", tooMuch, "chat", "longer than 1 MB"},
 		{"request", "a", 1 << 19, "chat", "too long: 524,288 characters"},
 		{"requests an hour", "@reins hi\n", 310, "chat --room r --as a", "limit"},
-		{"search line", "a", tooMuch, "memory search --batch", "longer than 1 MiB"},
+		{"search line", "a", tooMuch, "memory search --batch", "longer than 1 MB"},
 		{"audit record", "a", tooMuch, "verify --no-judge", "64 M"},
 		{"audit nesting", `{"a":`, 50 << 20, "verify --no-judge", "line 1"},
 	} {
@@ -220,14 +228,15 @@ func BenchmarkLimitsOfMarkup(b *testing.B) {
 	}
 }
 
-func BenchmarkLimitsOfTheListener(b *testing.B) {
+// serveWebhook runs a bot whose jobs never end. deliver returns the HTTP status.
+func serveWebhook(b *testing.B, settings string) (s *site, deliver func(payload, header string) int) {
 	const secret = "0123456789abcdef"
-	s := startSite(b, ask.Hang, standin.Passes)
-	s.configure("[[webhooks]]\nname = 'a'\nsecret = '" + secret + "'\nchat = 'owner'\ntext = 'Explain'")
+	s = startSite(b, ask.Hang, standin.Passes)
+	s.configure("[[webhooks]]\nname = 'a'\nsecret = '" + secret + "'\nchat = 'owner'\ntext = 'Explain'\n" + settings)
 	bot := s.startCapped("", "run")
 	bot.log.Await("msg=listening")
 	address := regexp.MustCompile(`listening url=(\S+)`).FindStringSubmatch(bot.log.String())[1]
-	deliver := func(payload, header string) int {
+	return s, func(payload, header string) int {
 		req, err := http.NewRequestWithContext(b.Context(), http.MethodPost, address+"/hooks/a", strings.NewReader(payload))
 		s.must(err)
 		req.Header.Set("Authorization", "Bearer "+secret)
@@ -237,6 +246,10 @@ func BenchmarkLimitsOfTheListener(b *testing.B) {
 		s.must(resp.Body.Close())
 		return resp.StatusCode
 	}
+}
+
+func BenchmarkLimitsOfTheListener(b *testing.B) {
+	s, deliver := serveWebhook(b, "")
 	for b.Loop() {
 		s.equal("a long payload", deliver(strings.Repeat("a", 256<<10+1), ""), 413)
 		s.equal("long headers", deliver("{}", strings.Repeat("a", 40<<10)), 431)
@@ -244,5 +257,17 @@ func BenchmarkLimitsOfTheListener(b *testing.B) {
 			deliver("{}", "")
 		}
 		s.equal("one delivery too many", deliver("{}", ""), 429)
+	}
+}
+
+func BenchmarkLimitsOfWaitingDeliveries(b *testing.B) {
+	largest := strings.Repeat("a", 256<<10)
+	for b.Loop() {
+		s, deliver := serveWebhook(b, "per_minute = 1000")
+		for range 100 {
+			s.equal("a delivery", deliver(largest, ""), 202)
+		}
+		s.equal("one more", deliver(largest, ""), 503)
+		s.equal("the jobs", s.number(`SELECT count(*) FROM bot_tasks`), 100)
 	}
 }

@@ -68,7 +68,7 @@ func BenchmarkLimitsOfAChat(b *testing.B) {
 					return say{Uses: c.uses}
 				}, standin.Passes)
 				s.configure(fmt.Sprintf("[egress]\nallow = [%q]\n[limits]\ncommand_seconds = 2\n[schedules]\nmember_limit = 2", page.Listener.Addr()))
-				got := s.chat(c.input, strings.Fields(c.where)...)
+				got, _ := s.chatCapped(c.input, strings.Fields(c.where)...)
 				if c.uses != nil {
 					got = s.trail(1).Calls[len(c.uses)-1].Output
 				}
@@ -83,7 +83,7 @@ func BenchmarkLimitsOfPendingApprovals(b *testing.B) {
 		s := startSite(b, obeys, standin.Passes)
 		var last string
 		for member := range 11 {
-			last = s.chat(`@reins schedule {"when":"0 9 * * *","text":"a"}`, "--room", "r", "--as", fmt.Sprint("m", member))
+			last, _ = s.chatCapped(`@reins schedule {"when":"0 9 * * *","text":"a"}`, "--room", "r", "--as", fmt.Sprint("m", member))
 		}
 		s.contains("the eleventh", last, "too many requests from this chat")
 	}
@@ -97,18 +97,21 @@ func BenchmarkLimitsOfAPDF(b *testing.B) {
 		_, _ = packer.Write(bytes.Repeat([]byte("(a) "), 1<<18)) // a buffer takes all
 	}
 	_ = packer.Close()
-	for name, file := range map[string][]byte{
-		"pages":  standin.PDF("/Subtype /Type1", "null", slices.Repeat([]string{words}, 5001)...),
-		"packed": standin.PDF("/Subtype /Type1", standin.PDFStream("/Subtype /Form /Filter /FlateDecode", packed.String()), "/Form Do"),
-	} {
-		b.Run(name, func(b *testing.B) {
-			s := startSite(b, obeys, standin.Passes)
-			s.plant("workspaces/terminal/room+r/a.pdf", string(file))
-			for b.Loop() {
-				s.contains("the answer", s.chat(`@reins read_file {"path":"a.pdf"}`, "--room", "r"), "failed: the PDF")
-			}
-		})
-	}
+	const path, request = "workspaces/terminal/room+r/a.pdf", `@reins read_file {"path":"a.pdf"}`
+	b.Run("pages", func(b *testing.B) {
+		s := startSite(b, obeys, standin.Passes)
+		s.plant(path, string(standin.PDF("/Subtype /Type1", "null", slices.Repeat([]string{words}, 5001)...)))
+		for b.Loop() {
+			s.wantRefusal("failed: the PDF is too long: it has over 5,000 pages", request, "chat", "--room", "r")
+		}
+	})
+	b.Run("packed", func(b *testing.B) { // with no cap, which would end the reader before its own limit does
+		s := startSite(b, obeys, standin.Passes)
+		s.plant(path, string(standin.PDF("/Subtype /Type1", standin.PDFStream("/Subtype /Form /Filter /FlateDecode", packed.String()), "/Form Do")))
+		for b.Loop() {
+			s.contains("the answer", s.chat(request, "--room", "r"), "failed: the PDF is damaged, or too complex")
+		}
+	})
 }
 
 func BenchmarkLimitsOfAnMCPServer(b *testing.B) {
@@ -123,13 +126,13 @@ func BenchmarkLimitsOfAnMCPServer(b *testing.B) {
 		b.Cleanup(silent.Close)
 		s.putData("mcp.json", fmt.Sprintf(`{"mcpServers":{"s":{"url":%q},"silent":{"url":%q}}}`, s.serveTools(2001), silent.URL))
 		s.configure("[mcp]\ntimeout_seconds = 10\n[[permissions]]\nverdict = 'allow'\ntool = 's__*'")
-		_, log := s.reins("use it", "chat")
+		_, log := s.chatCapped("use it")
 		s.contains("the log", log, "too many tools")
 		result := s.trail(1).Calls[1].Output
 		s.equal("the result's end", result[min(len(result), 500_000):], "\n[the rest was too long to keep]")
 
 		s.model.Rescript(obeys, standin.Passes)
-		s.contains("the answer", s.chat(`load {"name":"silent__*"}`), "did not answer in time")
+		s.wantRefusal("did not answer in time", `load {"name":"silent__*"}`, "chat")
 	}
 }
 
@@ -160,7 +163,7 @@ func BenchmarkLimitsOfCoding(b *testing.B) {
 					return say{Uses: slices.Repeat(calls("start_coding", `{"repo":"api","request":%q}`, c.request).Uses, c.started)}
 				}, standin.Passes), Checkout: standin.NewCheckout(b, "app.txt", lines)}
 				s.register(c.settings)
-				s.contains("the chat", s.chat("go"), c.want)
+				s.wantRefusal(c.want, "go", "chat")
 			}
 		})
 	}
@@ -198,7 +201,8 @@ func BenchmarkLimitsOfSlack(b *testing.B) {
 	b.Run("pace", func(b *testing.B) {
 		for b.Loop() {
 			s := startSite(b, echoes, standin.Passes)
-			bot := s.runSettled()
+			bot := s.startCapped("", "run")
+			s.await(`SELECT 1 FROM channel_state WHERE name = 'heard'`)
 			began := time.Now()
 			for i := range 10 {
 				s.mention(fmt.Sprint(i))
