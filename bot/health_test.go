@@ -107,6 +107,51 @@ func TestAClosedWindowHoldsLettersAndReleasesTheMostImportantFirst(t *testing.T)
 	})
 }
 
+func TestARefusalIsToldOnceByAnotherRoute(t *testing.T) {
+	inWorld(t, bot.Traits{}, func(w *world) {
+		refuse := func(cause string, in ...chat.ID) {
+			w.a.failWith(func(bot.Part) error { return &bot.RefusedError{Err: errors.New(cause)} })
+			for _, to := range in {
+				w.post(tasks.Letter{Chat: to, Text: "the digest"})
+			}
+			time.Sleep(2 * time.Minute)
+		}
+		refuse("no entry", "a:1", "a:2")
+		w.hears(w.b, "Not delivered to a:1 (given up: 1): no entry")
+		refuse("no entry", "a:1")
+		w.commit(bot.Batch{Explained: []error{errors.New("not invited")}})
+		refuse("not invited", "a:3")
+		w.hears(w.b)
+		w.report(w.b, chat.Down, "")
+		refuse("blocked", "a:owner")
+		w.hears(w.hook, "Not delivered to a:owner (given up: 1): blocked")
+	})
+}
+
+func TestSendsThatKeepFailingAreToldOnceUnlessAnOutageExplainsThem(t *testing.T) {
+	inWorld(t, bot.Traits{}, func(w *world) {
+		fail := func(lasting time.Duration) {
+			w.a.failWith(func(bot.Part) error { return &bot.NotSentError{Err: errors.New("too often")} })
+			w.post(tasks.Letter{Chat: "a:1", Text: "the digest"})
+			time.Sleep(lasting)
+			w.a.failWith(nil)
+		}
+		w.report(w.a, chat.Down, "")
+		fail(5 * time.Minute)
+		w.report(w.a, chat.Up, "")
+		time.Sleep(5 * time.Minute)
+		fail(20 * time.Second)
+		time.Sleep(5 * time.Minute)
+		w.hears(w.b, "a is down", "a is up again")
+		w.hears(w.a, "the digest", "the digest")
+
+		fail(10 * time.Minute)
+		time.Sleep(time.Minute)
+		w.hears(w.b, "Not delivered to a:1 (still trying: 1): too often")
+		w.hears(w.a, "the digest")
+	})
+}
+
 func TestWhatIsOfNoMoreUseIsNotReleased(t *testing.T) {
 	inWorld(t, bot.Traits{}, func(w *world) {
 		w.a.failWith(closed)

@@ -59,6 +59,8 @@ type Batch struct {
 	UntilUp []tasks.Notice
 	// Private notices go only to a DM of the owner's, never to the webhook.
 	Private []tasks.Notice
+	// Explained are refusals of a send for which the channel has a notice of its own.
+	Explained []error
 }
 
 // State is what a channel keeps for itself: a session, a cursor, maps of ids.

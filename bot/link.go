@@ -78,6 +78,9 @@ func (l *link) apply(tx *store.Tx, batch Batch) (err error) {
 	for _, notice := range batch.Private {
 		err = cmp.Or(err, l.Office.Confide(tx, notice))
 	}
+	for _, refusal := range batch.Explained {
+		err = cmp.Or(err, tasks.Explained(tx, l.name, refusal.Error()))
+	}
 	return err
 }
 

@@ -18,6 +18,7 @@ func (p *Phrases) Cause(cause string) string {
 
 var causesInChinese = sync.OnceValue(func() *strings.Replacer {
 	pairs := []string{"connection refused", "连接被拒绝", "no such host", "找不到这个域名", "network is unreachable", "网络不通", "i/o timeout", "超时", "context deadline exceeded", "超时"}
+	pairs = append(pairs, "WeCom answered ", "企业微信返回 ", "operate too often", "操作太频繁", "ratelimited", "发得太频繁，被限流") // a platform's own words
 	for _, part := range ownCauses() {
 		pairs = append(pairs, part[:]...)
 	}
@@ -32,6 +33,7 @@ func ownCauses() [][2]string {
 		{"not connected yet", "还没有连上"},
 		{"messages cannot be stored", "消息存不进数据库"},
 		{"asking for a QR code: ", "获取二维码失败："},
+		{"posting to alerts.webhook_url: ", "向 alerts.webhook_url 发送失败："},
 		// Slack.
 		{"the connection was lost", "连接断开了"},
 		{"connecting to Slack: ", "连接 Slack 失败："},
@@ -66,9 +68,11 @@ func ownCauses() [][2]string {
 		{"the login was not confirmed in time", "登录没有及时确认"},
 		{"opening the session", "恢复登录失败"},
 		{"waiting for messages", "等待消息时出错"},
+		{"sending the message", "发消息失败"},
 		{"fetching messages", "收取消息失败"},
 		{"WeChat answered ", "微信返回 "},
 		{"WeChat is not connected", "微信没有连上"},
+		{"WeChat's present login does not know this chat", "微信这次登录后找不到这个会话"},
 		{"this chat waits for the owner to re-attach it", "这个会话在等主人重新关联"},
 		// A task, or its reply.
 		{"only the supported part was sent", "只发出了有依据的部分"},

@@ -15,9 +15,9 @@ type ChannelPhrases struct {
 	ChannelNames map[string]string
 
 	// Each of these is for OfChannel.
-	ChannelUp, ChannelDown, ChannelLoggedOut, ChannelScan, ChannelBack string
+	ChannelUp, ChannelDown, ChannelLoggedOut, ChannelScan, ChannelLoggedIn, ChannelBack string
 
-	NewestQR, LettersHeld, SeemsABot string
+	NewestQR, LettersHeld, LettersFailing, LettersRefused, SeemsABot string
 
 	NewGroup, OfferNotice, GroupNotice, Announced, EnableFirst string
 	DMsAllowed, DMsIgnored, EveryoneOn, ChannelHelp            string
@@ -39,10 +39,13 @@ func channelPhrases(t either) ChannelPhrases {
 		ChannelDown:      t("%s is down.", "%s 已断开。"),
 		ChannelLoggedOut: t("%s is logged out.", "%s 已退出登录。"),
 		ChannelScan:      t("%s is waiting for you to scan a QR code.", "%s 在等你扫码登录。"),
+		ChannelLoggedIn:  t("%s is logged in.", "%s 已登录。"),
 		ChannelBack:      t("%s is up again.", "%s 已恢复。"),
 
-		NewestQR:    t("If the code has expired, `status` gives the newest.", "二维码过期的话，回「状态」取最新的。"),
-		LettersHeld: t("Not delivered to %s (held: %d): %s", "发往 %s 的消息未送达（暂存 %d 条）：%s"),
+		NewestQR:       t("If the code has expired, `status` gives the newest.", "二维码过期的话，回「状态」取最新的。"),
+		LettersHeld:    t("Not delivered to %s (held: %d): %s", "发往 %s 的消息未送达（暂存 %d 条）：%s"),
+		LettersFailing: t("Not delivered to %s (still trying: %d): %s", "发往 %s 的消息未送达（%d 条在重试）：%s"),
+		LettersRefused: t("Not delivered to %s (given up: %d): %s", "发往 %s 的消息未送达（%d 条被拒，不再重试）：%s"),
 		SeemsABot: t("%s in %s answers me like another bot, so I have stopped replying to that. If it is a person, say `trust %[3]d`; to ignore it for good, `mute %[3]d`.",
 			"%s 在 %s 里像机器人一样接我的话，我不再回应。如果是真人，回「信任 %[3]d」；要一直忽略，回「屏蔽 %[3]d」。"),
 

@@ -3,24 +3,17 @@ package tasks
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"reins/configs"
-	"reins/gates"
 	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/literal"
 	"reins/internal/store"
 )
 
-const (
-	healthTopic store.Topic = "health"
-
-	// closureNoticeLasts is how long the owner goes without hearing again that a chat is closed.
-	closureNoticeLasts = 20 * time.Hour
-)
+const healthTopic store.Topic = "health"
 
 // ChannelHealth is what a channel last said of itself.
 type ChannelHealth struct {
@@ -166,14 +159,7 @@ func (w Watch) tend(tx *store.Tx) error {
 	if err := cmp.Or(err, expireHeld(tx), ExpireKeptBack(tx, time.Now().Add(-keptBackLife))); err != nil {
 		return err
 	}
-	closures, err := Closures(tx)
-	for _, c := range closures {
-		explained := slices.ContainsFunc(all, func(h ChannelHealth) bool { return h.Channel == c.Chat.Channel() && h.State != chat.Up })
-		if !explained && w.hasLasted(tx, c.Since) {
-			err = cmp.Or(err, w.tellOfClosure(tx, c))
-		}
-	}
-	return err
+	return w.tellOfClosures(tx, all)
 }
 
 // hasLasted has the watch look again if it is too soon to say.
@@ -192,7 +178,12 @@ func (w Watch) tellOfHealth(tx *store.Tx, h ChannelHealth) error {
 		if h.toldIn == "" {
 			return nil
 		}
-		back := func(p *configs.Phrases) string { return p.OfChannel(p.ChannelBack, h.Channel) }
+		back := func(p *configs.Phrases) string {
+			if h.toldQR { // which may have been its first login
+				return p.OfChannel(p.ChannelLoggedIn, h.Channel)
+			}
+			return p.OfChannel(p.ChannelBack, h.Channel)
+		}
 		return cmp.Or(w.Office.tellIn(tx, Letter{Chat: h.toldIn}, chat.English, back), tx.Exec(mark, h.Channel, "", false))
 	}
 	// A code soon expires, so it does not wait. Later ones are for `status` to show.
@@ -209,24 +200,4 @@ func (w Watch) tellOfHealth(tx *store.Tx, h ChannelHealth) error {
 		letter.UntilUp, notice = h.Channel, func(p *configs.Phrases) string { return h.Line(p) + "\n" + p.NewestQR }
 	}
 	return cmp.Or(tx.Exec(mark, h.Channel, to, hasQR), w.Office.tellIn(tx, letter, chat.English, notice))
-}
-
-func (w Watch) tellOfClosure(tx *store.Tx, c Closure) error {
-	to, open, err := w.Office.openRoute(tx)
-	if !open {
-		return err
-	}
-	label, err := ChatLabel(tx, c.Chat)
-	if err != nil {
-		return err
-	}
-	if first, err := gates.FirstTime(tx, "closed "+string(c.Chat), time.Now().Add(closureNoticeLasts)); !first {
-		return err
-	}
-	return w.Office.tellIn(tx, Letter{Chat: to}, chat.English, func(p *configs.Phrases) string { return c.Line(p, label) })
-}
-
-// Line is the closure in words.
-func (c Closure) Line(p *configs.Phrases, label string) string {
-	return fmt.Sprintf(p.LettersHeld, label, c.Letters, literal.Span(clip.Line(p.Cause(c.Cause), 300)))
 }

@@ -89,17 +89,3 @@ func expireHeld(tx *store.Tx) error {
 	}
 	return err
 }
-
-// Closure is a chat that takes no letters.
-type Closure struct {
-	Chat    chat.ID
-	Letters int
-	Since   store.Time
-	Cause   string
-}
-
-// Closures lists the chats for which letters are held.
-func Closures(tx *store.Tx) ([]Closure, error) {
-	return store.All(tx, func(c *Closure) []any { return []any{&c.Chat, &c.Letters, &c.Since, &c.Cause} },
-		`SELECT chat, count(*), min(due_at), max(cause) `+selectHeld+`GROUP BY chat ORDER BY chat`)
-}

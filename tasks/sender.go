@@ -112,6 +112,9 @@ func settle(tx *store.Tx, l Letter) error {
 			l.Status = Pending
 		}
 	}
+	if l.Status == Refused || l.Status == Pending && l.Failures == failingAfter {
+		tx.Wake(healthTopic)
+	}
 	if l.Status != Pending && l.Status != Held {
 		l.EndedAt = store.Now()
 	}

@@ -27,7 +27,8 @@ func (c *call) schedules() (string, error) {
 	lines := []string{c.p.ScheduleList}
 	for _, s := range all[:min(len(all), mostSchedules)] {
 		line, failed := c.Schedules.Line(c.tx, c.p, s)
-		if s.Maker() != c.account() {
+		owner, _, unknown := c.Office.OwnerOn(c.tx, s.Chat.Channel())
+		if failed = cmp.Or(failed, unknown); s.Maker() != c.account() && (!c.byOwner() || s.Maker() != owner.Account) {
 			line += c.p.Apart + tasks.PersonLabel(s.Sender, s.SenderName)
 		}
 		if s.Chat != c.m.Chat {

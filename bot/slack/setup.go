@@ -67,6 +67,7 @@ func (c *Channel) noteRefusal(ctx context.Context, address string, err error) {
 		c.tellOnce(ctx, []string{"invitation/" + address}, func(p *configs.Phrases) string {
 			return fmt.Sprintf(p.Slack.NotInvited, c.names.label(address), cmp.Or(c.identity().User, "reins"))
 		})
+		_ = c.host.Commit(ctx, bot.Batch{Explained: []error{err}}) // at worst the owner hears of it twice
 	}
 }
 

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -103,19 +101,14 @@ func echoesOrWrites(a ask) say {
 
 func (c *contract) begin() {
 	c.webhook = standin.StartWebhook(c)
-	c.must(os.WriteFile(filepath.Join(c.dir, "reins.toml"), fmt.Appendf(nil, `
-[model]
-base_url = %q
-name = %q
-[judge]
-name = %q
+	c.configureOnly(fmt.Sprintf(`
 [alerts]
 webhook_url = %q
 after_seconds = 1
 [[permissions]]
 tool = "write_file"
 verdict = "ask"
-%s`, c.model.URL, standin.WorkerName, standin.JudgeName, c.webhook.URL, c.settings()), 0o600))
+%s`, c.webhook.URL, c.settings()))
 	c.bot = c.run()
 	c.logIn(c.site)
 }
@@ -199,7 +192,9 @@ func (c *contract) logout() {
 	c.await(`SELECT 1 FROM channel_health WHERE state = 'up' AND told_in = ''`)
 	c.ask("after")
 	alerts := strings.Join(c.webhook.Texts(0)[earlier:], "\n")
-	back := func(p *configs.Phrases) int { return strings.Count(alerts, p.OfChannel(p.ChannelBack, c.channel)) }
+	back := func(p *configs.Phrases) int {
+		return strings.Count(alerts, p.OfChannel(p.ChannelBack, c.channel)) + strings.Count(alerts, p.OfChannel(p.ChannelLoggedIn, c.channel))
+	}
 	c.equal("words of recovery in "+alerts, back(english)+back(chinese), 1)
 }
 

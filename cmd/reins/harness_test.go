@@ -70,6 +70,11 @@ func (s *site) configure(extra string) {
 	if !strings.Contains(extra, "[web]") {
 		extra += "\n[web]\nlisten = '127.0.0.1:0'\n"
 	}
+	s.configureOnly(slackPlatform{s.slack}.settings() + extra)
+}
+
+// configureOnly rewrites the settings with no channel but those in rest.
+func (s *site) configureOnly(rest string) {
 	s.must(os.WriteFile(filepath.Join(s.dir, "reins.toml"), fmt.Appendf(nil, `
 [model]
 base_url = %q
@@ -77,12 +82,7 @@ name = %q
 [judge]
 name = %q
 timeout_seconds = 600
-[slack]
-bot_token = "xoxb-test"
-app_token = "xapp-test"
-owner = %q
-api_url = %q
-%s`, s.model.URL, standin.WorkerName, standin.JudgeName, ownerID, s.slack.URL, extra), 0o600))
+%s`, s.model.URL, standin.WorkerName, standin.JudgeName, rest), 0o600))
 	standin.PointSettings(s, s.dir)
 }
 

@@ -87,7 +87,7 @@ func TestILinkStaleTokenIsToldAndMendedFromAPhone(t *testing.T) {
 	l.ScanAs(standin.ILinkUser)
 	s.tell("D0OWNER", ownerID, "", "reconnect ilink")
 	l.post("re: meanwhile")
-	s.equal("words of recovery", s.slackHearsAfter(earlier, "iLink is up again"), 1)
+	s.equal("words of recovery", s.slackHearsAfter(earlier, "iLink is logged in"), 1)
 	s.equal("alerts", s.slackHearsAfter(earlier, "no longer accepts"), 1)
 }
 

@@ -18,6 +18,7 @@ func TestWeChatFirstLoginWarnsAndIgnoresHistory(t *testing.T) {
 	s.bot.log.Await("accounts have been restricted")
 	s.toldOnSlack("https://login.weixin.qq.com/qrcode/uuid1==")
 	s.wx.logIn(s.site)
+	s.toldOnSlack("WeChat is logged in.")
 	s.wx.Replay(60)
 	s.do(asking(study, "bo", "new"))
 	s.equal("the answers", s.answers(), "study:new")

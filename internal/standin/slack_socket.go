@@ -9,7 +9,10 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	"reins/internal/sleep"
 
 	"github.com/gorilla/websocket"
 )
@@ -164,6 +167,11 @@ func (s *Slack) serveSocket(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 	})
+	var pinging sync.WaitGroup
+	ctx, stop := context.WithCancel(r.Context())
+	defer pinging.Wait()
+	defer stop()
+	pinging.Go(func() { ping(ctx, conn) })
 	for {
 		var ack struct {
 			ID string `json:"envelope_id"`
@@ -177,6 +185,13 @@ func (s *Slack) serveSocket(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		s.update(func() { s.envelopes[n].acked = true })
+	}
+}
+
+// ping shows that the socket is alive, as Slack does. A client gives up one that is silent for 30 seconds.
+func ping(ctx context.Context, conn *websocket.Conn) {
+	for sleep.For(ctx, 10*time.Second) {
+		_ = conn.WriteControl(websocket.PingMessage, nil, time.Time{}) // the reader sees a failure too
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"github.com/eatmoreapple/openwechat"
 )
@@ -21,7 +22,13 @@ const (
 	TooOften      Code = 1205
 )
 
-func (c Code) Error() string { return fmt.Sprintf("WeChat answered %d (%s)", c, openwechat.Ret(c)) }
+func (c Code) Error() string {
+	meaning := fmt.Sprintf(" (%s)", openwechat.Ret(c))
+	if strings.Contains(meaning, "Ret(") { // the library has no name for it
+		meaning = ""
+	}
+	return fmt.Sprintf("WeChat answered %d%s", c, meaning)
+}
 
 // ErrExpired means that nobody confirmed a login in time.
 var ErrExpired = errors.New("the login was not confirmed in time")

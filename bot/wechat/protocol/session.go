@@ -146,7 +146,7 @@ func (s *Session) Send(ctx context.Context, to, text string) error {
 	_, err := s.client.WebWxSendMsg(ctx, &openwechat.CallerWebWxSendMsgOptions{
 		LoginInfo: &s.info, BaseRequest: &s.base, Message: openwechat.NewTextSendMessage(text, s.Self.ID, to),
 	})
-	if err = failure("sending", err); err != nil && !connected.Load() {
+	if err = failure("sending the message", err); err != nil && !connected.Load() {
 		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	return err
