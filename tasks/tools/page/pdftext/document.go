@@ -45,11 +45,12 @@ func extract(data []byte) (doc Document, _ error) {
 			doc.Images += s.images
 			fmt.Fprintf(&text, "[page %d]\n%s\n\n", number, words)
 		}
-		if broken == pages && !file.Trailer().Key("Encrypt").IsNull() { // in a way that the parser gets wrong
+		switch {
+		case broken == pages && !file.Trailer().Key("Encrypt").IsNull(): // in a way that the parser gets wrong
 			return doc, ErrEncrypted
-		} else if broken == pages {
+		case broken == pages:
 			return doc, ErrBroken
-		} else if text.Len() > maxTextBytes {
+		case text.Len() > maxTextBytes:
 			return doc, ErrTooLong
 		}
 	}
