@@ -69,6 +69,24 @@ func TestTheFirstQRCodeGoesAtOnceAndStatusHasTheNewest(t *testing.T) {
 	})
 }
 
+func TestAQRCodeWaitsBrieflyForADMBeforeItTakesTheWebhook(t *testing.T) {
+	inWorld(t, bot.Traits{}, func(w *world) {
+		w.report(w.b, chat.Down, "")
+		w.report(w.a, chat.WaitingForScan, "https://qr.example/1")
+		time.Sleep(time.Second)
+		w.report(w.b, chat.Up, "")
+		w.hears(w.b, "https://qr.example/1")
+		w.report(w.a, chat.Up, "")
+		w.hears(w.b, "a is logged in")
+		w.hears(w.hook)
+
+		w.report(w.b, chat.Down, "")
+		w.report(w.a, chat.WaitingForScan, "https://qr.example/2")
+		time.Sleep(6 * time.Second)
+		w.hears(w.hook, "https://qr.example/2")
+	})
+}
+
 func TestAClosedWindowHoldsLettersAndReleasesTheMostImportantFirst(t *testing.T) {
 	inWorld(t, bot.Traits{}, func(w *world) {
 		w.a.failWith(closed)

@@ -60,7 +60,7 @@ func setupPhrases(t either) SetupPhrases {
 		OwnerPairs: t("You are the owner in the terminal and the console. A chat account becomes the owner by a one-time code from `reins pair`.",
 			"在终端和控制台里你就是主人。聊天账号要用 `reins pair` 给的一次性配对码来绑定。"),
 		PairWith: t("To become the owner, send the bot this in a DM within %.0f minutes (`reins pair` makes a new code):\n\n    pair %s\n",
-			"请在 %.0f 分钟内把下面这行私聊发给机器人，成为它的主人（过期了就运行 `reins pair`）：\n\n    pair %s\n"),
+			"请在 %.0f 分钟内把下面这行私聊发给机器人，成为它的主人（过期了就运行 `reins pair`）：\n\n    配对 %s\n"),
 
 		CapTitle:    t("Daily spending cap", "每日花费上限"),
 		Cap:         t("Tokens, as in 2M, or money, as in $3", "token 数（如 200万）或金额（如 20元）"),

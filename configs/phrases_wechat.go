@@ -29,7 +29,7 @@ func weChatPhrases(t either) WeChatPhrases {
 		FreshLogin: t("WeChat has logged in afresh, which changes every id. Messages and replies are held until you say which chat is which.",
 			"微信已重新登录，所有 id 都变了。在你确认之前，消息和回复先暂存。"),
 		Waiting:      t("WeChat chats wait for your word.", "有微信聊天等你确认。"),
-		PairToOwn:    t("To be the owner on WeChat again, DM the bot there within 10 minutes: %s", "要恢复微信上的主人身份，请在 10 分钟内在微信私聊机器人：%s"),
+		PairToOwn:    t("To be the owner on WeChat again, DM the bot there within 10 minutes: `pair %s`", "要恢复微信上的主人身份，请在 10 分钟内在微信私聊机器人：`配对 %s`"),
 		PairToAttach: t("That also re-attaches the clear matches.", "这会同时接回明确匹配的群。"),
 		CodeFollows:  t("A new pairing code follows.", "新的配对码随后发来。"),
 

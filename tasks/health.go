@@ -13,7 +13,11 @@ import (
 	"reins/internal/store"
 )
 
-const healthTopic store.Topic = "health"
+const (
+	healthTopic store.Topic = "health"
+
+	connectTime = 5 * time.Second // for a channel to come up after a start
+)
 
 // ChannelHealth is what a channel last said of itself.
 type ChannelHealth struct {
@@ -154,7 +158,7 @@ func (w Watch) tend(tx *store.Tx) error {
 	}
 	all, err := Healths(tx)
 	for _, h := range all {
-		err = cmp.Or(err, w.tellOfHealth(tx, h))
+		err = cmp.Or(err, w.tellOfHealth(tx, h, all))
 	}
 	if err := cmp.Or(err, expireHeld(tx), ExpireKeptBack(tx, time.Now().Add(-keptBackLife))); err != nil {
 		return err
@@ -172,7 +176,7 @@ func (w Watch) hasLasted(tx *store.Tx, since store.Time) bool {
 	return true
 }
 
-func (w Watch) tellOfHealth(tx *store.Tx, h ChannelHealth) error {
+func (w Watch) tellOfHealth(tx *store.Tx, h ChannelHealth, all []ChannelHealth) error {
 	const mark = `UPDATE channel_health SET told_in = $2, told_qr = $3 WHERE channel = $1`
 	if h.State == chat.Up {
 		if h.toldIn == "" {
@@ -194,6 +198,12 @@ func (w Watch) tellOfHealth(tx *store.Tx, h ChannelHealth) error {
 	to, open, err := w.Office.openRoute(tx)
 	if !open {
 		return err
+	}
+	for _, other := range all { // a code is better sent to a DM that is about to open
+		if due := other.Since.Add(connectTime); hasQR && to == w.Office.Webhook && other.State == chat.Down && time.Now().Before(due) {
+			tx.WakeAt(healthTopic, due)
+			return nil
+		}
 	}
 	letter, notice := Letter{Chat: to}, h.Line
 	if hasQR {

@@ -77,19 +77,16 @@ func disabling(off bool) func(*call, string) (action, error) {
 }
 
 func (c *call) switchGroup(id chat.ID, off bool) (string, error) {
-	label, err := tasks.ChatLabel(c.tx, id)
-	if err != nil {
-		return "", err
-	}
-	_, err = gates.TakeUp(c.tx, id)
-	if err := cmp.Or(err, gates.SetFlag(c.tx, gates.OfChat(id), gates.IsDisabled, off)); err != nil {
+	offer, err := c.noticeOffer(id) // first, since it gives a new group the number that its label shows
+	label, unnamed := tasks.ChatLabel(c.tx, id)
+	_, failed := gates.TakeUp(c.tx, id)
+	if err := cmp.Or(err, unnamed, failed, gates.SetFlag(c.tx, gates.OfChat(id), gates.IsDisabled, off)); err != nil {
 		return "", err
 	}
 	if off {
 		return fmt.Sprintf(c.p.Disabled, label), c.dropTasks("its chat was disabled", func(t tasks.Task) bool { return t.Chat == id })
 	}
-	offer, err := c.noticeOffer(id)
-	return fmt.Sprintf(c.p.Enabled, label) + offer, err
+	return fmt.Sprintf(c.p.Enabled, label) + offer, nil
 }
 
 func (c *call) dropTasks(cause string, fits func(tasks.Task) bool) error {

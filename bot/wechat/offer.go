@@ -45,7 +45,7 @@ func (c *Channel) offerCode(ctx context.Context, batch *bot.Batch, fresh bool) (
 			parts = append(parts, p.WeChat.FreshLogin, waiting.text(p))
 		}
 		if ownerIsLost {
-			parts = append(parts, fmt.Sprintf(p.WeChat.PairToOwn, literal.Span("pair "+offer.code)))
+			parts = append(parts, fmt.Sprintf(p.WeChat.PairToOwn, offer.code))
 		}
 		if ownerIsLost && len(offer.labels) > 0 {
 			parts = append(parts, p.WeChat.PairToAttach)

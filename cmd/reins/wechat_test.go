@@ -19,6 +19,7 @@ func TestWeChatFirstLoginWarnsAndIgnoresHistory(t *testing.T) {
 	s.toldOnSlack("https://login.weixin.qq.com/qrcode/uuid1==")
 	s.wx.logIn(s.site)
 	s.toldOnSlack("WeChat is logged in.")
+	s.contains("the first word in the group", s.sentTo(study, "Enabled"), "学习群 (#1).")
 	s.wx.Replay(60)
 	s.do(asking(study, "bo", "new"))
 	s.equal("the answers", s.answers(), "study:new")
