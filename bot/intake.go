@@ -12,6 +12,7 @@ import (
 	"reins/configs"
 	"reins/gates"
 	"reins/internal/chat"
+	"reins/internal/clip"
 	"reins/internal/goal"
 	"reins/internal/store"
 	"reins/memory"
@@ -84,6 +85,7 @@ func (l *link) take(tx *store.Tx, m chat.Message) error {
 	}
 	text, files := l.worded(m)
 	if length := utf8.RuneCountInString(text); role == memory.Request && length > longestRequest {
+		kept.Text = clip.Line(kept.Text, 200) // for a channel that shows what is stored
 		return l.obeyOnce(tx, kept, func() error { return refuseLength(tx, m, length) })
 	}
 	kept.Text = text

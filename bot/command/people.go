@@ -55,11 +55,10 @@ func readPair(c *call, code string) (action, error) {
 		return nil, nil
 	}
 	return func() (string, error) {
-		if _, configured := c.Office.Configured[c.m.Chat.Channel()]; configured {
-			return c.p.OwnerIsConfigured, nil
-		}
-		good, err := gates.SpendCode(c.tx, code)
-		switch {
+		good, err := gates.SpendCode(c.tx, code) // wherever it has been shown, since it would work on another channel
+		switch _, configured := c.Office.Configured[c.m.Chat.Channel()]; {
+		case configured:
+			return c.p.OwnerIsConfigured, err
 		case !c.m.Direct:
 			return c.p.PairInDM, err
 		case err != nil || !good:
