@@ -10,14 +10,17 @@ import (
 	"runtime"
 )
 
-// Create writes a file that must not exist yet, with exactly this mode.
+// Create writes a file that must not exist yet.
 func Create(root *os.Root, name string, mode fs.FileMode, content io.Reader) error {
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Chmod(mode), file.Sync(), file.Close())
+	if err == nil && mode&0o077 != 0 { // which a umask takes away; not always, since some file systems refuse
+		err = file.Chmod(mode)
+	}
+	return errors.Join(err, file.Sync(), file.Close())
 }
 
 // Replace creates partial and then renames it, so that name holds the old content or the new, whatever fails.
