@@ -22,6 +22,7 @@ type audit struct {
 	failed     effects       // of this task's calls that did not succeed, or found nothing
 	asides     effects       // of those that nobody asked for, which failed leaves out
 	hasRemoval bool
+	askedBack  bool            // the task has put a question to its asker
 	retells    bool            // the member only wants to be told something, and there is a source or a subject
 	texts      func() []source // all the evidence, for searching
 
@@ -30,9 +31,10 @@ type audit struct {
 }
 
 func newAudit(draft string, ev Evidence) *audit {
+	askedBack := slices.ContainsFunc(ev.Calls, func(c toolcall.Record) bool { return c.Tool == toolcall.AskUser && c.Outcome == toolcall.OK })
 	ev = withDeedsOnly(ev)
 	a := &audit{
-		draft: scan(draft), request: readRequest(ev.Request), ev: ev,
+		draft: scan(draft), request: readRequest(ev.Request), ev: ev, askedBack: askedBack,
 		calls: logged(ev.Calls, FromCall), earlier: logged(ev.Earlier, FromEarlier),
 	}
 	for _, stored := range ev.State {

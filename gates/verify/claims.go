@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
 	"reins/internal/toolcall"
 )
@@ -111,11 +112,20 @@ func (a *audit) claimsIn(s statement) []claim {
 	case c.effect == toolcall.Read && a.request.names&isLink != 0:
 		c.effect = toolcall.Fetch
 	}
-	if c.effect == "" || !a.isAboutWorker(c, s, isOutside) || c.vague && !a.isAboutTools(c, s, isOutside) {
+	if c.effect == "" || a.tellsOfAsking(c, s) || !a.isAboutWorker(c, s, isOutside) || c.vague && !a.isAboutTools(c, s, isOutside) {
 		return nil
 	}
 	c.about = about
 	return a.withTargets(c, s, named)
+}
+
+// tellsOfAsking reports whether a send is only the task's own question, as in "I sent you a question".
+func (a *audit) tellsOfAsking(c claim, s statement) bool {
+	if !a.askedBack || c.verb.deed != didSend {
+		return false
+	}
+	toAsker := len(s.after) > 0 && a.draft.says(s.after[:1], "you") || strings.Contains(c.sentence, "给你") || strings.Contains(c.sentence, "给您")
+	return toAsker && (c.written == "messaged" || a.draft.says(s.sentence, messageWords) || strings.Contains(c.sentence, "question") || strings.Contains(c.sentence, "问题"))
 }
 
 // opensLetter reports whether a draft starts like "Hi Sue,", and so is for the member to send.

@@ -124,7 +124,13 @@ func TestAPageThatWasNotReadIsNotSummedUp(t *testing.T) {
 
 func TestAQuestionToTheAskerIsNoSend(t *testing.T) {
 	ev := after("book it", call(toolcall.AskUser, toolcall.Send, `{"question":"Which day?"}`))
-	expectFindings(t, "I sent it to Ann.", ev, "no_call:send")
+	for _, draft := range []string{"I sent it to Ann.", "I sent you the report.", "I sent Ann your question.", "我把你的问题发给了小王。"} {
+		expectFindings(t, draft, ev, "no_call:send")
+	}
+	for _, draft := range []string{"I sent you a question.", "I messaged you about the day.", "我刚才给你发了个问题。"} {
+		expectFindings(t, draft, ev, "")
+		expectFindings(t, draft, after("book it"), "no_call:send")
+	}
 	if claims := Audit("那就周一。", ev).Claims; claims != nil {
 		t.Errorf("the answer was taken to claim %+v", claims)
 	}

@@ -175,4 +175,5 @@ func TestAMessageSaidToBeSentNeedsACallHoweverItWasAskedFor(t *testing.T) {
 	expectFindings(t, "消息已发给主人。", after("替我跟主人问好", call("send_message", toolcall.Send, `{"to":"owner"}`)), "")
 	expectFindings(t, "消息已发出，但对方还没读。", after("一个灰色的勾是什么意思"), "")
 	expectFindings(t, "The message has been sent, and not yet read.", after("one grey tick?"), "")
+	expectFindings(t, "The message was sent.", after("Put into passive voice: they sent the message"), "")
 }
