@@ -38,6 +38,6 @@ func Published(dir string) (string, error) {
 	if free || errors.Is(err, os.ErrNotExist) {
 		return "", errors.Join(ErrNotServed, alive.Unlock())
 	}
-	url, failed := os.ReadFile(path) //nolint:gosec // in the data folder
+	url, failed := os.ReadFile(path)
 	return string(url), errors.Join(err, failed)
 }

@@ -139,7 +139,7 @@ func (v *Visit) cookie(name string) string {
 }
 
 func (v *Visit) setCookie(name, value string, life time.Duration) {
-	http.SetCookie(v.w, &http.Cookie{ //nolint:gosec // Secure wherever there is TLS
+	http.SetCookie(v.w, &http.Cookie{
 		Name: v.cookieName(name), Value: value, Path: "/", MaxAge: int(life.Seconds()),
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: v.overTLS,
 	})

@@ -70,7 +70,7 @@ func newLive(t *testing.T, extra string) *live {
 }
 
 func (l *live) boot() {
-	p := &process{Cmd: exec.Command(l.program, "run", "--data", l.dir), out: standin.NewOutput(l), log: standin.NewOutput(l)} //nolint:noctx // killed below
+	p := &process{Cmd: exec.Command(l.program, "run", "--data", l.dir), out: standin.NewOutput(l), log: standin.NewOutput(l)}
 	p.Stdout, p.Stderr, p.wait = p.out, p.log, sync.OnceValue(p.Wait)
 	l.must(p.Start())
 	l.Cleanup(func() {

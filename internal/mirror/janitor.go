@@ -62,7 +62,7 @@ func (j *Janitor) tidy(ctx context.Context, digest string, outdated bool) error 
 	if err != nil || !outdated && time.Since(info.ModTime()) < idleLife {
 		return nil //nolint:nilerr // this node has no copy
 	}
-	folder, _ := os.ReadFile(file) //nolint:gosec // our own
+	folder, _ := os.ReadFile(file)
 	c := cache{j.Mirror, string(folder)}
 	switch {
 	case digestOf(c.folder) != digest: // a call is just beginning, and brings the copy up to date itself

@@ -58,7 +58,7 @@ func (w *Wire) connect(client net.Conn, host string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.refuses {
-		if server, err := net.Dial("tcp", host); err == nil { //nolint:noctx // it must work while the test cleans up
+		if server, err := net.Dial("tcp", host); err == nil { // with no context, since it must work while the test cleans up
 			s := &strand{client: client, server: server}
 			w.strands = append(w.strands, s)
 			go w.pass(s, client, server)

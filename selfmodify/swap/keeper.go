@@ -35,7 +35,7 @@ func Restart(err error) error {
 	if !due {
 		return err
 	}
-	return fmt.Errorf("%w: %w", restart, syscall.Exec(restart.executable, os.Args, os.Environ())) //nolint:gosec // our own binary and arguments
+	return fmt.Errorf("%w: %w", restart, syscall.Exec(restart.executable, os.Args, os.Environ()))
 }
 
 // Keep runs serve, and stops it for each swap. The caller holds the "run" lock.

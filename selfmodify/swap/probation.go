@@ -69,7 +69,7 @@ func (k Keeper) command(s Swap, args ...string) *candidate {
 	if s.Part == Settings {
 		program, args = k.Executable, slices.Concat([]string{"--" + SettingsFlag + "=" + k.Staged(s)}, args)
 	}
-	c := &candidate{Cmd: exec.Command(program, args...), ended: make(chan struct{})} //nolint:gosec,noctx // approved, and ended by stop
+	c := &candidate{Cmd: exec.Command(program, args...), ended: make(chan struct{})}
 	c.Stderr, c.SysProcAttr, c.WaitDelay = c, diesWithParent(), time.Second
 	return c
 }

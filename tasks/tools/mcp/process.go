@@ -26,7 +26,7 @@ type process struct {
 
 // startProcess runs a server until it exits or life ends. Whatever it has started then ends too.
 func startProcess(life context.Context, s configs.MCPServer, ending *sync.WaitGroup) (_ *process, err error) {
-	p := &process{cmd: exec.CommandContext(life, s.Command, s.Args...), ended: make(chan struct{})} //nolint:gosec // the owner's own command
+	p := &process{cmd: exec.CommandContext(life, s.Command, s.Args...), ended: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stderr, p.cmd.WaitDelay = s.Cwd, environment(s), &p.stderr, grace/4
 	endGroup, err := inGroup(p.cmd)
 	if err != nil {

@@ -58,7 +58,7 @@ func Read(ctx context.Context, data []byte) (Document, error) {
 	if err != nil {
 		return Document{}, fmt.Errorf("finding the PDF reader: %w", err)
 	}
-	reader := exec.CommandContext(ctx, self, readerFlag) //nolint:gosec // this very program
+	reader := exec.CommandContext(ctx, self, readerFlag)
 	reader.Stdin, reader.Env = bytes.NewReader(data), []string{}
 	printed, err := reader.Output()
 	var got answer
