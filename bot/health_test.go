@@ -69,6 +69,17 @@ func TestTheFirstQRCodeGoesAtOnceAndStatusHasTheNewest(t *testing.T) {
 	})
 }
 
+func TestAnOwnerWhoHasNotWrittenIsAlertedInTheMachinesLanguage(t *testing.T) {
+	inWorld(t, bot.Traits{}, func(w *world) {
+		w.must(w.db.Write(w.Context(), func(*store.Tx) error { // only the writer reads it
+			w.office.Language = chat.Chinese
+			return nil
+		}))
+		w.report(w.a, chat.WaitingForScan, "https://qr.example/1")
+		w.hears(w.b, "扫")
+	})
+}
+
 func TestAQRCodeWaitsBrieflyForADMBeforeItTakesTheWebhook(t *testing.T) {
 	inWorld(t, bot.Traits{}, func(w *world) {
 		w.report(w.b, chat.Down, "")

@@ -36,5 +36,5 @@ func (l *link) bequeath(tx *store.Tx, h Heir) error {
 	notice := func(p *configs.Phrases) string {
 		return fmt.Sprintf(p.StillMuted, tasks.PersonLabel(h.New, name), heir)
 	}
-	return cmp.Or(err, gates.SetFlag(tx, gates.OfAccount(heir), gates.IsMuted, true), l.Office.Tell(tx, chat.English, notice))
+	return cmp.Or(err, gates.SetFlag(tx, gates.OfAccount(heir), gates.IsMuted, true), l.Office.Tell(tx, l.Office.Language, notice))
 }

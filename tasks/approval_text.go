@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"reins/configs"
+	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/literal"
 	"reins/internal/store"
@@ -24,7 +25,7 @@ func shown(a toolcall.Action) string {
 	switch {
 	case a.Speech != "":
 		return a.Speech
-	case a.Effect == toolcall.Exec, a.Relays, a.Recurs(), a.Title != "":
+	case a.Effect == toolcall.Exec, a.Relays, a.Recurs(), a.Title != chat.Words{}:
 		return a.Subject
 	}
 	return a.Args
@@ -41,8 +42,8 @@ func tooLongToReview(a toolcall.Action) string {
 func headline(p *configs.Phrases, a toolcall.Action, to string) string {
 	times := literal.Span(a.Repeats.In(p.Language))
 	switch {
-	case a.Title != "":
-		return a.Title
+	case a.Title != chat.Words{}:
+		return a.Title.In(p.Language)
 	case a.Watches != "":
 		return fmt.Sprintf(p.AskToWatch, literal.Span(a.Watches), times)
 	case a.Recurs() && a.Speech != "":

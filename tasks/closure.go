@@ -90,7 +90,7 @@ func (w Watch) tellOfClosure(tx *store.Tx, c Closure) error {
 	if news, err := c.isNews(tx); !news {
 		return err
 	}
-	return w.Office.tellIn(tx, Letter{Chat: to}, chat.English, func(p *configs.Phrases) string { return c.Line(p, label) })
+	return w.Office.tellIn(tx, Letter{Chat: to}, w.Office.Language, func(p *configs.Phrases) string { return c.Line(p, label) })
 }
 
 // routeAround prefers another channel to one whose sends fail, since the notice might fail as well.

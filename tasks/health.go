@@ -188,7 +188,7 @@ func (w Watch) tellOfHealth(tx *store.Tx, h ChannelHealth, all []ChannelHealth) 
 			}
 			return p.OfChannel(p.ChannelBack, h.Channel)
 		}
-		return cmp.Or(w.Office.tellIn(tx, Letter{Chat: h.toldIn}, chat.English, back), tx.Exec(mark, h.Channel, "", false))
+		return cmp.Or(w.Office.tellIn(tx, Letter{Chat: h.toldIn}, w.Office.Language, back), tx.Exec(mark, h.Channel, "", false))
 	}
 	// A code soon expires, so it does not wait. Later ones are for `status` to show.
 	hasQR := h.Link != ""
@@ -209,5 +209,5 @@ func (w Watch) tellOfHealth(tx *store.Tx, h ChannelHealth, all []ChannelHealth) 
 	if hasQR {
 		letter.UntilUp, notice = h.Channel, func(p *configs.Phrases) string { return h.Line(p) + "\n" + p.NewestQR }
 	}
-	return cmp.Or(tx.Exec(mark, h.Channel, to, hasQR), w.Office.tellIn(tx, letter, chat.English, notice))
+	return cmp.Or(tx.Exec(mark, h.Channel, to, hasQR), w.Office.tellIn(tx, letter, w.Office.Language, notice))
 }

@@ -22,9 +22,10 @@ type Office struct {
 	Approvals configs.Approvals
 	// Ended, if set, hears of a task's end within its transaction. A stop is no such end.
 	Ended    func(tx *store.Tx, t Task, result Result) error
-	Channels []string // on which this process can reach the owner, best first
-	Fallback chat.ID  // where notices wait if the owner has an account on none
-	Webhook  chat.ID  // if set, where alerts go when no channel can reach the owner
+	Channels []string      // on which this process can reach the owner, best first
+	Fallback chat.ID       // where notices wait if the owner has an account on none
+	Webhook  chat.ID       // if set, where alerts go when no channel can reach the owner
+	Language chat.Language // of alerts, until the owner has written
 }
 
 // OwnerDM is where notices go: the first DM that is open, or else the first.
@@ -79,16 +80,16 @@ func (o *Office) Alert(tx *store.Tx, untilUp string, notice Notice) error {
 	if err != nil {
 		return err
 	}
-	return o.tellIn(tx, Letter{Chat: to, UntilUp: untilUp}, chat.English, notice)
+	return o.tellIn(tx, Letter{Chat: to, UntilUp: untilUp}, o.Language, notice)
 }
 
 // Confide is Alert for what others must not read. The webhook hears only that it waits.
 func (o *Office) Confide(tx *store.Tx, notice Notice) error {
 	to, _, err := o.openRoute(tx)
 	if err == nil && to == o.Webhook {
-		err = o.tellIn(tx, Letter{Chat: to}, chat.English, func(p *configs.Phrases) string { return p.WaitsInPrivate })
+		err = o.tellIn(tx, Letter{Chat: to}, o.Language, func(p *configs.Phrases) string { return p.WaitsInPrivate })
 	}
-	return cmp.Or(err, o.Tell(tx, chat.English, notice))
+	return cmp.Or(err, o.Tell(tx, o.Language, notice))
 }
 
 func (o *Office) tellIn(tx *store.Tx, letter Letter, fallback chat.Language, notice Notice) error {

@@ -166,6 +166,13 @@ func TestAMergedResultThatFailsDoesNotLand(t *testing.T) {
 	s.equal("the file", s.Sh("xargs < app.txt"), "one two three four five 6")
 }
 
+func TestTheOwnerIsAskedForACodingTaskInTheirOwnLanguage(t *testing.T) {
+	s := newShop(t, shell("true", "CHANGED: none"), "")
+	s.chat("状态")
+	s.as("a", "code: fix the flaky checkout test")
+	s.contains("what the owner sees", s.chat(""), "在 `api` 里开始这个编码任务")
+}
+
 func TestTestsThatNeverPassAreToldHonestlyAndRetried(t *testing.T) {
 	database := t.TempDir()
 	s := newShop(t, shell("echo wait > checkout_test.txt", "CHANGED: checkout_test.txt\nTESTS: not run"),

@@ -114,7 +114,7 @@ func newHTTPClient(workers int) *http.Client {
 func newOffice(s configs.Settings) *tasks.Office {
 	return &tasks.Office{
 		Roster: gates.Roster{Configured: configuredOwners(s)}, Budget: gates.Budget{Limits: s.Limits, Zone: s.Zone},
-		Approvals: s.Approvals, Fallback: terminal.OwnerChat,
+		Approvals: s.Approvals, Fallback: terminal.OwnerChat, Language: localLanguage(),
 	}
 }
 

@@ -13,3 +13,6 @@ func (w Words) In(language Language) string {
 	}
 	return w.English
 }
+
+// InBoth words a text in each language.
+func InBoth(word func(Language) string) Words { return Words{word(English), word(Chinese)} }

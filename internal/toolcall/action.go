@@ -14,7 +14,7 @@ type Action struct {
 	Effect  Effect     `json:"effect"`
 	Args    string     `json:"args"`              // JSON, in one spelling
 	Subject string     `json:"subject,omitempty"` // the main argument
-	Title   string     `json:"title,omitempty"`   // code's own words for what the owner is asked; Subject is shown under it
+	Title   chat.Words `json:"title,omitzero"`    // code's own words for what the owner is asked; Subject is shown under it
 	To      chat.ID    `json:"to,omitempty"`      // where Speech goes
 	Speech  string     `json:"speech,omitempty"`  // text of the model's that would reach a chat
 	Repeats chat.Words `json:"repeats,omitzero"`  // the times of a schedule that recurs, as code words them

@@ -9,6 +9,7 @@ import (
 
 	"reins/configs"
 	"reins/gates"
+	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/literal"
 	"reins/internal/store"
@@ -70,7 +71,7 @@ func (j *job) landing(outcome toolcall.Outcome) tasks.Call {
 func (j *job) ask(ctx context.Context) error {
 	call := j.landing(toolcall.OK)
 	approval := tasks.Approval{Step: call.Step, ByOwner: j.role == gates.Owner, Action: toolcall.Action{Tool: call.Tool, Effect: call.Effect, Args: call.Args}}
-	approval.Action.Title, approval.Action.Subject = j.question(), j.proposal()
+	approval.Action.Title, approval.Action.Subject = chat.InBoth(j.question), j.proposal()
 	approved, err := store.Get(ctx, j.DB, func(tx *store.Tx) (bool, error) { return j.lease.Approved(tx, call, approval.Action) })
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"reins/configs"
+	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/literal"
 	"reins/internal/store"
@@ -68,8 +69,11 @@ func (c *Coder) planStart(_ context.Context, scope tools.Scope, args startArgs) 
 		return action, tools.Fail(toolcall.BadArguments, "the request must have 1 to %d characters", longestRequest)
 	}
 	online := r.Maker != configs.OwnMaker || slices.ContainsFunc(r.Network, func(step string) bool { return step != deployStep && step != smokeStep })
+	title := func(l chat.Language) string {
+		return fmt.Sprintf(configs.PhrasesIn(l).Coding.Start, literal.Span(r.Name))
+	}
 	return toolcall.Action{
-		Title:   fmt.Sprintf(configs.PhrasesIn(scope.Language).Coding.Start, literal.Span(r.Name)),
+		Title:   chat.InBoth(title),
 		Subject: r.Name + ": " + args.Request, Relays: true, Grants: toolcall.Grants{Network: online},
 	}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"reins/configs"
+	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/literal"
 	"reins/internal/store"
@@ -63,10 +64,11 @@ func (j *job) warnings(a *Attempt, list func([]string) string) (lines []string) 
 	return lines
 }
 
-func (j *job) question() string {
-	text := fmt.Sprintf(j.words.Coding.Ask[j.repo.Land], literal.Span(j.last().Target), literal.Span(j.repo.Name))
+func (j *job) question(language chat.Language) string {
+	words := configs.PhrasesIn(language).Coding
+	text := fmt.Sprintf(words.Ask[j.repo.Land], literal.Span(j.last().Target), literal.Span(j.repo.Name))
 	if j.repo.Apply != nil || j.repo.Deploy != "" {
-		text += j.words.Coding.AndDeploy
+		text += words.AndDeploy
 	}
 	return text
 }

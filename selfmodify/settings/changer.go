@@ -15,6 +15,7 @@ import (
 
 	"reins/configs"
 	"reins/gates"
+	"reins/internal/chat"
 	"reins/internal/clip"
 	"reins/internal/literal"
 	"reins/internal/llm"
@@ -162,7 +163,8 @@ func (j *job) draftUndo(task int64) (mustAsk bool, _ error) {
 // ask returns nil once the owner has said yes to the change as it now stands.
 func (j *job) ask(ctx context.Context) error {
 	action := toolcall.Action{
-		Tool: applyTool, Effect: toolcall.Other, Args: fmt.Sprintf(`{"task":%d}`, j.lease.ID), Title: j.p.Self.Question, Subject: j.draft.proposal(j.p.Self),
+		Tool: applyTool, Effect: toolcall.Other, Args: fmt.Sprintf(`{"task":%d}`, j.lease.ID),
+		Title: chat.InBoth(func(l chat.Language) string { return configs.PhrasesIn(l).Self.Question }), Subject: j.draft.proposal(j.p.Self),
 	}
 	call := tasks.Call{Step: 1, Record: toolcall.Record{ID: applyTool, Tool: applyTool, Effect: action.Effect, Args: action.Args, Outcome: toolcall.Waiting}}
 	approved := false

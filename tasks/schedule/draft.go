@@ -136,7 +136,7 @@ func (d *draft) action() toolcall.Action {
 		p := configs.PhrasesIn(language)
 		return strings.ReplaceAll(d.Rule.words(p), "`", "") + " (" + d.Zone + ")" + p.Colon + strings.Join(append(runs, "…"), ", ")
 	}
-	action.Repeats = chat.Both(times(chat.English), times(chat.Chinese))
+	action.Repeats = chat.InBoth(times)
 	return action
 }
 
