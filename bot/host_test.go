@@ -117,6 +117,24 @@ func TestAStrangersDMCountsOnlyAsAPairingCode(t *testing.T) {
 	})
 }
 
+func TestACodeThatAGroupHasSeenPairsNobody(t *testing.T) {
+	for _, traits := range []bot.Traits{{}, {OptIn: true}} {
+		t.Run(fmt.Sprint("opt in: ", traits.OptIn), func(t *testing.T) {
+			inWorld(t, traits, func(w *world) {
+				for _, line := range []string{"pair %s", "配对%s。", "is it `%s`?"} {
+					code, err := w.a.PairingCode(w.Context())
+					w.must(err)
+					w.say(chat.Message{Sender: "m", Text: "my order is AAAA-BBBB-CCCC"})
+					w.stores(`SELECT 'works' FROM pairing_codes`, "works")
+					w.say(chat.Message{Sender: "m", Text: fmt.Sprintf(line, strings.ToLower(code))})
+					w.dm("reader", "pair "+code)
+					w.hears(w.a, "a:reader…wrong or has expired")
+				}
+			})
+		})
+	}
+}
+
 // commanding has a command of its own, and hears of pairings.
 type commanding struct {
 	*phone

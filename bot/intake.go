@@ -58,6 +58,9 @@ func (l *link) take(tx *store.Tx, m chat.Message) error {
 		return l.withdraw(tx, m)
 	}
 	standing, err := l.standingOf(tx, m)
+	if err == nil && !m.Direct {
+		err = gates.VoidShown(tx, m.Text)
+	}
 	if err != nil {
 		return err
 	}

@@ -72,10 +72,11 @@ func commandPhrases(t either) CommandPhrases {
 		ChosePerson:  t("I take that to be %s.", "按名字找到的是 %s。"),
 		IsOwner:      t("%s is the owner.", "%s 就是主人。"),
 
-		Paired:            t("Paired: this account is now the owner. Say `help` to see what you can do.", "配对成功，这个账号现在是主人。回「帮助」查看命令。"),
-		BadCode:           t("That code is wrong or has expired. `reins pair` makes a new one.", "配对码不对或已过期。运行 `reins pair` 可以再生成一个。"),
-		PairInDM:          t("Pair in a DM, with a new code: one that was shown here no longer works.", "请换一个新配对码私聊我；在群里出现过的配对码已失效。"),
-		OwnerIsConfigured: t("The settings already name the owner here.", "设置里已经指定了这个渠道的主人。"),
+		Paired:   t("Paired: this account is now the owner. Say `help` to see what you can do.", "配对成功，这个账号现在是主人。回「帮助」查看命令。"),
+		BadCode:  t("That code is wrong or has expired. `reins pair` makes a new one.", "配对码不对或已过期。运行 `reins pair` 可以再生成一个。"),
+		PairInDM: t("Pair in a DM, with a new code: one that was shown here no longer works.", "请换一个新配对码私聊我；在群里出现过的配对码已失效。"),
+		OwnerIsConfigured: t("The settings already name the owner here. That code no longer works; `reins pair` makes a new one for another channel.",
+			"设置里已经指定了这个渠道的主人。这个配对码已失效；要绑定别的渠道，请运行 `reins pair` 再生成一个。"),
 
 		NoOpenTasks:  t("You have no open task here.", "你在这里没有进行中的任务。"),
 		TaskRunning:  t("Task %d is running.", "任务 %d 进行中。"),

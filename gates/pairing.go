@@ -5,10 +5,12 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"reins/internal/chat"
+	"reins/internal/lazy"
 	"reins/internal/store"
 )
 
@@ -18,6 +20,8 @@ const (
 
 	codeLength = 12 // 60 bits
 )
+
+var printedCode = lazy.Regexp(`\w{4}-\w{4}-\w{4}`)
 
 // NewCode makes the one code with which an account can become the owner's.
 func NewCode(tx *store.Tx) (string, error) {
@@ -40,6 +44,22 @@ func LooksLikeCode(typed string) bool {
 func SpendCode(tx *store.Tx, typed string) (bool, error) {
 	expiry, found, err := store.One(tx, store.Value[store.Time], `DELETE FROM pairing_codes WHERE digest = $1 RETURNING expires_at`, digestOf(plainCode(typed)))
 	return found && time.Now().Before(expiry.Time), err
+}
+
+// VoidShown spends the code if a text has it as it was printed, since whoever reads the text could use it.
+func VoidShown(tx *store.Tx, text string) error {
+	if strings.Count(text, "-") < 2 {
+		return nil
+	}
+	shown := printedCode().FindAllString(text, -1)
+	if shown == nil {
+		return nil
+	}
+	digest, found, err := store.One(tx, store.Value[string], `SELECT digest FROM pairing_codes`)
+	if !found || !slices.ContainsFunc(shown, func(code string) bool { return digestOf(plainCode(code)) == digest }) {
+		return err
+	}
+	return tx.Exec(`DELETE FROM pairing_codes`)
 }
 
 // SameCode reports whether two texts spell one code.
