@@ -157,6 +157,31 @@ func TestARefusalIsToldOnceByAnotherRoute(t *testing.T) {
 	})
 }
 
+func TestRefusalsThatDifferOnlyInTheirTraceAreOneTrouble(t *testing.T) {
+	inWorld(t, bot.Traits{}, func(w *world) {
+		w.a.failWith(func(part bot.Part) error {
+			return &bot.RefusedError{Err: bot.CodeError{Platform: "WeCom", Code: 93006, Message: "invalid chatid, hint: [" + part.Key + "]"}}
+		})
+		for range 3 {
+			w.post(tasks.Letter{Chat: "a:1", Text: "the digest"})
+			time.Sleep(2 * time.Minute)
+		}
+		w.hears(w.b, "invalid chatid")
+	})
+}
+
+// A write would wake the other nodes' watches, and theirs ours.
+func TestTheWatchWritesNothingForWhatItHasTold(t *testing.T) {
+	inWorld(t, bot.Traits{}, func(w *world) {
+		w.a.failWith(closed)
+		w.post(tasks.Letter{Chat: "a:1", Text: "the digest"})
+		time.Sleep(2 * time.Minute)
+		w.hears(w.b, "held: 1")
+		w.post(tasks.Letter{Chat: "a:1", Text: "another"})
+		w.stores(`SELECT CAST(count AS TEXT) FROM tallies WHERE name = 'closed a:1'`, "1")
+	})
+}
+
 func TestSendsThatKeepFailingAreToldOnceUnlessAnOutageExplainsThem(t *testing.T) {
 	inWorld(t, bot.Traits{}, func(w *world) {
 		fail := func(lasting time.Duration) {

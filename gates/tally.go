@@ -32,7 +32,11 @@ func Counted(tx *store.Tx, name string) (Tally, error) {
 }
 
 // FirstTime reports whether something has not been said yet, and holds it said until end.
+// A repeat writes nothing, or two nodes that watch one trouble would wake each other for as long as it lasts.
 func FirstTime(tx *store.Tx, name string, end time.Time) (bool, error) {
+	if said, err := Counted(tx, name); err != nil || said.Count > 0 {
+		return false, err
+	}
 	tally, err := Count(tx, name, end)
 	return tally.Count == 1, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"reins/configs"
@@ -52,7 +53,8 @@ func (c Closure) Line(p *configs.Phrases, label string) string {
 // isNews is true once for each matter. A platform's fault may strike all its chats at once.
 func (c Closure) isNews(tx *store.Tx) (bool, error) {
 	channel := c.Chat.Channel()
-	matter := map[Delivery]string{Held: "closed " + string(c.Chat), Pending: "failing " + channel, Refused: "refused " + channel + " " + clip.Line(c.Cause, 100)}[c.Fate]
+	cause, _, _ := strings.Cut(c.Cause, ",") // after which WeCom puts an id of the call
+	matter := map[Delivery]string{Held: "closed " + string(c.Chat), Pending: "failing " + channel, Refused: "refused " + channel + " " + clip.Line(cause, 100)}[c.Fate]
 	return gates.FirstTime(tx, matter, time.Now().Add(closureNoticeLasts))
 }
 
