@@ -37,8 +37,10 @@ func (c *Channel) find(ctx context.Context, part bot.Part, since time.Time) (ts 
 		return "", classify(err)
 	}
 	notBefore, request := tsAt(since.Add(-clockSkew)), ""
-	if part.Thread != "" && isTS(part.InReplyTo) {
-		notBefore, request = part.InReplyTo, part.InReplyTo
+	if isTS(part.InReplyTo) {
+		if notBefore = part.InReplyTo; part.Thread != "" {
+			request = part.InReplyTo
+		}
 	}
 	isPart := func(m slack.Message) bool {
 		if file := part.File; file != nil { // a file carries no metadata

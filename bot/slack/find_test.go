@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/slack-go/slack"
+
 	"reins/bot"
 	"reins/internal/standin"
 )
@@ -37,5 +39,19 @@ func TestAPostIsFoundThoughOurClockIsFarOff(t *testing.T) {
 	talk("")
 	if found, err := c.Find(t.Context(), bot.Part{Chat: "slack:C1", Key: "key-2"}, time.Now()); !found {
 		t.Errorf("a post behind the newest page was not found: %v", err)
+	}
+}
+
+func TestAFileInADMIsFoundThoughOurClockIsAhead(t *testing.T) {
+	workspace := standin.StartSlack(t)
+	c := open(t, workspace.URL, bot.State{})
+	c.self.Store(&slack.AuthTestResponse{UserID: standin.BotUser})
+	request := workspace.Say(standin.Said{Channel: "DUA", User: "UA", Text: "the notes, please"})
+	part := bot.Part{Chat: "slack:DUA", Key: "key", InReplyTo: request.TS, File: &bot.File{Name: "a.md", Content: []byte("notes")}}
+	if err := c.Send(t.Context(), part); err != nil {
+		t.Fatal(err)
+	}
+	if found, err := c.Find(t.Context(), part, time.Now().Add(time.Hour)); !found {
+		t.Errorf("it was not found: %v", err)
 	}
 }
