@@ -2,8 +2,8 @@ package verify
 
 import (
 	"slices"
-	"strings"
 
+	"reins/internal/lazy"
 	"reins/internal/toolcall"
 )
 
@@ -119,13 +119,19 @@ func (a *audit) claimsIn(s statement) []claim {
 	return a.withTargets(c, s, named)
 }
 
+// ownQuestion names no recipient but the asker, and nothing sent but a question.
+var ownQuestion = lazy.Regexp(`(?:sent you (?:a|my|the) (?:\S+ )?(?:question|message)|messaged you|给[你您]发送?[了过]?一?[个条]?(?:问题|消息)|(?:问题|消息)已?经?发送?给[你您])` +
+	`(?: about| asking| earlier|了?(?:[^\pL\d ]|$))`)
+
 // tellsOfAsking reports whether a send is only the task's own question, as in "I sent you a question".
 func (a *audit) tellsOfAsking(c claim, s statement) bool {
+	const reach = 80 // bytes on each side of the verb
 	if !a.askedBack || c.verb.deed != didSend {
 		return false
 	}
-	toAsker := len(s.after) > 0 && a.draft.says(s.after[:1], "you") || strings.Contains(c.sentence, "给你") || strings.Contains(c.sentence, "给您")
-	return toAsker && (c.written == "messaged" || a.draft.says(s.sentence, messageWords) || strings.Contains(c.sentence, "question") || strings.Contains(c.sentence, "问题"))
+	from := max(s.verb.start-reach, 0)
+	near := a.draft.lower[from:min(s.verb.end+reach, len(a.draft.lower))]
+	return slices.ContainsFunc(ownQuestion().FindAllStringIndex(near, -1), func(at []int) bool { return from+at[0] <= s.verb.start && s.verb.start < from+at[1] })
 }
 
 // opensLetter reports whether a draft starts like "Hi Sue,", and so is for the member to send.

@@ -124,10 +124,14 @@ func TestAPageThatWasNotReadIsNotSummedUp(t *testing.T) {
 
 func TestAQuestionToTheAskerIsNoSend(t *testing.T) {
 	ev := after("book it", call(toolcall.AskUser, toolcall.Send, `{"question":"Which day?"}`))
-	for _, draft := range []string{"I sent it to Ann.", "I sent you the report.", "I sent Ann your question.", "我把你的问题发给了小王。"} {
+	for _, draft := range []string{
+		"I sent it to Ann.", "I sent you the report.", "I sent Ann your question.", "我把你的问题发给了小王。",
+		"我已经把消息发给你老板了。", "我已经把消息发给你们组长了。", "I messaged you and Ann.", "I sent you the report with the questions.",
+		"I sent you a question. I sent Ann a message.",
+	} {
 		expectFindings(t, draft, ev, "no_call:send")
 	}
-	for _, draft := range []string{"I sent you a question.", "I messaged you about the day.", "我刚才给你发了个问题。"} {
+	for _, draft := range []string{"I sent you a question.", "I messaged you about the day.", "我刚才给你发了个问题。", "我已经把问题发给你了。"} {
 		expectFindings(t, draft, ev, "")
 		expectFindings(t, draft, after("book it"), "no_call:send")
 	}
