@@ -64,7 +64,7 @@ func englishCues() []cueWords {
 		{whether, "did you|have you|you did|still|already|is it set|was it|has it|where did|where is"},
 		{whether | question, "how do you know|how did you know|how did you find|where did you get|your source|says who|are you sure"},
 		{explain, "how do you know if|how do you know when|how do you know whether"},
-		{compose, "passive voice|active voice|fill in the blank|fill in the blanks|fill the blank|translate|translation|rewrite|reword|rephrase|paraphrase|proofread|polish|draft a|draft an|draft me|draft the|" +
+		{compose, "passive voice|active voice|translate|translation|rewrite|reword|rephrase|paraphrase|proofread|polish|draft a|draft an|draft me|draft the|" +
 			"shorten|this shorter|it shorter|this sound|it sound|sound better|sound more|act as|talk like|speak like|wording|help me tell|help me write|out of office|in character|formal|what can you do|more formal|more polite|grammar|how do you say|how do i say|in english|in chinese|" +
 			"into english|into chinese|role-play|roleplay|pretend|past tense|example sentence|repeat after|what should i say|" +
 			"what should i tell|what do i tell|what do i say|what should i write|what should i reply|how should i reply|how do i reply|" +
