@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"reins/gates"
 	"reins/gates/verify"
 	"reins/internal/llm"
 	"reins/internal/rule"
+	"reins/internal/sleep"
 	"reins/internal/toolcall"
 	"reins/tasks"
 )
@@ -104,6 +106,9 @@ func (a *attempt) forbiddenPhrases(text string) []verify.Finding {
 
 func (a *attempt) judges() bool { return !a.JudgeOff || len(statements(a.plan())) > 0 }
 
+// quickVerdict is how long a draft stays unsaved, in the hope of sharing its verdict's commit. A crash meanwhile costs one turn of the model.
+const quickVerdict = 50 * time.Millisecond
+
 // askJudge saves the draft meanwhile, so the member waits for only one of the two.
 func (a *attempt) askJudge(ctx context.Context, draft string) (verify.Opinion, error) {
 	if !a.judges() {
@@ -111,7 +116,13 @@ func (a *attempt) askJudge(ctx context.Context, draft string) (verify.Opinion, e
 	}
 	var saving sync.WaitGroup
 	defer saving.Wait()
-	saving.Go(func() { _ = a.save(ctx) }) // what stays unsaved goes with the next write
+	judging, judged := context.WithCancel(ctx)
+	defer judged()
+	saving.Go(func() {
+		if sleep.For(judging, quickVerdict) {
+			_ = a.save(ctx) // what stays unsaved goes with the next write
+		}
+	})
 	opinion, err := a.Judge.Review(ctx, draft, a.scene.now, a.evidence())
 	if llm.KindOf(err).IsAboutTheRequest() && a.scene.dropTalk() {
 		return a.Judge.Review(ctx, draft, a.scene.now, a.evidence())
