@@ -39,13 +39,15 @@ func Release(ctx context.Context, dropCaches func()) error {
 func afterWork(ctx context.Context, allocated func() uint64, release func()) {
 	releases := rate.NewLimiter(rate.Every(releaseEvery), releasesAtOnce)
 	var before uint64 // not read yet, since a reading would pause the start
-	for worked := true; sleep.For(ctx, quietTime); before = allocated() {
-		if allocated()-before >= quietBytes {
+	for worked := true; sleep.For(ctx, quietTime); {
+		now := allocated()
+		if now-before >= quietBytes {
 			worked = true
 		} else if (worked || releases.Tokens() == releasesAtOnce) && releases.Allow() {
 			release()
-			worked = false
+			worked, now = false, allocated() // what a release allocates is no work
 		}
+		before = now
 	}
 }
 
